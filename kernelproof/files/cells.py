@@ -1,27 +1,31 @@
-"""Delimited text as rows of cells, however a spreadsheet or a person saved it."""
+"""Delimited text or a workbook as rows of cells, however a program or a person saved it."""
 
-import codecs
 import csv
 import io
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
-from pathlib import Path
 
 from kernelproof.errors import InputError
+from kernelproof.files.source import decoded, read_bytes
+from kernelproof.files.workbook import is_workbook, read_sheet
 
+MAX_CELLS = 50_000_000
 _SAMPLE_LINES = 60
-_PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_SAMPLE_WIDTH = 2000
+_PLAIN = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _COMMA_DECIMAL = re.compile(r"[+-]?([0-9]*|[1-9][0-9]{0,2}(\.[0-9]{3})+),[0-9]+([eE][+-]?[0-9]+)?")
 _COMMA_GROUPS = re.compile(r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
 _POINT_GROUPS = re.compile(r"[+-]?[1-9][0-9]{0,2}(\.[0-9]{3})+")
 _SPACED_GROUPS = re.compile(r"[+-]?[1-9][0-9]{0,2}([\u00a0\u202f'’][0-9]{3})+([.,][0-9]*)?")
 _SPREADSHEET_ERROR = re.compile(r"\s*#(N/A|[A-Z/0]+[!?])")
 _MINUS = str.maketrans("−–", "--")
+_NUMBER_CHARACTERS = b"0123456789+-.eE\0"
+_SPACES = " \t\x0b\x0c\x1c\x1d\x1e\x1f"  # all that `str.strip` finds in a line of ASCII
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 
 
@@ -52,54 +56,84 @@ class Cells:
             return text.replace(",", "")
         return None
 
+    def plain_numbers(self, row: Sequence[str]) -> tuple[Sequence[str], list[float]] | None:
+        """The `number_text` of every cell, and its float. Many times faster than cell by cell.
+
+        None if any cell needs a closer look.
+        """
+        joined = "\0".join(row)
+        plain = joined if joined.isascii() else joined.translate(_MINUS)
+        if self.decimal_mark == ",":
+            if "." in plain or ",\0" in plain + "\0" or ",e" in plain.lower():
+                return None
+            plain = plain.replace(",", ".")
+        if not plain.isascii() or plain.encode().translate(None, _NUMBER_CHARACTERS):
+            return None
+        texts = row if plain == joined else plain.split("\0")
+        try:
+            return texts, list(map(float, texts))
+        except ValueError:
+            return None
+
     @cached_property
     def decimal_mark(self) -> str | None:
         """A point or a comma, going by the numbers that can be read in only one way."""
         if not any("," in "".join(row) for row in self.rows):
             return "."
-        texts = {cell.translate(_MINUS) for cell in chain.from_iterable(self.rows)}
-        if any(_COMMA_DECIMAL.fullmatch(t) and not _COMMA_GROUPS.fullmatch(t) for t in texts):
+        if any(
+            _COMMA_DECIMAL.fullmatch(t) and not _COMMA_GROUPS.fullmatch(t) for t in self._with(",")
+        ):
             return ","
+        texts = self._with(".")
         ungrouped = (t.replace(",", "") if _COMMA_GROUPS.fullmatch(t) else t for t in texts)
         if any(
             "." in t and _PLAIN.fullmatch(t) and not _POINT_GROUPS.fullmatch(t) for t in ungrouped
         ):
             return "."
         # Spreadsheets write semicolons exactly where the comma is the decimal mark.
-        return "," if self.delimiter == ";" and any(map(_COMMA_DECIMAL.fullmatch, texts)) else None
+        has_decimals = any(map(_COMMA_DECIMAL.fullmatch, self._with(",")))
+        return "," if self.delimiter == ";" and has_decimals else None
+
+    def _with(self, mark: str) -> Iterator[str]:
+        return (cell.translate(_MINUS) for cell in chain.from_iterable(self.rows) if mark in cell)
 
 
-def read_cells(path: str | os.PathLike[str]) -> Cells:
-    """Read a file whose cells are separated by commas, semicolons, tabs, bars or spaces."""
-    return split_cells(read_text(path), str(path))
+def read_cells(path: str | os.PathLike[str], sheet: str | None = None) -> Cells:
+    """Read an xlsx workbook, or cells separated by commas, semicolons, tabs, bars or spaces."""
+    return parse_cells(read_bytes(path), str(path), sheet)
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
     """The text of a file, with every line ending in a line feed."""
-    try:
-        data = Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-        raise InputError(f"{path} is a workbook or an archive; save or unpack it as CSV")
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_wide else "utf-8").lstrip("\ufeff")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")  # what Excel writes on Windows
-    if "\0" in text:
-        raise InputError(f"{path} is not a text file")
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    return decoded(read_bytes(path), str(path))
+
+
+def parse_cells(data: bytes, name: str, sheet: str | None = None) -> Cells:
+    """Like `read_cells`, for the bytes of the file called `name`."""
+    if not is_workbook(data):
+        if sheet is not None:
+            raise InputError(f"{name} is not a workbook, so it has no sheet {sheet!r}")
+        return split_cells(decoded(data, name), name)
+    found = read_sheet(data, name, sheet)
+    width = max(map(len, found.values()), default=0)
+    _require_few(len(found) * width, name)
+    rows = {n: row + [""] * (width - len(row)) for n, row in found.items() if not _is_comment(row)}
+    if not rows:
+        raise InputError(f"{name} has no data")
+    return Cells(list(rows.values()), list(rows))
 
 
 def split_cells(text: str, name: str) -> Cells:
     """Like `read_cells`, for the text of the file called `name`."""
+    _require_few(max(map(text.count, "\n\t,;|")), name)
     lines = io.StringIO(text).readlines()
     if lines and re.fullmatch(r"sep=.\s*", lines[0]):  # Excel's note of the delimiter
         lines[0] = "\n"
     delimiter = _delimiter(lines)
-    rows, starts = [], []
-    for start, row in _rows(_without_comments(lines, delimiter), delimiter, name):
+    kept = _without_comments(lines, delimiter)
+    rows, starts, count = [], [], 0
+    for start, row in _rows(kept, delimiter, name) if '"' in text else _bare_rows(kept, delimiter):
+        _require_few(count := count + len(row), name)
         if any(row):
             rows.append(row)
             starts.append(start)
@@ -108,11 +142,20 @@ def split_cells(text: str, name: str) -> Cells:
     return Cells(rows, starts, delimiter)
 
 
+def _require_few(cells: int, name: str) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(f"{name} has more than the limit of {MAX_CELLS:,} cells")
+
+
+def _is_comment(row: list[str]) -> bool:
+    return row[0].startswith("#") and not any(row[1:]) and not _SPREADSHEET_ERROR.match(row[0])
+
+
 def _delimiter(lines: list[str]) -> str:
     """The first that splits most lines. Commas come late, since they may be decimal marks."""
     content = (line.strip() for line in lines if line.strip(" \t\n,;"))
     sample = list(islice((line for line in content if line[0] != "#"), _SAMPLE_LINES))
-    unquoted = [re.sub(r'"[^"]*"', "q", line) for line in sample]
+    unquoted = [re.sub(r'"[^"]*"', "q", line)[:_SAMPLE_WIDTH] for line in sample]
     votes = Counter(map(_line_delimiter, reversed(unquoted)))
     del votes[None]
     return next((mark for mark, _ in votes.most_common() if mark), ",")
@@ -139,6 +182,15 @@ def _without_comments(lines: list[str], delimiter: str) -> Iterator[str]:
         else:
             separators = line.count(delimiter) if start else separators
             yield line
+
+
+def _bare_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows of a file without quotes, which plain splitting finds faster."""
+    spaces = _SPACES.replace(delimiter, "")
+    for number, line in enumerate(lines, 1):
+        row = line.split() if delimiter == " " else line.rstrip("\n").split(delimiter)
+        is_tight = delimiter == " " or line.isascii() and not any(map(line.__contains__, spaces))
+        yield number, row if is_tight else list(map(str.strip, row))
 
 
 def _rows(lines: Iterator[str], delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:

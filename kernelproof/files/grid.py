@@ -7,6 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from kernelproof.formula.functions import Floats
 
 _MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null"])
 _SAMPLE_ROWS = 200
+_BLOCK_CELLS = 10_000
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,19 @@ class Grid:
         return exact or [i for i, cell in enumerate(header) if _folded(cell) == _folded(name)]
 
     def numbers(self, positions: Sequence[int], advice: str = "") -> Floats:
-        texts = [[row[i] for i in positions] for row in self.rows]
-        if self.cells.decimal_mark == "." and not any("_" in "".join(row) for row in texts):
-            try:
-                if np.isfinite(values := np.array(texts, dtype=float)).all():
-                    return values
-            except ValueError:
-                pass  # the slow way reads more spellings, and finds the cell at fault
-        return np.array(
-            [
-                [self._number(row[i], line, i, advice) for i in positions]
-                for row, line in zip(self.rows, self.lines, strict=True)
-            ]
-        )
+        values = np.empty((len(self.rows), len(positions)))
+        for start in range(0, len(values), step := 1 + _BLOCK_CELLS // self.width):
+            block = slice(start, start + step)
+            texts = [row[i] for row in self.rows[block] for i in positions]
+            if plain := self.cells.plain_numbers(texts):
+                values[block].flat = plain[1]
+            if not plain or not np.isfinite(values[block]).all():
+                # The slow way reads more spellings, and finds the cell at fault.
+                values[block] = [
+                    [self._number(row[i], line, i, advice) for i in positions]
+                    for row, line in zip(self.rows[block], self.lines[block], strict=True)
+                ]
+        return values
 
     def _number(self, cell: str, line: int, position: int, advice: str) -> float:
         text = self.cells.number_text(cell)
@@ -104,7 +106,8 @@ def find_grid(cells: Cells, name: str, has_header: bool | None, names: Sequence[
             raise InputError(
                 f"{name}, line {line}: the row has {count} cell(s), but {others} {width}"
             )
-    return Grid(name, cells, header and header[:width], [row[:width] for row in rows], lines)
+    rows = [row if len(row) == width else row[:width] for row in rows]
+    return Grid(name, cells, header and header[:width], rows, lines)
 
 
 def _filled_length(row: list[str]) -> int:
@@ -127,11 +130,11 @@ def _is_header(cells: Cells, rows: list[list[str]]) -> bool:
     }
     if not below:
         return len(words) == len(first)
+    is_number = cache(lambda cell: cells.number_text(cell) is not None)
     numeric = {
         i
         for i in range(len(first))
-        if 2 * sum(i < len(row) and cells.number_text(row[i]) is not None for row in below)
-        > len(below)
+        if 2 * sum(i < len(row) and is_number(row[i]) for row in below) > len(below)
     }
     if 2 * len(words & numeric) > len(numeric) or not numeric:
         return True

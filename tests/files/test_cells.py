@@ -1,7 +1,8 @@
 import pytest
+from hypothesis import given, strategies as st
 
 from kernelproof.errors import InputError
-from kernelproof.files.cells import read_cells
+from kernelproof.files.cells import Cells, read_cells
 
 
 @pytest.fixture
@@ -86,3 +87,10 @@ def test_an_unusable_file_is_refused_with_the_cause(read, content, cause):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"cannot read .*absent"):
         read_cells(tmp_path / "absent.csv")
+
+
+@given(st.lists(st.text("0123456789+-−.,eE_ ", max_size=5), min_size=1, max_size=3))
+def test_the_fast_way_reads_a_row_as_the_slow_way_does(row):
+    cells = Cells([row], [1], ";")
+    if plain := cells.plain_numbers(row):
+        assert list(plain[0]) == [cells.number_text(cell) for cell in row]

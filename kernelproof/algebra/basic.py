@@ -1,6 +1,7 @@
 """The standard kernels. Each is derived from the closure rules when it is made."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from kernelproof.algebra.kernel import Kernel, nonnegative
 from kernelproof.algebra.maps import Map, frozen, read_map, where_defined
@@ -88,9 +89,12 @@ class RBF(Kernel):
             raise InputError(f"sigma must be positive, not {self.sigma}")
         return tree.number(1 / (2 * sigma**2))
 
+    def _adjustable(self) -> dict[str, Any]:
+        return super()._adjustable() or {"gamma": 1}
+
     def __repr__(self) -> str:
-        name = "gamma" if self.sigma is None else "sigma"
-        return f"RBF({name}={1 if getattr(self, name) is None else getattr(self, name)!r})"
+        ((name, value),) = self.parameters.items()
+        return f"RBF({name}={value!r})"
 
 
 @dataclass(frozen=True, init=False)

@@ -1,9 +1,9 @@
 """`Kernel`, and the closure rules that make kernels out of kernels."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, NoReturn
@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kernelproof.algebra.maps import Map, dimension_for, frozen, read_map, where_defined
-from kernelproof.algebra.points import as_floats, rows_in_domain
+from kernelproof.algebra.parameters import distinct_names, require_known
+from kernelproof.algebra.points import as_floats, is_sparse, rows_in_domain
 from kernelproof.algebra.steps import combined, mapped, restricted, step
 from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.errors import ClosureError, InputError
@@ -29,6 +30,7 @@ from kernelproof.logic.defined import Refusal
 from kernelproof.logic.proof import Proof, replay
 from kernelproof.logic.rules import closure
 from kernelproof.logic.rules.rule import diagonal
+from kernelproof.render.latex import to_latex
 
 _GLANCE = 2_000
 _ASK_VERIFY = "kernelproof.verify can decide whether this particular formula is one"
@@ -61,12 +63,69 @@ class Kernel:
         return self._derive()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+        return type(self), tuple(getattr(self, entry.name) for entry in fields(self))
+
+    def __deepcopy__(self, memo: object) -> "Kernel":
+        return self  # it cannot change, and scikit-learn's clone should not cost a new proof
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The numbers that `with_parameters` can change.
+
+        A name that occurs more than once is numbered from left to right.
+
+        >>> from kernelproof import RBF, Laplacian
+        >>> (RBF(gamma=0.5) + 3 * Laplacian(gamma=2)).parameters
+        {'gamma_1': 0.5, 'scale': 3, 'gamma_2': 2}
+        """
+        found = list(self._numbers())
+        names = distinct_names([name for name, _ in found])
+        return {name: value for name, (_, value) in zip(names, found, strict=True)}
+
+    def with_parameters(self, /, **values: Any) -> "Kernel":
+        """A kernel of the same form with these values, and with a proof of its own.
+
+        >>> from kernelproof import Polynomial
+        >>> print((2 * Polynomial(degree=2)).with_parameters(degree=3, scale=5))
+        5*(dot(x, z) + 1)^3
+        """
+        require_known(values, [name for name, _ in self._numbers()])
+        return self._with_numbers(iter((self.parameters | values).values()))
+
+    def _numbers(self) -> Iterator[tuple[str, Any]]:
+        for name, value in self._adjustable().items():
+            if isinstance(value, Real):
+                yield name, value
+            else:
+                for part in value if isinstance(value, tuple) else (value,):
+                    yield from part._numbers()
+
+    def _with_numbers(self, numbers: Iterator[Any]) -> "Kernel":
+        """Takes one value for each of `_numbers`. A part that keeps its values keeps its proof."""
+        changes: dict[str, Any] = {}
+        for name, old in self._adjustable().items():
+            if isinstance(old, tuple):
+                changes[name] = tuple(part._with_numbers(numbers) for part in old)
+            elif isinstance(old, Kernel):
+                changes[name] = old._with_numbers(numbers)
+            else:
+                changes[name] = next(numbers)
+                if not isinstance(changes[name], Real) or isinstance(changes[name], bool):
+                    exact_number(changes[name], name)  # raises; None must not mean a default
+        return self if changes == self._adjustable() else self._replaced(changes)
+
+    def _adjustable(self) -> dict[str, Any]:
+        """The fields that hold a number, a kernel or kernels, in the order of the formula."""
+        values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
+        return {name: value for name, value in values.items() if _is_adjustable(value)}
+
+    def _replaced(self, changes: dict[str, Any]) -> "Kernel":
+        return replace(self, **changes)
 
     @staticmethod
     def from_proof(proof: Proof) -> "Kernel":
         """The kernel that a proof without parameters is about. The proof is replayed."""
-        return _Proved(proof)
+        return Proved(proof)
 
     @property
     def expr(self) -> Expr:
@@ -103,9 +162,14 @@ class Kernel:
         return np.triu(gram) + np.triu(gram, 1).T if Z is None else gram
 
     def __call__(self, x: ArrayLike, z: ArrayLike | None = None) -> Any:
-        """A float for two points, and the same as `gram` for 2-D arrays."""
+        """A float for two points, and the same as `gram` for 2-D arrays.
+
+        A sparse matrix of one row counts as a point, as it does for scikit-learn.
+        """
         first = as_floats(x, "x")
         second = first if z is None else as_floats(z, "z")
+        if is_sparse(x) and is_sparse(z) and len(first) == len(second) == 1:
+            first, second = first[0], second[0]
         if first.ndim >= 2 and second.ndim >= 2:
             return self.gram(first, None if z is None else second)
         if z is None or max(first.ndim, second.ndim) >= 2:
@@ -155,7 +219,7 @@ class Kernel:
             return Product((*_operands(self, Product), *_operands(other, Product)))
         if not isinstance(other, Real):
             return NotImplemented
-        return Scaled(self, other)
+        return Scaled(other, self)
 
     __rmul__ = __mul__
 
@@ -164,7 +228,7 @@ class Kernel:
             self.__rtruediv__(other)
         if exact_number(other, "the divisor") == 0:
             raise InputError("a kernel cannot be divided by 0")
-        return Scaled(self, 1 / exact_number(other))
+        return Scaled(1 / exact_number(other), self)
 
     def __pow__(self, exponent: int) -> "Kernel":
         return Power(self, exponent)
@@ -181,10 +245,13 @@ class Kernel:
     __rsub__ = __sub__
 
     def __neg__(self) -> "Kernel":
-        return Scaled(self, -1)
+        return Scaled(-1, self)
 
     def __str__(self) -> str:
         return self.formula
+
+    def _repr_latex_(self) -> str:
+        return f"$k(x, z) = {to_latex(self.expr)}$"
 
 
 @dataclass(frozen=True)
@@ -216,11 +283,12 @@ class Product(Kernel):
 
 @dataclass(frozen=True)
 class Scaled(Kernel):
+    scale: Any
     kernel: Kernel
-    by: Any
 
     def _derive(self) -> Lemma:
-        by = nonnegative(self.by, "a kernel's factor", "a negative one would make k(x, x) negative")
+        why = "a negative one would make k(x, x) negative"
+        by = nonnegative(self.scale, "a kernel's factor", why)
         return step(closure.scale, self.kernel.domain, self.kernel._lemma, by=by)
 
 
@@ -312,8 +380,12 @@ class Restricted(Kernel):
 
 
 @dataclass(frozen=True, repr=False)
-class _Proved(Kernel):
+class Proved(Kernel):
+    """`remake` takes all of `values` by name, and proves the same formula for those."""
+
     source: Proof
+    values: tuple[tuple[str, Any], ...] = ()
+    remake: Callable[..., Kernel] | None = field(default=None, compare=False)
 
     def _derive(self) -> Lemma:
         claim = self.source.claim
@@ -323,6 +395,13 @@ class _Proved(Kernel):
         if last.formula == claim.formula:
             return last
         return step(closure.rewrite, claim.domain, last, to=claim.formula)
+
+    def _adjustable(self) -> dict[str, Any]:
+        return dict(self.values)
+
+    def _replaced(self, changes: dict[str, Any]) -> Kernel:
+        assert self.remake is not None
+        return self.remake(**changes)
 
     def __repr__(self) -> str:
         return f"kernel({self.formula!r}, domain={str(self.domain)!r})"
@@ -339,6 +418,12 @@ def nonnegative(value: object, name: str, why: str) -> Expr:
     if exact_number(value, name) < 0:
         raise ClosureError(f"{name} must be 0 or more, not {value}: {why}; {_ASK_VERIFY}")
     return number_expr(value)
+
+
+def _is_adjustable(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(isinstance(part, Kernel) for part in value)
+    return isinstance(value, Kernel | Real) and not isinstance(value, bool)
 
 
 def _operands(k: Any, kind: type[Sum] | type[Product]) -> tuple[Kernel, ...]:

@@ -1,5 +1,7 @@
 """Arrays of points, checked against the domain of a proof."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,9 +10,13 @@ from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
 
 
-def as_floats(values: ArrayLike, name: str) -> Floats:
+def is_sparse(values: object) -> bool:
+    return hasattr(values, "toarray")
+
+
+def as_floats(values: Any, name: str) -> Floats:
     try:
-        array = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+        array = np.asarray(values.toarray() if is_sparse(values) else values)
         if array.dtype.kind == "c":
             raise TypeError("it is complex")
         return array.astype(float, copy=False)

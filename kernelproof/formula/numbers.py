@@ -59,6 +59,14 @@ def exact_number(value: object, name: str = "the value") -> Fraction:
     return Fraction(str(value))
 
 
+def plain_number(value: Fraction) -> int | float | Fraction:
+    """The most familiar Python number that `exact_number` reads as this value."""
+    if value.denominator == 1:
+        return int(value)
+    is_float = abs(value) < 2**53 and exact_number(float(value)) == value
+    return float(value) if is_float else value
+
+
 def number_expr(value: object, name: str = "the value") -> tree.Expr:
     """Like `exact_number`, as a tree, with the floats nearest to pi and e read as those."""
     if isinstance(value, float) and value in (math.pi, math.e):

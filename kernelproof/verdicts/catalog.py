@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from kernelproof.formula import tree
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import Claim, read_claim
 from kernelproof.formula.domain import Domain, parse_domain
-from kernelproof.formula.numbers import number_expr
+from kernelproof.formula.numbers import exact_number, number_expr
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import compact_text
 from kernelproof.formula.tree import Expr
@@ -89,6 +90,26 @@ def named_claim(
     own = parse_domain(entry.domain)
     claim = read_claim(formula, own if domain is None else domain, [*ranges, *given.texts])
     return replace(claim, warnings=tuple(w for w in claim.warnings if "assumption" in w))
+
+
+def with_open_parameters(text: str, assume: Iterable[str]) -> tuple[str, dict[str, Fraction]]:
+    """A catalog name without the numbers that it gives or defaults to, and those numbers.
+
+    A formula holds none, and comes back as it is.
+    """
+    found = _CALL.fullmatch(text) if is_name(text) else None
+    if found is None:
+        return text, {}
+    entry, assumed = entry_named(found[1]), parse_assumptions(assume).names
+    numbers = {k: exact_number(v) for k, v in entry.defaults.items() if k not in assumed}
+    kept = []
+    for name, value in _arguments(entry, found[2] or "").items():
+        if (number := tree.as_rational(value)) is not None:
+            numbers[name] = number
+        else:
+            numbers.pop(name, None)
+            kept.append(f"{name}={compact_text(value)}")
+    return f"{entry.name}({', '.join(kept)})", numbers
 
 
 def _without_ones(expr: Expr) -> Expr:

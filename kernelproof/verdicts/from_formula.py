@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from numbers import Real
 from typing import Any
 
-from kernelproof.algebra.kernel import Kernel
+from kernelproof.algebra.kernel import Kernel, Proved
 from kernelproof.errors import InputError
 from kernelproof.formula import tree
-from kernelproof.formula.assumptions import Assumptions
+from kernelproof.formula.assumptions import Assumptions, parse_assumptions
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.numbers import exact_number, number_expr
+from kernelproof.formula.numbers import exact_number, number_expr, plain_number
 from kernelproof.formula.tree import Expr
+from kernelproof.verdicts.catalog import with_open_parameters
 from kernelproof.verdicts.decision import verify_claim
 from kernelproof.verdicts.engine import read_with_warnings, verify
 
@@ -31,14 +33,41 @@ def kernel(
 
     >>> kernel("(x*z + c)^2", c=1)(1, 2)
     9.0
+    >>> kernel("(x*z + c)^2", c=1).with_parameters(c=2)(1, 2)
+    16.0
     """
+    assume = parse_assumptions(assume).texts
+    values: dict[str, Any]
     if callable(formula):
         verdict = verify(partial(formula, **params) if params else formula, domain, assume)
+        values = {
+            name: value
+            for name, value in params.items()
+            if isinstance(value, Real) and not isinstance(value, bool)
+        }
+        remake = partial(_retraced, _picklable(formula), domain, **params) if values else None
     else:
         verdict = verify_claim(bind(read_with_warnings(formula, domain, assume, params), params))
+        template, own = with_open_parameters(formula, assume)
+        values = {name: plain_number(value) for name, value in own.items()} | params
+        remake = partial(kernel, template, domain, assume)
     verdict.require_proved()
     assert verdict.proof is not None
-    return Kernel.from_proof(verdict.proof)
+    return Proved(verdict.proof, tuple(values.items()), remake)
+
+
+def _retraced(wrapped: Any, domain: str | None, /, **params: float) -> Kernel:
+    return kernel(wrapped.func, domain, (), **params)
+
+
+def _picklable(function: Callable[..., Any]) -> Any:
+    """Even a lambda, so that a kernel which may have to trace it again can still be pickled.
+
+    The wrapper passes attributes on, so `func` of the partial gives the function itself back.
+    """
+    from joblib import wrap_non_picklable_objects  # slow to import, and seldom needed
+
+    return wrap_non_picklable_objects(partial(function), keep_wrapper=True)
 
 
 def bind(claim: Claim, values: Mapping[str, object] | None = None) -> Claim:

@@ -34,7 +34,12 @@ _RULES: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
     "degree": ("a whole number, 0 or more", lambda v: isinstance(v, Integral) and int(v) >= 0),
     "gamma": (
         "'scale', 'auto' or a number, 0 or more",
-        lambda v: _is_one_of(v, "scale", "auto") or _is_finite(v) and v >= 0,
+        lambda v: v is None or _is_one_of(v, "scale", "auto") or _is_finite(v) and v >= 0,
+    ),
+    "epsilon": ("a number, 0 or more", lambda v: _is_finite(v) and v >= 0),
+    "alpha": (
+        "a number, 0 or more, or one for each column of y",
+        lambda v: all(_is_finite(a) and a >= 0 for a in np.ravel(np.array(v, dtype=object))),
     ),
     "coef0": ("a finite number", _is_finite),
     "shrinking": _FLAG,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -11,23 +12,26 @@ from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
 from kernelproof.formula.floats import ROUNDING_SLACK
 from kernelproof.formula.functions import Floats
-from kernelproof.svm import verified
-from kernelproof.svm.arguments import as_input_errors, dense
+from kernelproof.svm import diagnostics, verified
+from kernelproof.svm.arguments import as_input_errors, check_parameters, dense
 from kernelproof.tiles.gram import Gram, Indexes, TableGram, formula_gram
-from kernelproof.tiles.workers import Workers
+from kernelproof.tiles.workers import Workers, start_workers
 from kernelproof.verdicts.verdict import Verdict
 
 
 class KernelEstimator(BaseEstimator):  # type: ignore[misc]
+    _KERNEL_NAMES: tuple[str, ...] = verified.NAMES
+
     kernel: Kernel | str | Callable[..., Any]
     degree: int
-    gamma: float | str
+    gamma: float | str | None
     coef0: float
     kernel_params: Mapping[str, float] | None
     domain: str | None
     assume: str | Iterable[str]
     allow_unverified: bool
     timeout: float
+    n_jobs: int | None
 
     verdict_: Verdict | None  # None for a precomputed table
     verified_: bool
@@ -59,10 +63,21 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
+    def _begin(self, X: ArrayLike, y: ArrayLike, **checks: bool) -> tuple[Any, NDArray[Any]]:
+        """Check the parameters and the data of a fit."""
+        if hasattr(self, "support_"):
+            del self.support_  # so that a failed fit does not leave half of an older one usable
+        check_parameters(self.get_params(deep=False))
+        with as_input_errors():
+            X, y = validate_data(
+                self, X, y, accept_sparse="csr", dtype=[float, np.float32], **checks
+            )
+        return X, np.asarray(y)
+
     def _verify(self, X: Any, weights: Floats) -> Floats:
         """Set `verdict_` and `verified_`, and return the validated X as dense rows."""
         kernel, rows = self.kernel, dense(X)
-        is_formula = isinstance(kernel, str) and kernel not in verified.NAMES
+        is_formula = isinstance(kernel, str) and kernel not in self._KERNEL_NAMES
         if not is_formula and (self.kernel_params or self.assume):
             raise InputError(
                 f"the kernel {kernel} is not a formula with parameters to give values to"
@@ -83,17 +98,32 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         return rows
 
     def _gamma_for(self, rows: Floats, weights: Floats) -> float:
-        if isinstance(self.gamma, str):
-            return (
-                1 / rows.shape[1] if self.gamma == "auto" else verified.scale_gamma(rows, weights)
-            )
-        return self.gamma
+        if self.gamma == "scale":
+            return verified.scale_gamma(rows, weights)
+        if self.gamma is None and self.kernel == "chi2":
+            return 1.0  # as in scikit-learn
+        return float(1 / rows.shape[1] if self.gamma in (None, "auto") else self.gamma)
 
-    def _training_gram(self, rows: Floats, workers: Workers) -> Gram:
+    def _training_gram(self, rows: Floats, kept: Indexes, workers: Workers) -> Gram:
+        """Warns if the kernel does not suit the rows that are `kept`."""
         if self.verdict_ is None:
-            return TableGram(rows, workers, symmetric=True)
-        slack = np.inf if self.verified_ else ROUNDING_SLACK
-        return formula_gram(self.verdict_.claim.formula, rows, rows, slack, workers)
+            gram: Gram = TableGram(rows, workers, symmetric=True)
+        else:
+            slack = np.inf if self.verified_ else ROUNDING_SLACK
+            gram = formula_gram(self.verdict_.claim.formula, rows, rows, slack, workers)
+            diagnostics.check_spreads(rows)
+        diagnostics.check_contrast(gram, kept)
+        return gram
+
+    def _keep_support(self, rows: Floats, support: Indexes) -> None:
+        self.support_vectors_ = np.empty((0, 0)) if self.verdict_ is None else rows[support]
+        self.support_ = support
+
+    def _weighted_sums(self, rows: Floats, weights: Floats) -> Floats:
+        """For each column of weights on the support vectors, the sum of kernels at each row."""
+        with start_workers(self.n_jobs) as workers:
+            product = self._support_gram(rows, workers).product_on(np.arange(len(rows)))
+            return product(np.arange(len(weights)), weights)
 
     def _new_rows(self, X: Any) -> Floats:
         check_is_fitted(self)

@@ -1,6 +1,5 @@
 """The support vector classifier."""
 
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
@@ -8,22 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
-from kernelproof.formula import tree
 from kernelproof.formula.functions import Floats
-from kernelproof.svm import diagnostics, pairs
-from kernelproof.svm.arguments import as_input_errors, check_parameters, row_weights
-from kernelproof.svm.base import KernelEstimator
-from kernelproof.svm.margin import Margin, fit_margin, not_separable
-from kernelproof.tiles.cache import with_cache
+from kernelproof.svm import pairs
+from kernelproof.svm.arguments import as_input_errors, row_weights
+from kernelproof.svm.margin import fit_margin, not_separable
+from kernelproof.svm.problem import Expansion, Settings
+from kernelproof.svm.progress import part_watchers
+from kernelproof.svm.support import SupportVectorEstimator
 from kernelproof.tiles.gram import Gram, Indexes
 from kernelproof.tiles.workers import start_workers
 
 
-class SVC(ClassifierMixin, KernelEstimator):  # type: ignore[misc]
+class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
     """A support vector classifier that takes only verified kernels.
 
     Parameters and fitted attributes are those of scikit-learn's `SVC`, where `random_state` has
@@ -91,11 +89,8 @@ class SVC(ClassifierMixin, KernelEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A sample weight of 0 drops a row, and one of 2 repeats it."""
-        if hasattr(self, "support_"):
-            del self.support_  # so that a failed fit does not leave half of an older one usable
-        check_parameters(self.get_params(deep=False))
+        X, labels = self._begin(X, y)
         with as_input_errors():
-            X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=[float, np.float32])
             check_classification_targets(labels)
         weights = row_weights(sample_weight, len(labels))
         codes, weights_by_class = self._find_classes(labels, weights)
@@ -103,18 +98,22 @@ class SVC(ClassifierMixin, KernelEstimator):  # type: ignore[misc]
         kept = np.flatnonzero(weights_by_class)
         penalties = np.zeros(len(rows))
         penalties[kept] = self.C * weights_by_class[kept]
+        count = len(self.classes_)
+        members = [kept[codes[kept] == code] for code in range(count)]
+        couples = pairs.class_pairs(count)
+        settings = dict(zip(couples, map(self._settings, part_watchers(len(couples))), strict=True))
         with start_workers(self.n_jobs) as workers:
-            gram = self._training_gram(rows, workers)
-            if self.verdict_ is not None:
-                diagnostics.check_spreads(rows)
-            diagnostics.check_contrast(gram, kept)
-            members = [kept[codes[kept] == code] for code in range(len(self.classes_))]
+            gram = self._training_gram(rows, kept, workers)
             margins = workers.map(
-                lambda pair: self._fit_pair(pair, gram, rows, members, penalties),
-                pairs.class_pairs(len(self.classes_)),
+                lambda pair: self._fit_pair(pair, gram, rows, members, penalties, settings[pair]),
+                couples,
             )
-        self._keep(margins, rows, codes)
-        diagnostics.check_status([margin.status for margin in margins], self.duality_gap_)
+        support, coefficients = pairs.gather(margins, codes, count)
+        self.dual_coef_ = self._orientation * coefficients
+        self.intercept_ = self._orientation * np.array([margin.bias for margin in margins]) + 0.0
+        self.n_support_ = np.bincount(codes[support], minlength=count)
+        self.n_iter_ = np.array([margin.steps for margin in margins])
+        self._finish(margins, rows, support)
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
@@ -131,17 +130,8 @@ class SVC(ClassifierMixin, KernelEstimator):  # type: ignore[misc]
         rank = pairs.class_scores if self.break_ties else pairs.votes
         return np.asarray(self.classes_[rank(scores, len(self.classes_)).argmax(axis=1)])
 
-    @property
-    def coef_(self) -> Floats:
-        """The normal of each pair's hyperplane, for the linear kernel."""
-        check_is_fitted(self)
-        if not self._is_linear():
-            raise AttributeError("coef_ exists only for the linear kernel")
-        return pairs.pair_weights(self.dual_coef_, self.n_support_) @ self.support_vectors_
-
-    def _is_linear(self) -> bool:
-        linear = tree.dot(tree.X, tree.Z), tree.dot(tree.Z, tree.X), tree.multiply(tree.X, tree.Z)
-        return self.verdict_ is not None and self.verdict_.claim.formula in linear
+    def _support_weights(self) -> Floats:
+        return pairs.pair_weights(self.dual_coef_, self.n_support_)
 
     def _find_classes(self, labels: NDArray[Any], weights: Floats) -> tuple[Indexes, Floats]:
         """Set the classes and their weights. Returns each row's class, and its whole weight."""
@@ -170,35 +160,17 @@ class SVC(ClassifierMixin, KernelEstimator):  # type: ignore[misc]
         rows: Floats,
         members: list[Indexes],
         penalties: Floats,
-    ) -> Margin:
+        settings: Settings,
+    ) -> Expansion:
         first, second = (members[code] for code in pair)
         points = np.concatenate([first, second])
         signs = np.repeat([1.0, -1.0], [len(first), len(second)])
-        gram = with_cache(gram, points, self.cache_size)
-        limit = None if self.max_iter < 0 else self.max_iter
-        margin = fit_margin(gram, points, signs, penalties[points], self.tol, limit, self.shrinking)
+        margin = fit_margin(gram, points, signs, penalties[points], settings)
         labels = [self.classes_[code] for code in pair]
         if margin.status == "unbounded":
             raise not_separable(margin, labels, rows if self._is_linear() else None)
-        if self.verbose:
-            progress = f"{margin.status} in {margin.steps:,} steps, gap {margin.duality_gap:.3g}"
-            print(f"{labels[0]} against {labels[1]}: {progress}", file=sys.stderr)
+        self._log(f"{labels[0]} against {labels[1]}", margin)
         return margin
-
-    def _keep(self, margins: list[Margin], rows: Floats, codes: Indexes) -> None:
-        count = len(self.classes_)
-        support, coefficients = pairs.gather(margins, codes, count)
-        self.dual_coef_ = self._orientation * coefficients
-        self.intercept_ = self._orientation * np.array([margin.bias for margin in margins]) + 0.0
-        self.n_support_ = np.bincount(codes[support], minlength=count)
-        self.support_vectors_ = np.empty((0, 0)) if self.verdict_ is None else rows[support]
-        self.n_iter_ = np.array([margin.steps for margin in margins])
-        self.shape_fit_ = rows.shape
-        self.dual_objective_ = sum(margin.dual_objective for margin in margins)
-        self.duality_gap_ = sum(margin.duality_gap for margin in margins)
-        self.converged_ = all(margin.status == "converged" for margin in margins)
-        self.fit_status_ = int(not self.converged_)
-        self.support_ = support
 
     @property
     def _orientation(self) -> float:

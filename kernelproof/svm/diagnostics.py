@@ -43,7 +43,7 @@ def check_contrast(gram: Gram, points: Indexes) -> None:
     if values.min() > _ALIKE * values.max():
         _warn(
             "all points look alike to this kernel: the Gram matrix is nearly all ones (up to a "
-            "factor), so it can hardly tell the classes apart; try a larger gamma"
+            "factor), so it can hardly tell them apart; try a larger gamma"
         )
     elif lengths.all():
         values /= lengths[probes, None]
@@ -64,8 +64,14 @@ def check_status(statuses: list[Status], gap: float) -> None:
     else:
         return
     message = f"the solver did not converge: {cause} (duality gap {gap:.3g}); lower C, or {_SCALE}"
-    warnings.warn(message, NotConvergedWarning, stacklevel=3)
+    warnings.warn(message, NotConvergedWarning, stacklevel=4)
+
+
+def check_solved(solved: bool) -> None:
+    if not solved:
+        message = f"the solver did not converge; raise alpha, or {_SCALE}"
+        warnings.warn(message, NotConvergedWarning, stacklevel=3)
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, KernelproofWarning, stacklevel=4)
+    warnings.warn(message, KernelproofWarning, stacklevel=5)

@@ -1,11 +1,9 @@
 """The maximum-margin problem for two classes, with a soft margin or a hard one."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from kernelproof.formula.functions import Floats
-from kernelproof.svm.problem import Problem, Solution, Status, duality_gap, objective
+from kernelproof.svm.problem import Expansion, Problem, Settings, Solution, duality_gap
 from kernelproof.svm.solver import solve
 from kernelproof.tiles.gram import Gram, Indexes
 from kernelproof.tiles.rows import RowError
@@ -17,19 +15,6 @@ from kernelproof.tiles.rows import RowError
 _HARD = 1e12
 _NEGLIGIBLE_SHARE = 1e-7
 _TERMS_SHOWN = 4
-
-
-@dataclass(frozen=True)
-class Margin:
-    """The score of x is `bias` + the sum of weights[i] * k(points[i], x)."""
-
-    points: Indexes
-    weights: Floats
-    bias: float
-    dual_objective: float
-    duality_gap: float
-    status: Status
-    steps: int
 
 
 class NotSeparableError(RowError):
@@ -44,14 +29,8 @@ class NotSeparableError(RowError):
 
 
 def fit_margin(
-    gram: Gram,
-    points: Indexes,
-    signs: Floats,
-    penalties: Floats,
-    tolerance: float,
-    max_steps: int | None,
-    shrinking: bool,
-) -> Margin:
+    gram: Gram, points: Indexes, signs: Floats, penalties: Floats, settings: Settings
+) -> Expansion:
     """`penalties` holds each point's C: all finite, or all infinite for a hard margin."""
     hard, floor = np.isinf(penalties).all(), -np.inf
     if hard:
@@ -59,12 +38,14 @@ def fit_margin(
         penalties, floor = np.full(len(points), bound), -bound / 2
     bounds = signs * penalties
     problem = Problem(gram, points, -signs, np.minimum(bounds, 0), np.maximum(bounds, 0), floor)
-    solution = solve(problem, tolerance, max_steps, shrinking)
-    dual = -objective(problem, solution.weights, solution.gradient)
+    solution = solve(problem, settings)
+    dual = -solution.objective
     gap = _hard_gap(solution, signs, dual) if hard else duality_gap(problem, solution)
     used = np.flatnonzero(solution.weights)
     weights = solution.weights[used]
-    return Margin(points[used], weights, solution.bias, dual, gap, solution.status, solution.steps)
+    return Expansion(
+        points[used], weights, solution.bias, dual, gap, solution.status, solution.steps
+    )
 
 
 def _hard_gap(solution: Solution, signs: Floats, dual: float) -> float:
@@ -74,7 +55,9 @@ def _hard_gap(solution: Solution, signs: Floats, dual: float) -> float:
     return max(0.0, squared_norm / (2 * least**2) - dual) if least > 0 else np.inf
 
 
-def not_separable(margin: Margin, labels: list[object], rows: Floats | None) -> NotSeparableError:
+def not_separable(
+    margin: Expansion, labels: list[object], rows: Floats | None
+) -> NotSeparableError:
     """The error for an unbounded margin. Give the data's `rows` if they are the features."""
     mixtures, terms, named = [], [], []
     for sign in (1, -1):

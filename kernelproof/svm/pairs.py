@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from kernelproof.formula.functions import Floats
-from kernelproof.svm.margin import Margin
+from kernelproof.svm.problem import Expansion
 from kernelproof.tiles.gram import Gram, Indexes
 
 _EPSILON = float(np.finfo(float).eps)
@@ -20,7 +20,7 @@ def class_pairs(classes: int) -> list[tuple[int, int]]:
     return list(combinations(range(classes), 2))
 
 
-def gather(margins: list[Margin], codes: Indexes, classes: int) -> tuple[Indexes, Floats]:
+def gather(margins: list[Expansion], codes: Indexes, classes: int) -> tuple[Indexes, Floats]:
     """The rows that are support vectors, and their coefficients. `codes` holds each row's class."""
     support = np.unique(np.concatenate([margin.points for margin in margins]))
     support = support[np.argsort(codes[support], kind="stable")]

@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 
 from kernelproof.formula.functions import Floats
+from kernelproof.svm.progress import Watcher
 from kernelproof.tiles.gram import Gram, Indexes
 
 Status = Literal["converged", "step_limit", "lost_precision", "unbounded"]
@@ -34,10 +35,33 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Settings:
+    tolerance: float = 1e-3
+    max_steps: int | None = None
+    shrinking: bool = True
+    cache_megabytes: float = 200
+    watcher: Watcher | None = None
+
+
+@dataclass(frozen=True)
 class Solution:
     weights: Floats
     gradient: Floats
+    objective: float
     bias: float
+    status: Status
+    steps: int
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """A fitted function: `bias` + the sum of weights[i] * k(points[i], x)."""
+
+    points: Indexes
+    weights: Floats
+    bias: float
+    dual_objective: float
+    duality_gap: float
     status: Status
     steps: int
 

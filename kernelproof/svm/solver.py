@@ -4,7 +4,7 @@ import numpy as np
 
 from kernelproof.formula.functions import Floats
 from kernelproof.svm.block import solve_block
-from kernelproof.svm.problem import Problem, Solution, Status
+from kernelproof.svm.problem import Problem, Settings, Solution, Status, objective
 from kernelproof.svm.working_set import BLOCK_SIZE, ActiveSet
 from kernelproof.tiles.gram import Indexes
 
@@ -14,11 +14,9 @@ _SMALL_PROBLEM_BONUS = 1e-6  # a problem of one block gets six more digits almos
 _ROUND_COST = 256  # the fewest steps that a round counts as, so that the limit bounds rounds too
 
 
-def solve(
-    problem: Problem, tolerance: float, max_steps: int | None = None, shrinking: bool = True
-) -> Solution:
+def solve(problem: Problem, settings: Settings) -> Solution:
     """Converged means that, over all variables, no pair violates optimality by over `tolerance`."""
-    return _Run(problem, tolerance, max_steps).finish(shrinking)
+    return _Run(problem, settings.tolerance, settings.max_steps).finish(settings.shrinking)
 
 
 class _Run:
@@ -100,7 +98,8 @@ class _Run:
         ends = [end for end in (active.low, active.high) if np.isfinite(end)]
         bias = -float(np.mean(active.gradient[free] if free.any() else ends or 0.0))
         bias = bias if abs(bias) > self.noise else 0.0
-        return Solution(active.weights, active.gradient, bias, status, self.steps)
+        value = objective(self.problem, active.weights, active.gradient)
+        return Solution(active.weights, active.gradient, value, bias, status, self.steps)
 
 
 def _default_limit(problem: Problem) -> int:

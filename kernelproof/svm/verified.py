@@ -32,9 +32,11 @@ from kernelproof.verdicts.decision import verify_claim
 from kernelproof.verdicts.engine import Subject, read_with_warnings
 from kernelproof.verdicts.from_formula import bind
 from kernelproof.verdicts.functions import traced_claim, verify_function
+from kernelproof.verdicts.standard import Chi2, Cosine, Laplacian
 from kernelproof.verdicts.verdict import Verdict
 
 NAMES = ("rbf", "poly", "linear", "sigmoid", "precomputed")
+PAIRWISE_NAMES = ("polynomial", "laplacian", "cosine", "chi2")  # which KernelRidge takes too
 # Widest first, so that the model accepts as many new rows as it can.
 _DOMAINS = ("R", "nonzero", "[0,inf)", "(0,inf)", "[0,1]", "{0,1}", "simplex", "ball", "sphere")
 
@@ -45,10 +47,14 @@ def named_kernel(name: str, gamma: float, degree: int, coef0: float) -> Kernel |
         return RBF(gamma=gamma)
     if name == "linear":
         return Linear()
-    if name == "poly" and coef0 >= 0:
+    if name in ("laplacian", "chi2"):
+        return Laplacian(gamma) if name == "laplacian" else Chi2(gamma)
+    if name == "cosine":
+        return Cosine()
+    if name != "sigmoid" and coef0 >= 0:
         return Polynomial(degree, coef0, gamma)
     inner = f"({float(gamma)!r}*dot(x,z) + ({float(coef0)!r}))"
-    return f"{inner}^{degree}" if name == "poly" else f"tanh{inner}"
+    return f"tanh{inner}" if name == "sigmoid" else f"{inner}^{degree}"
 
 
 def scale_gamma(rows: Floats, weights: Floats) -> float:

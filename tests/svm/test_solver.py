@@ -4,7 +4,7 @@ from hypothesis import given, settings, strategies as st
 
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.floats import gram_floats
-from kernelproof.svm.problem import Problem, duality_gap, objective
+from kernelproof.svm.problem import Problem, Settings, duality_gap, objective
 from kernelproof.svm.solver import solve
 from kernelproof.tiles.gram import formula_gram
 from kernelproof.tiles.workers import Workers
@@ -48,7 +48,7 @@ def test_a_solution_meets_the_kkt_conditions(
     formula, size, penalty, seed, regression, tolerance, shrinking
 ):
     problem, matrix = random_problem(formula, size, penalty, seed, regression)
-    solution = solve(problem, tolerance, shrinking=shrinking)
+    solution = solve(problem, Settings(tolerance, shrinking=shrinking))
     weights = solution.weights
     assert solution.status == "converged"
     assert ((problem.lower <= weights) & (weights <= problem.upper)).all()
@@ -59,7 +59,7 @@ def test_a_solution_meets_the_kkt_conditions(
 
 def test_the_gap_is_the_primal_objective_less_the_dual():
     problem, matrix = random_problem(RBF, 700, 10, seed=1)
-    solution = solve(problem, 0.1)
+    solution = solve(problem, Settings(0.1))
     weights, signs = solution.weights, -problem.linear
     losses = np.maximum(0, 1 - signs * (matrix @ weights + solution.bias))
     primal = weights @ matrix @ weights / 2 + (problem.upper - problem.lower) @ losses
@@ -69,17 +69,17 @@ def test_the_gap_is_the_primal_objective_less_the_dual():
 
 
 def test_a_step_limit_is_kept_and_is_not_called_convergence():
-    solution = solve(random_problem(RBF, 700, 10, seed=1)[0], 1e-3, max_steps=25)
+    solution = solve(random_problem(RBF, 700, 10, seed=1)[0], Settings(max_steps=25))
     assert (solution.status, solution.steps) == ("step_limit", 25)
 
 
 def test_a_tolerance_below_rounding_is_not_called_convergence():
-    assert solve(random_problem(RBF, 100, 10, seed=1)[0], 1e-30).status == "lost_precision"
+    assert solve(random_problem(RBF, 100, 10, seed=1)[0], Settings(1e-30)).status == "lost_precision"
 
 
 @pytest.mark.parametrize("size", [40, 700])
 def test_a_badly_scaled_linear_problem_converges(size):
     problem, matrix = random_problem("dot(x,z)", size, 1, seed=2, spread=1000)
-    solution = solve(problem, 1e-3)
+    solution = solve(problem, Settings(1e-3))
     assert solution.status == "converged"
     assert violation(problem, matrix, solution.weights) <= 1e-3

@@ -50,7 +50,7 @@ class Grid:
             block = slice(start, start + step)
             texts = [row[i] for row in self.rows[block] for i in positions]
             if plain := self.cells.plain_numbers(texts):
-                values[block].flat = plain[1]
+                values[block] = np.reshape(plain[1], values[block].shape)
             if not plain or not np.isfinite(values[block]).all():
                 # The slow way reads more spellings, and finds the cell at fault.
                 values[block] = [

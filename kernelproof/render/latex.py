@@ -1,11 +1,10 @@
 """Formulas as LaTeX. A name never becomes a command, unless it is that of a Greek letter."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from kernelproof.formula import tree
 from kernelproof.formula.numbers import number_text
-from kernelproof.formula.printing import to_text
 from kernelproof.formula.tree import Call, Expr
 
 _SUM, _PRODUCT, _ATOM = range(3)
@@ -14,6 +13,15 @@ _GREEK = re.compile(
     "alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau"
     "|upsilon|phi|chi|psi|omega|ell|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Phi|Psi|Omega"
 )
+_FENCES = {
+    "abs": (r"\lvert", r"\rvert"),
+    "floor": (r"\lfloor", r"\rfloor"),
+    "dot": (r"\langle", r"\rangle"),
+    "norm": (r"\lVert", r"\rVert"),
+}
+_RELATIONS = {"==": "=", "!=": r"\neq", "<=": r"\leq", ">=": r"\geq"}
+_PER_COORDINATE = Call | tree.Where | tree.Input | tree.Number | tree.Param | tree.Constant
+_INDEX = "i"
 
 
 def to_latex(expr: Expr) -> str:
@@ -26,13 +34,18 @@ def to_latex(expr: Expr) -> str:
         case tree.Number(value):
             digits, _, exponent = number_text(value).partition("e")
             return rf"\left({digits} \cdot 10^{{{exponent}}}\right)" if exponent else digits
-        case tree.Constant(name) | tree.Input(name) | tree.Param(name):
+        case tree.Input(name):
+            return name
+        case tree.Constant(name) | tree.Param(name):
             return _name(name)
         case Call("+", terms):
-            first, *rest = map(to_latex, terms)
+            first, *rest = (
+                _arguments([term]) if isinstance(term, tree.Where) else to_latex(term)
+                for term in terms
+            )
             return first + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in rest)
         case Call("neg", (inner,)):
-            return "-" + _bracketed(inner, _PRODUCT)
+            return "-" + _bracketed(inner, _SUM if _takes_index(inner) else _PRODUCT)
         case Call("*", factors):
             first, *rest = (_bracketed(factor, _PRODUCT) for factor in factors)
             # Side by side, 2 and 3 would read as 23, and 2 and 1/3 as a mixed number.
@@ -44,22 +57,49 @@ def to_latex(expr: Expr) -> str:
             return f"{_bracketed(base, _ATOM)}^{{{to_latex(exponent)}}}"
         case Call("sqrt", (inner,)):
             return rf"\sqrt{{{to_latex(inner)}}}"
-        case tree.Reduce("dot", sides):
-            return rf"\left\langle {_listed(sides)} \right\rangle"
-        case tree.Reduce("norm", (inner,)):
-            return rf"\left\lVert {to_latex(inner)} \right\rVert"
+        case tree.Reduce("norm", (inner, order)):
+            return f"{_fenced('norm', [inner])}_{{{to_latex(order)}}}"
+        case tree.Reduce("maxnorm", args):
+            return _fenced("norm", args) + r"_{\infty}"
+        case Call(name, args) | tree.Reduce(name, args) if name in _FENCES:
+            return _fenced(name, args)
+        case Call("factorial", (inner,)):
+            return _bracketed(inner, _ATOM) + "!"
+        case Call("gamma", args):
+            return r"\Gamma" + _arguments(args)
+        case Call("besselj" | "besselk" as name, (order, inner)):
+            return f"{name[-1].upper()}_{{{to_latex(order)}}}{_arguments([inner])}"
+        case tree.Reduce(name, (inner,)) if _takes_index(expr):
+            indexed = {side: tree.Input(f"{side.name}_{{{_INDEX}}}") for side in (tree.X, tree.Z)}
+            return rf"\{name}_{{{_INDEX}}} {_bracketed(tree.substitute(inner, indexed), _PRODUCT)}"
         case Call(name, args) | tree.Reduce(name, args):
-            return rf"\operatorname{{{name}}}\left({_listed(args)}\right)"
-        case tree.Select(tree.Input(name), (index,)):
-            return f"{name}_{{{index + 1}}}"
+            return rf"\operatorname{{{name}}}{_arguments(args)}"
+        case tree.Opaque(name):
+            return _name(name) + _arguments(expr.children)
+        case tree.Where(relations, compared, then, otherwise):
+            first_case = rf"{to_latex(then)} & \text{{if }} {chain_latex(relations, compared)}"
+            second_case = rf"{to_latex(otherwise)} & \text{{otherwise}}"
+            return rf"\begin{{cases}} {first_case} \\ {second_case} \end{{cases}}"
+        case tree.Select(vector, indices):
+            base = to_latex(vector) if isinstance(vector, tree.Input) else _arguments([vector])
+            return f"{base}_{{{_positions(indices)}}}"
         case tree.Vector(items):
-            return rf"\left({_listed(items)}\right)"
+            return _arguments(items)
         case tree.MatVec(rows, vector) if all(isinstance(row, tree.Vector) for row in rows):
             body = r" \\ ".join(" & ".join(map(to_latex, row.children)) for row in rows)
             columns = "c" * len(rows[0].children)
             matrix = rf"\left(\begin{{array}}{{{columns}}} {body} \end{{array}}\right)"
             return f"{matrix} {_bracketed(vector, _ATOM)}"
-    return rf"\texttt{{{escaped(to_text(expr))}}}"
+        case tree.MatVec(rows, vector):
+            return _arguments([tree.dot(row, vector) for row in rows])
+    raise TypeError(f"not a formula: {expr!r}")
+
+
+def chain_latex(relations: Sequence[str], compared: Sequence[Expr]) -> str:
+    """Comparisons such as 0 < a <= 2."""
+    links = zip(relations, compared[1:], strict=True)
+    later = (f" {_RELATIONS.get(sign, sign)} {to_latex(side)}" for sign, side in links)
+    return to_latex(compared[0]) + "".join(later)
 
 
 def escaped(text: str) -> str:
@@ -80,9 +120,36 @@ def _name(name: str) -> str:
 
 def _bracketed(expr: Expr, at_least: int) -> str:
     precedence = _PRECEDENCE.get(expr.name, _ATOM) if isinstance(expr, Call) else _ATOM
-    if isinstance(expr, tree.MatVec):
+    if isinstance(expr, tree.MatVec) or isinstance(expr, Call) and expr.name == "factorial":
         precedence = _PRODUCT
-    return to_latex(expr) if precedence >= at_least else rf"\left({to_latex(expr)}\right)"
+    elif isinstance(expr, tree.Where) or _takes_index(expr):
+        precedence = _SUM
+    return to_latex(expr) if precedence >= at_least else _arguments([expr])
+
+
+def _takes_index(expr: Expr) -> bool:
+    """Whether it is a sum or product in which x and z can be written with an index."""
+    if not isinstance(expr, tree.Reduce) or expr.name not in ("sum", "prod") or not expr.inputs:
+        return False
+    nodes = list(tree.walk(expr.args[0]))
+    return tree.Param(_INDEX) not in nodes and all(isinstance(n, _PER_COORDINATE) for n in nodes)
+
+
+def _positions(indices: tuple[int, ...]) -> str:
+    """Counted from 1, as in mathematics."""
+    first, last = indices[0] + 1, indices[-1] + 1
+    if len(indices) > 3 and indices == tuple(range(first - 1, last)):
+        return rf"{first}, \dots, {last}"
+    return ", ".join(str(index + 1) for index in indices)
+
+
+def _fenced(name: str, items: Iterable[Expr]) -> str:
+    left, right = _FENCES[name]
+    return rf"\left{left} {_listed(items)} \right{right}"
+
+
+def _arguments(items: Iterable[Expr]) -> str:
+    return rf"\left({_listed(items)}\right)"
 
 
 def _listed(items: Iterable[Expr]) -> str:

@@ -3,13 +3,12 @@
 import textwrap
 
 from kernelproof.formula.numbers import number_text
+from kernelproof.render.blocks import Block, Grid, blocks_text
+from kernelproof.render.witness import MOST_IN_MATRIX, MOST_LISTED, is_sum
 from kernelproof.trace.observed import ObservedWitness, object_text
 
-_WIDTH = 96
 _INLINE_WIDTH = 24  # of a point inside k(., .)
 _POINT_WIDTH = 72
-_MOST_IN_MATRIX = 6
-_MOST_LISTED = 16
 
 
 def observed_reason(witness: ObservedWitness) -> str:
@@ -36,33 +35,31 @@ def observed_reason(witness: ObservedWitness) -> str:
 
 def observed_report(witness: ObservedWitness) -> str:
     """The reason, and the figures behind it."""
-    blocks = [textwrap.fill(observed_reason(witness), _WIDTH, break_on_hyphens=False)]
-    size = len(witness.points)
-    is_sum = witness.kind == "negative" and size > 1
-    if is_sum or not _is_inline(witness):
-        names = [f"x_{i + 1}" for i in range(size)]
-        columns = [["point", *names]]
-        if is_sum:
-            columns.append(["weight a", *map(number_text, witness.coefficients)])
-        if witness.indices is not None:
-            columns.append(["index", *map(str, witness.indices)])
-        rows = _aligned(columns)
-        listed = [f"{row}  {text}" for row, text in zip(rows, ["x", *_texts(witness)], strict=True)]
-        if size > _MOST_LISTED:
-            listed[_MOST_LISTED + 1 :] = [f"... and {size - _MOST_LISTED} more in the witness"]
-        blocks.append("\n".join(listed))
-        if is_sum and size <= _MOST_IN_MATRIX:
-            entries = ([n, *(f"{row[j]:.6g}" for row in witness.gram)] for j, n in enumerate(names))
-            blocks.append("\n".join(_aligned([["k", *names], *entries])))
-    return "\n\n".join(blocks)
+    blocks: list[Block] = [observed_reason(witness)]
+    if is_sum(witness) or not _is_inline(witness):
+        blocks.append(observed_grid(witness, MOST_LISTED))
+    if is_sum(witness) and len(witness.points) <= MOST_IN_MATRIX:
+        names = _names(witness)
+        rows = zip(names, witness.gram, strict=True)
+        entries = ([name, *(f"{value:.6g}" for value in row)] for name, row in rows)
+        blocks.append(Grid([["k", *names], *entries]))
+    return blocks_text(blocks)
 
 
-def _aligned(columns: list[list[str]]) -> list[str]:
-    padded = [
-        [(str.rjust if i else str.ljust)(cell, max(map(len, column))) for cell in column]
-        for i, column in enumerate(columns)
-    ]
-    return ["  ".join(row) for row in zip(*padded, strict=True)]
+def observed_grid(witness: ObservedWitness, most: int) -> Grid:
+    columns = [["point", *_names(witness)]]
+    if is_sum(witness):
+        columns.append(["weight a", *map(number_text, witness.coefficients)])
+    if witness.indices is not None:
+        columns.append(["index", *map(str, witness.indices)])
+    rows = list(zip(*columns, ["x", *_texts(witness)], strict=True))
+    more = len(witness.points) - most
+    note = f"... and {more} more in the witness" * (more > 0)
+    return Grid(rows[: most + 1], note, ends_in_text=True)
+
+
+def _names(witness: ObservedWitness) -> list[str]:
+    return [f"x_{i + 1}" for i in range(len(witness.points))]
 
 
 def _texts(witness: ObservedWitness) -> list[str]:

@@ -1,45 +1,53 @@
 """A proof as numbered steps that a student can follow."""
 
 import textwrap
+from collections.abc import Mapping, Sequence
 
 from kernelproof.formula.printing import short_text
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.proof import Proof, Step, replay
 from kernelproof.logic.rules import RULES
+from kernelproof.render.blocks import WIDTH, blocks_text
 
-_WIDTH = 96
+PREDICATES = {"psd": "is a kernel", "cnd": "is CND"}
+_CND = (
+    "CND means conditionally negative definite, like a squared distance: the sum of "
+    "a_i a_j k(x_i, x_j) is at most 0 whenever the weights a_i add up to 0."
+)
 
 
 def proof_text(proof: Proof) -> str:
     lemmas = replay(proof)
     margin = len(str(len(lemmas))) + 2
+    indent = " " * (margin + 2)
     lines = []
     for number, (step, lemma) in enumerate(zip(proof.steps, lemmas, strict=True), 1):
         where = "" if step.domain == proof.claim.domain else f" on {step.domain}"
-        lines.append(f"{number}. ".rjust(margin) + _statement(lemma) + where)
-        indent = " " * (margin + 2)
+        statement = f"{short_text(lemma.formula, 240)} {PREDICATES[lemma.fact.kind]}{where}"
+        lines.append(f"{number}. ".rjust(margin) + statement)
         lines += textwrap.wrap(
-            _reason(step), _WIDTH, initial_indent=indent, subsequent_indent=indent
+            _reason(step), WIDTH, initial_indent=indent, subsequent_indent=indent
         )
-    if any(lemma.fact.kind == "cnd" for lemma in lemmas):
-        lines += [
-            "",
-            "CND means conditionally negative definite, like a squared distance: the sum of",
-            "a_i a_j k(x_i, x_j) is at most 0 whenever the weights a_i add up to 0.",
-        ]
-    for name in proof.hypotheses:
-        lines += ["", f"This assumes that {name} is a fixed function, defined at every point."]
+    if notes := proof_notes(proof, lemmas):
+        lines += ["", blocks_text(notes)]
     return "\n".join(lines)
 
 
-def _statement(lemma: Lemma) -> str:
-    return (
-        f"{short_text(lemma.formula, 240)} is {'a kernel' if lemma.fact.kind == 'psd' else 'CND'}"
-    )
+def proof_notes(proof: Proof, lemmas: Sequence[Lemma]) -> list[str]:
+    """What a reader must be told besides the steps."""
+    return [_CND] * any(lemma.fact.kind == "cnd" for lemma in lemmas) + [
+        f"This assumes that {name} is a fixed function, defined at every point."
+        for name in proof.hypotheses
+    ]
+
+
+def filled_reason(because: str, cited: Sequence[str], arguments: Mapping[str, str]) -> str:
+    """A rule's reason, with a step's premises and arguments in it."""
+    listed = " and ".join(filter(None, [", ".join(cited[:-1]), *cited[-1:]]))
+    return because.format(*cited, all=listed, **arguments)
 
 
 def _reason(step: Step) -> str:
     cited = [f"({number})" for number in step.premises]
-    listed = " and ".join(filter(None, [", ".join(cited[:-1]), *cited[-1:]]))
     arguments = {name: short_text(value) for name, value in step.arguments}
-    return RULES[step.rule].because.format(*cited, all=listed, **arguments)
+    return filled_reason(RULES[step.rule].because, cited, arguments)

@@ -1,7 +1,5 @@
 """Witnesses in words and figures that a reader can check by hand."""
 
-import textwrap
-from collections.abc import Sequence
 from functools import reduce
 from itertools import groupby
 
@@ -14,10 +12,10 @@ from kernelproof.formula.numbers import number_text
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.reals import Real, Undecided, Undefined
 from kernelproof.logic.witness import Point, Witness, value_text, with_enough_precision
+from kernelproof.render.blocks import WIDTH, Block, Grid, blocks_text
 
-_WIDTH = 96  # leaves room for the caller's indent
-_MOST_IN_MATRIX = 6  # points
-_MOST_LISTED = 16  # points
+MOST_IN_MATRIX = 6  # points
+MOST_LISTED = 16  # points
 _POINT_WIDTH = 56
 _INLINE_WIDTH = 16  # of a point inside k(., .)
 _QUOTED_WIDTH = 60  # of a sub-expression in the messages of `formula.exact`
@@ -28,17 +26,41 @@ _MOST_DIGITS = 40
 def witness_reason(claim: Claim, witness: Witness) -> str:
     """One sentence on what fails."""
     finding = _finding(claim, witness)
-    return f"With {_settings(witness)}, {finding}" if witness.params else _capitalised(finding)
+    return f"With {settings_text(witness)}, {finding}" if witness.params else _capitalised(finding)
 
 
 def witness_report(claim: Claim, witness: Witness) -> str:
     """The reason, and the figures behind it."""
-    blocks = [_wrapped(witness_reason(claim, witness))]
-    if witness.kind == "negative" and len(witness.points) > 1:
-        blocks += _working(claim, witness)
-    elif not _is_inline(witness):
-        blocks.append(_table([["point", "x"], *_listed_points(witness)]))
-    return "\n\n".join(blocks)
+    blocks: list[Block] = [witness_reason(claim, witness)]
+    if is_sum(witness) or not _is_inline(witness):
+        blocks.append(point_grid(witness, MOST_LISTED))
+    if is_sum(witness):
+        blocks += [*gram_blocks(claim, witness), sum_sentence(witness)]
+    return blocks_text(blocks)
+
+
+def is_sum(witness: Witness) -> bool:
+    """Whether the weights matter."""
+    return witness.kind == "negative" and len(witness.points) > 1
+
+
+def point_grid(witness: Witness, most: int) -> Grid:
+    rows = [["point", "x"]]
+    rows += [[f"x_{i}", _point_text(point)] for i, point in enumerate(witness.points[:most], 1)]
+    if is_sum(witness):
+        weights = (_shortened(number_text(weight), 30) for weight in witness.coefficients)
+        rows = [[*row, text] for row, text in zip(rows, ["weight a", *weights], strict=False)]
+    more = len(witness.points) - most
+    return Grid(rows, f"... and {more} more points, which the JSON output lists" * (more > 0))
+
+
+def sum_sentence(witness: Witness) -> str:
+    total = f"{witness.value}, which is negative" if witness.value else "negative"
+    return f"The sum of a_i*a_j*k(x_i, x_j) over all i and j is {total}."
+
+
+def settings_text(witness: Witness) -> str:
+    return ", ".join(f"{name} = {number_text(v)}" for name, v in sorted(witness.params.items()))
 
 
 def _finding(claim: Claim, witness: Witness) -> str:
@@ -79,22 +101,10 @@ def _cauchy_schwarz(claim: Claim, witness: Witness) -> str | None:
     )
 
 
-def _working(claim: Claim, witness: Witness) -> list[str]:
-    size = len(witness.points)
-    rows = [["point", "x", "weight a"], *_listed_points(witness)]
-    for row, weight in zip(rows[1:], witness.coefficients, strict=False):
-        row.append(_shortened(number_text(weight), 30))
-    blocks = [_table(rows)]
-    if size > _MOST_LISTED:
-        blocks[0] += f"\n... and {size - _MOST_LISTED} more points, which the JSON output lists"
-    if size <= _MOST_IN_MATRIX:
-        blocks += _gram_matrix(claim, witness)
-    total = f"{witness.value}, which is negative" if witness.value else "negative"
-    return [*blocks, _wrapped(f"The sum of a_i*a_j*k(x_i, x_j) over all i and j is {total}.")]
-
-
-def _gram_matrix(claim: Claim, witness: Witness) -> list[str]:
+def gram_blocks(claim: Claim, witness: Witness) -> list[Block]:
     """With enough digits that the sum of the printed entries is right to about a percent."""
+    if len(witness.points) > MOST_IN_MATRIX:
+        return []
     span = range(len(witness.points))
     gram = [[_entry(claim, witness, i, j) for j in span] for i in span]
     weights = [reals.rational(weight) for weight in witness.coefficients]
@@ -105,8 +115,8 @@ def _gram_matrix(claim: Claim, witness: Witness) -> list[str]:
         digits = next(enough, None)
     if digits is not None:
         cells = [[f"x_{i + 1}", *(_text(value, digits) for value in gram[i])] for i in span]
-        table = _table([["k", *(f"x_{j + 1}" for j in span)], *cells])
-        if max(map(len, table.splitlines())) <= _WIDTH:
+        table = Grid([["k", *(f"x_{j + 1}" for j in span)], *cells])
+        if max(map(len, str(table).splitlines())) <= WIDTH:
             return [table]
     return ["The entries of the Gram matrix cancel to more digits than fit here."]
 
@@ -173,11 +183,6 @@ def _is_inline(witness: Witness) -> bool:
     return all(len(_point_text(point)) <= _INLINE_WIDTH for point in witness.points)
 
 
-def _listed_points(witness: Witness) -> list[list[str]]:
-    shown = witness.points[:_MOST_LISTED]
-    return [[f"x_{i}", _point_text(point)] for i, point in enumerate(shown, 1)]
-
-
 def _point_text(point: Point) -> str:
     if len(point) == 1:
         return _shortened(number_text(point[0]), _POINT_WIDTH)
@@ -190,19 +195,9 @@ def _point_text(point: Point) -> str:
     return f"[{_shortened(', '.join(parts), _POINT_WIDTH - 2)}]"
 
 
-def _settings(witness: Witness) -> str:
-    return ", ".join(f"{name} = {number_text(v)}" for name, v in sorted(witness.params.items()))
-
-
 def _place(claim: Claim, witness: Witness) -> str:
     dimension = len(witness.points[0])
     return "" if claim.domain.dimension else f" in {dimension} dimension{'s' * (dimension > 1)}"
-
-
-def _table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
-    return "\n".join("  ".join(line) for line in lines)
 
 
 def _shortened(text: str, width: int) -> str:
@@ -211,7 +206,3 @@ def _shortened(text: str, width: int) -> str:
 
 def _capitalised(sentence: str) -> str:
     return sentence if sentence.startswith("k(") else sentence[0].upper() + sentence[1:]
-
-
-def _wrapped(text: str) -> str:
-    return textwrap.fill(text, _WIDTH, break_on_hyphens=False)

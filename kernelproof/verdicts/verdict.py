@@ -19,11 +19,11 @@ from kernelproof.verdicts.hints import Hint, find_hints
 Status = Literal["proved", "refuted", "undefined", "unknown"]
 
 FORMAT = 1
-_HEADLINES = {
-    "proved": "{formula} is a kernel on {domain}",
-    "refuted": "{formula} is not a kernel on {domain}",
-    "undefined": "{formula} has no real value somewhere on {domain}",
-    "unknown": "{formula} was neither proved nor refuted on {domain}",
+_FINDINGS = {
+    "proved": "is a kernel",
+    "refuted": "is not a kernel",
+    "undefined": "has no real value somewhere",
+    "unknown": "was neither proved nor refuted",
 }
 
 
@@ -88,6 +88,16 @@ class Verdict:
             return "the samples"
         return str(self.claim.domain)
 
+    @property
+    def finding(self) -> str:
+        """What was found, in the words that stand between the formula and the domain."""
+        return _FINDINGS[self.status]
+
+    @property
+    def quantifier(self) -> str:
+        """The words that lead to the conditions on the parameters."""
+        return "for all" if self.status == "proved" else "for some" if self.witness else "with"
+
     @cached_property
     def hints(self) -> list[Hint]:
         """Nearby claims that are proved. The first use takes up to two seconds."""
@@ -117,6 +127,17 @@ class Verdict:
         """The text of a file that `check` replays."""
         return json.dumps(self.to_dict(hints=True), indent=1)
 
+    def to_html(self) -> str:
+        """One self-contained page, with the evidence typeset and drawn."""
+        from kernelproof.report.verdict_page import verdict_page
+
+        return verdict_page(self)
+
+    def _repr_html_(self) -> str:
+        from kernelproof.report.verdict_page import verdict_fragment
+
+        return verdict_fragment(self)
+
     def __bool__(self) -> bool:
         raise TypeError('a verdict is not true or false; test verdict.status == "proved"')
 
@@ -142,13 +163,11 @@ class Verdict:
         if claim.domain.dimension is None and claim.least_dimension > 1:
             domain += f" (n >= {claim.least_dimension})"
         formula = self.formula if self.is_black_box else short_text(claim.formula, 400)
-        sentence = _HEADLINES[self.status].format(formula=formula, domain=domain)
-        return f"{self.status.upper()}  {sentence}"
+        return f"{self.status.upper()}  {formula} {self.finding} on {domain}"
 
     def _scope(self) -> str:
         """The parameters, so that a mistyped name does not pass unseen."""
         assumptions = self.claim.assumptions
         free = [f"{name} real" for name in self.claim.parameters if name not in assumptions.names]
         conditions = ", ".join([*assumptions.texts, *free])
-        lead = "for all" if self.status == "proved" else "for some" if self.witness else "with"
-        return f"\n{' ' * len(self.status)}  {lead} {conditions}" if conditions else ""
+        return f"\n{' ' * len(self.status)}  {self.quantifier} {conditions}" if conditions else ""

@@ -1,0 +1,81 @@
+"""A claim, typeset."""
+
+import re
+from html import escape
+
+from kernelproof.formula.assumptions import parse_assumptions
+from kernelproof.formula.claim import Claim
+from kernelproof.formula.domain import Domain
+from kernelproof.formula.parser import parse_term
+from kernelproof.formula.printing import short_text
+from kernelproof.formula.tree import Param
+from kernelproof.render.latex import chain_latex, to_latex
+from kernelproof.report.mathml import typeset, typeset_latex
+
+_SHAPES = {
+    "nonzero": "the nonzero points of",
+    "sphere": "the unit sphere in",
+    "ball": "the open unit ball in",
+    "simplex": "the probability simplex in",
+}
+_MOST_CHARACTERS = 2_000
+
+
+def statement(subject_markup: str, finding: str, domain_markup: str) -> str:
+    return (
+        f'<span class="kp-subject">{subject_markup}</span> '
+        f'<span class="kp-finding">{escape(finding)} on {domain_markup}</span>'
+    )
+
+
+def domain_view(domain: Domain) -> str:
+    if domain.shape != "box":
+        return f"{_SHAPES[domain.shape]} {domain_view(Domain(dimension=domain.dimension))}"
+    return typeset_latex(_set_latex(str(domain)))
+
+
+def conditions(claim: Claim, quantifier: str) -> str:
+    """The parameters, so that a mistyped name does not pass unseen."""
+    assumptions = claim.assumptions
+    free = [name for name in claim.parameters if name not in assumptions.names]
+    listed = [
+        *map(_condition_latex, assumptions.texts),
+        *(rf"{to_latex(Param(name))} \in \mathbb{{R}}" for name in free),
+    ]
+    if claim.domain.dimension is None and claim.least_dimension > 1:
+        listed.append(rf"n \geq {claim.least_dimension}")
+    if not listed:
+        return ""
+    return f'<p class="kp-scope">{quantifier} {", ".join(map(typeset_latex, listed))}</p>'
+
+
+def as_read(claim: Claim) -> str:
+    """The formula in the form that can be pasted into a command."""
+    text = escape(short_text(claim.formula, _MOST_CHARACTERS))
+    return f'<p class="kp-source"><code>{text}</code></p>'
+
+
+def claim_parts(claim: Claim, finding: str, quantifier: str) -> tuple[str, str, str]:
+    """The heading and the lines below it."""
+    heading = statement(typeset(claim.formula), finding, domain_view(claim.domain))
+    return heading, conditions(claim, quantifier), as_read(claim)
+
+
+def _condition_latex(text: str) -> str:
+    name, _, where = text.partition(" in ")
+    if where:
+        return rf"{to_latex(parse_term(name))} \in {_set_latex(where)}"
+    links = parse_assumptions(text).comparisons
+    sides = [links[0].left, *(link.right for link in links)]
+    return chain_latex([link.relation for link in links], sides)
+
+
+def _set_latex(text: str) -> str:
+    base, _, exponent = text.partition("^")
+    base = re.sub("[{}]", r"\\\g<0>", base).replace("inf", r"\infty")
+    if base in ("R", "N", "Z"):
+        base = rf"\mathbb{{{base}}}"
+    else:
+        cut = 2 if base[0] == "\\" else 1
+        base = rf"\left{base[:cut]}{base[cut:-cut]}\right{base[-cut:]}"
+    return f"{base}^{{{exponent}}}" if exponent else base

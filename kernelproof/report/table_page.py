@@ -1,0 +1,73 @@
+"""The page of a verdict on a table of similarities or distances."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kernelproof.formula.numbers import number_text
+from kernelproof.render.blocks import Grid
+from kernelproof.report.heat_map import heat_figure
+from kernelproof.report.page import (
+    Tone,
+    fragment,
+    grid_table,
+    header,
+    page,
+    paragraphs,
+    section,
+    side_by_side,
+)
+from kernelproof.report.spectrum import float_spectrum, spectrum_figure
+from kernelproof.tables.result import QUICK_SPECTRUM
+
+if TYPE_CHECKING:
+    from kernelproof.tables.result import Explained
+
+_TONES: dict[str, Tone] = {
+    "psd": "holds",
+    "psd_within_rounding": "holds",
+    "not_psd": "fails",
+    "unknown": "doubt",
+}
+_PAGE_SPECTRUM = 5_000  # rows: whoever asks for a file will wait some seconds
+
+
+def table_page(verdict: "Explained") -> str:
+    """One HTML file, which needs no network and runs no script."""
+    return page(f"{verdict.title}: {verdict.headline}", *_parts(verdict, _PAGE_SPECTRUM))
+
+
+def table_fragment(verdict: "Explained") -> str:
+    return fragment(*_parts(verdict, QUICK_SPECTRUM))
+
+
+def _parts(verdict: "Explained", most_for_spectrum: int) -> list[str]:
+    rows = verdict.witness.rows if verdict.witness else ()
+    marked = rows if len(rows) < verdict.size else ()
+    caption = "The rows of the witness are marked." if marked else ""
+    figures = [heat_figure("Entries", verdict.matrix, verdict.labels, caption, marked=set(marked))]
+    if verdict.size <= most_for_spectrum:
+        figures.append(spectrum_figure(verdict.spectrum_name, float_spectrum(verdict.eigenvalues)))
+    headline = verdict.headline[0].upper() + verdict.headline[1:].replace(" x ", " × ", 1)
+    return [
+        header(_TONES[verdict.status], verdict.title, escape(headline)),
+        paragraphs(verdict.sentences()),
+        _witness(verdict),
+        section("The whole table", side_by_side(*figures)),
+    ]
+
+
+def _witness(verdict: "Explained") -> str:
+    witness = verdict.witness
+    if witness is None:
+        return ""
+    labels = [verdict.labels[row] for row in witness.rows]
+    columns = [["item", *labels], ["row", *(f"{row + 1:,}" for row in witness.rows)]]
+    if witness.coefficients:
+        columns.append(["weight", *map(number_text, witness.coefficients)])
+    parts = [grid_table(Grid(list(zip(*columns, strict=True))))]
+    if len(labels) < verdict.size:
+        entries = verdict.matrix[np.ix_(witness.rows, witness.rows)]
+        parts.insert(0, heat_figure("The entries among these items", entries, labels))
+    return section("Witness", side_by_side(*parts))

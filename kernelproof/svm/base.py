@@ -100,8 +100,6 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
     def _gamma_for(self, rows: Floats, weights: Floats) -> float:
         if self.gamma == "scale":
             return verified.scale_gamma(rows, weights)
-        if self.gamma is None and self.kernel == "chi2":
-            return 1.0  # as in scikit-learn
         return float(1 / rows.shape[1] if self.gamma in (None, "auto") else self.gamma)
 
     def _training_gram(self, rows: Floats, kept: Indexes, workers: Workers) -> Gram:

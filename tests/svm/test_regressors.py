@@ -58,8 +58,9 @@ def test_a_tube_that_holds_every_target_needs_no_support_vector():
 def test_ridge_agrees_with_scikit_learn(kernel):
     X, y = waves()
     targets, weights = np.column_stack([y, y**2]), np.resize([1, 2, 0], len(y))
+    gamma = 0.5 if kernel == "chi2" else None  # scikit-learn has no default for it
     ours, theirs = (
-        kind(alpha=[0.1, 2], kernel=kernel).fit(X, targets, weights)
+        kind(alpha=[0.1, 2], kernel=kernel, gamma=gamma).fit(X, targets, weights)
         for kind in (kp.KernelRidge, sklearn.kernel_ridge.KernelRidge)
     )
     assert ours.dual_coef_ == pytest.approx(theirs.dual_coef_, abs=1e-7)

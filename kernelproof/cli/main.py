@@ -1,6 +1,8 @@
 """The entry point: registers the commands, and turns errors into messages and exit codes."""
 
+import errno
 import io
+import os
 import re
 import sys
 import traceback
@@ -14,6 +16,8 @@ from kernelproof import __version__
 from kernelproof.cli import catalog, check, features, fit, predict, table, verify
 from kernelproof.cli.common import EXIT_CODES, INTERNAL_ERROR, show, tell
 from kernelproof.errors import KernelproofError, VerdictError
+
+CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ends
 
 app = typer.Typer(
     add_completion=False,
@@ -48,28 +52,51 @@ def _options(
 ) -> None:
     """Is my similarity function a valid kernel?
 
-    Exit codes: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 undefined, 70 internal error.
+    Exit codes: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 undefined, 70 internal error,
+    141 closed pipe.
     """
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Run one command, and return its exit code."""
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
-        try:
-            app(_with_formulas_last(arguments), prog_name="kernelproof")
-        except SystemExit as end:
-            return int(end.code or 0)
-        except VerdictError as error:
-            tell(f"error: {error}")
-            return EXIT_CODES.get(error.verdict.status, EXIT_CODES["refuted"])
-        except KernelproofError as error:
-            tell(f"error: {error}")
+    """Run one command, and return its exit code. Only a verdict or a failed check gives 1."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+            return _exit_code(arguments)
+    except OSError as error:  # stdout or stderr takes nothing more, not even a message
+        return CLOSED_PIPE if isinstance(error, BrokenPipeError) else EXIT_CODES["error"]
+
+
+def _exit_code(arguments: Sequence[str]) -> int:
+    try:
+        _dispatch(arguments)
+    except SystemExit as end:
+        return int(end.code or 0)
+    except BrokenPipeError:
+        raise
+    except VerdictError as error:
+        tell(f"error: {error}")
+        return EXIT_CODES.get(error.verdict.status, EXIT_CODES["refuted"])
+    except KernelproofError as error:
+        tell(f"error: {error}")
+        return EXIT_CODES["error"]
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            tell("error: the output cannot be written, as the disk is full")
             return EXIT_CODES["error"]
-        except Exception:
-            tell(traceback.format_exc() + "internal error: this is a bug in kernelproof")
-            return INTERNAL_ERROR
+        tell(traceback.format_exc() + "internal error: this is a bug in kernelproof")
+        return INTERNAL_ERROR
     return 0
+
+
+def _dispatch(arguments: Sequence[str]) -> None:
+    """Typer answers a closed pipe and an `EOFError` with exit code 1, so raise those again."""
+    try:
+        app(_with_formulas_last(arguments), prog_name="kernelproof")
+    except SystemExit as end:
+        if isinstance(cause := end.__context__, BrokenPipeError | typer.Abort):
+            raise cause from cause.__cause__
+        raise
 
 
 def _with_formulas_last(arguments: Sequence[str]) -> list[str]:
@@ -90,4 +117,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
+        try:
+            stream.flush()
+        except OSError:
+            # Python would try again as it exits, complain, and change the exit code.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(code)

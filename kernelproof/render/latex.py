@@ -22,6 +22,7 @@ _FENCES = {
 _RELATIONS = {"==": "=", "!=": r"\neq", "<=": r"\leq", ">=": r"\geq"}
 _PER_COORDINATE = Call | tree.Where | tree.Input | tree.Number | tree.Param | tree.Constant
 _INDEX = "i"
+_INDEXED: dict[Expr, Expr] = {s: tree.Input(f"{s.name}_{{{_INDEX}}}") for s in (tree.X, tree.Z)}
 
 
 def to_latex(expr: Expr) -> str:
@@ -70,8 +71,7 @@ def to_latex(expr: Expr) -> str:
         case Call("besselj" | "besselk" as name, (order, inner)):
             return f"{name[-1].upper()}_{{{to_latex(order)}}}{_arguments([inner])}"
         case tree.Reduce(name, (inner,)) if _takes_index(expr):
-            indexed = {side: tree.Input(f"{side.name}_{{{_INDEX}}}") for side in (tree.X, tree.Z)}
-            return rf"\{name}_{{{_INDEX}}} {_bracketed(tree.substitute(inner, indexed), _PRODUCT)}"
+            return rf"\{name}_{{{_INDEX}}} {_bracketed(tree.substitute(inner, _INDEXED), _PRODUCT)}"
         case Call(name, args) | tree.Reduce(name, args):
             return rf"\operatorname{{{name}}}{_arguments(args)}"
         case tree.Opaque(name):
@@ -81,8 +81,8 @@ def to_latex(expr: Expr) -> str:
             second_case = rf"{to_latex(otherwise)} & \text{{otherwise}}"
             return rf"\begin{{cases}} {first_case} \\ {second_case} \end{{cases}}"
         case tree.Select(vector, indices):
-            base = to_latex(vector) if isinstance(vector, tree.Input) else _arguments([vector])
-            return f"{base}_{{{_positions(indices)}}}"
+            whole = to_latex(vector) if isinstance(vector, tree.Input) else _arguments([vector])
+            return f"{whole}_{{{_positions(indices)}}}"
         case tree.Vector(items):
             return _arguments(items)
         case tree.MatVec(rows, vector) if all(isinstance(row, tree.Vector) for row in rows):

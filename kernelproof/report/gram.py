@@ -51,7 +51,7 @@ class Gram:
 
     def spectrum(self) -> Spectrum:
         matrix = self.in_units()
-        return float_spectrum(np.linalg.eigvalsh((matrix + matrix.T) / 2), self.unit)
+        return float_spectrum(np.linalg.eigvalsh((matrix + matrix.T) / 2).astype(float), self.unit)
 
     def accuracy(self) -> float:
         """The bits that are known of every entry, as a part of the largest."""

@@ -58,9 +58,8 @@ class _Scale:
         if not self.floor:
             return np.nan_to_num((values - self.origin) / self.reach)
         decades = np.log10(np.maximum(abs(values), self.floor)) - np.log10(self.floor)
-        return np.nan_to_num(
-            np.sign(values) * decades / (np.log10(self.reach) - np.log10(self.floor))
-        )
+        shades: Floats = np.sign(values) * decades / (np.log10(self.reach) - np.log10(self.floor))
+        return np.nan_to_num(shades)
 
 
 def heat_figure(
@@ -160,8 +159,8 @@ def _image(shades: Floats, size: int, marked: Collection[int]) -> str:
 def _legend(scale: _Scale, unit: arb) -> str:
     if scale.low == scale.high:
         return ""
-    ends = scale.shade(np.array([scale.low, scale.high]))
-    gradient = ",".join(map(_css_colour, np.linspace(*ends, 17)))
+    first, last = scale.shade(np.array([scale.low, scale.high]))
+    gradient = ",".join(map(_css_colour, np.linspace(first, last, 17)))
     digits = _telling_digits(unit * scale.low, unit * scale.high)
     low, high = (number(unit * end, digits) for end in (scale.low, scale.high))
     return (

@@ -67,11 +67,9 @@ def paragraphs(texts: Iterable[str]) -> str:
     return _lines(f"<p>{escape(text)}</p>" for text in texts)
 
 
-def figure(title: str, markup: str, caption: str) -> str:
-    return (
-        f"<figure><h3>{escape(title)}</h3>{markup}"
-        f"<figcaption>{escape(caption)}</figcaption></figure>"
-    )
+def figure(title: str, markup: str, caption: str = "") -> str:
+    below = f"<figcaption>{escape(caption)}</figcaption>" if caption else ""
+    return f"<figure><h3>{escape(title)}</h3>{markup}{below}</figure>"
 
 
 def side_by_side(*markup: str) -> str:

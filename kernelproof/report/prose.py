@@ -35,5 +35,10 @@ def with_subscripts(markup: str) -> str:
     return re.sub(r"(?<=\))\^2(?= = )", "²", markup).replace(")*k(", ")&thinsp;k(")
 
 
+def with_weights(markup: str) -> str:
+    """For sentences that quote labels: only the weights of the sum get subscripts."""
+    return markup.replace(" a_i a_j ", with_subscripts(" a_i a_j "))
+
+
 def _indexed(found: re.Match[str]) -> str:
     return f"<var>{found[1]}<sub>{found[2]}</sub></var>" + "&thinsp;" * found[0].endswith("*")

@@ -47,11 +47,12 @@ def spectrum_figure(title: str, spectrum: Spectrum, remark: str = "") -> str:
     telling = -values[-1] if spectrum.shows_negative else sizes[len(sizes) // 2] if sizes else None
     is_linear = telling is None or telling > _VISIBLE * sizes[-1]
     if any(abs(size.log_base(10)) > _MOST_DECADES for size in sizes[:1] + sizes[-1:]):
-        is_linear, height, ticks = True, lambda value: float(value / sizes[-1]), [(0.0, "0")]
+        is_linear, heights, ticks = True, [float(v / sizes[-1]) for v in values], [(0.0, "0")]
     else:
         height, ticks = _linear(values, sizes) if is_linear else _logarithmic(sizes)
+        heights = [height(value) for value in values]
     caption = " ".join(filter(None, [*_summary(values, spectrum, is_linear), remark]))
-    return figure(title, _chart(values, [height(value) for value in values], ticks), caption)
+    return figure(title, _chart(values, heights, ticks), caption)
 
 
 def _summary(values: Sequence[arb], spectrum: Spectrum, is_linear: bool) -> list[str]:
@@ -63,10 +64,10 @@ def _summary(values: Sequence[arb], spectrum: Spectrum, is_linear: bool) -> list
     if negative == 1:
         sentences.append(f"One is negative: {number(values[-1])}.")
     elif negative:
-        sentences.append(f"{negative:,} are negative, down to {number(values[-1])}.")
+        sentences.append(f"Of these, {negative:,} are negative, down to {number(values[-1])}.")
     if zero:
-        count = "One" if zero == 1 else f"{zero:,}"
-        sentences.append(f"{count} cannot be told from 0 at {spectrum.bits}-bit precision.")
+        count = "one" if zero == 1 else f"{zero:,}"
+        sentences.append(f"At {spectrum.bits}-bit precision, {count} cannot be told from 0.")
     return sentences
 
 

@@ -1,7 +1,6 @@
 """The page of a verdict on a table of similarities or distances."""
 
 from html import escape
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from kernelproof.render.blocks import Grid
 from kernelproof.report.heat_map import heat_figure
 from kernelproof.report.page import (
     Tone,
+    figure,
     fragment,
     grid_table,
     header,
@@ -18,11 +18,9 @@ from kernelproof.report.page import (
     section,
     side_by_side,
 )
+from kernelproof.report.prose import with_weights
 from kernelproof.report.spectrum import float_spectrum, spectrum_figure
-from kernelproof.tables.result import QUICK_SPECTRUM
-
-if TYPE_CHECKING:
-    from kernelproof.tables.result import Explained
+from kernelproof.tables.result import QUICK_SPECTRUM, Explained
 
 _TONES: dict[str, Tone] = {
     "psd": "holds",
@@ -33,16 +31,16 @@ _TONES: dict[str, Tone] = {
 _PAGE_SPECTRUM = 5_000  # rows: whoever asks for a file will wait some seconds
 
 
-def table_page(verdict: "Explained") -> str:
+def table_page(verdict: Explained) -> str:
     """One HTML file, which needs no network and runs no script."""
     return page(f"{verdict.title}: {verdict.headline}", *_parts(verdict, _PAGE_SPECTRUM))
 
 
-def table_fragment(verdict: "Explained") -> str:
+def table_fragment(verdict: Explained) -> str:
     return fragment(*_parts(verdict, QUICK_SPECTRUM))
 
 
-def _parts(verdict: "Explained", most_for_spectrum: int) -> list[str]:
+def _parts(verdict: Explained, most_for_spectrum: int) -> list[str]:
     rows = verdict.witness.rows if verdict.witness else ()
     marked = rows if len(rows) < verdict.size else ()
     caption = "The rows of the witness are marked." if marked else ""
@@ -52,22 +50,23 @@ def _parts(verdict: "Explained", most_for_spectrum: int) -> list[str]:
     headline = verdict.headline[0].upper() + verdict.headline[1:].replace(" x ", " × ", 1)
     return [
         header(_TONES[verdict.status], verdict.title, escape(headline)),
-        paragraphs(verdict.sentences()),
         _witness(verdict),
+        section("Explanation", with_weights(paragraphs(verdict.sentences()))),
         section("The whole table", side_by_side(*figures)),
     ]
 
 
-def _witness(verdict: "Explained") -> str:
+def _witness(verdict: Explained) -> str:
     witness = verdict.witness
     if witness is None:
         return ""
     labels = [verdict.labels[row] for row in witness.rows]
     columns = [["item", *labels], ["row", *(f"{row + 1:,}" for row in witness.rows)]]
     if witness.coefficients:
-        columns.append(["weight", *map(number_text, witness.coefficients)])
-    parts = [grid_table(Grid(list(zip(*columns, strict=True))))]
+        weights = (number_text(weight).replace("-", "−") for weight in witness.coefficients)
+        columns.append(["weight a", *weights])
+    parts = [figure("The items", grid_table(Grid(list(zip(*columns, strict=True)))))]
     if len(labels) < verdict.size:
         entries = verdict.matrix[np.ix_(witness.rows, witness.rows)]
-        parts.insert(0, heat_figure("The entries among these items", entries, labels))
+        parts.append(heat_figure("Their entries", entries, labels))
     return section("Witness", side_by_side(*parts))

@@ -1,14 +1,20 @@
 """The table command."""
 
 import json
+import os
+from enum import StrEnum
+from itertools import combinations
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kernelproof.cli.common import EXIT_CODES, AsJson, show, show_json, tell
 from kernelproof.errors import InputError
 from kernelproof.files.atomic import write_atomically
+
+if TYPE_CHECKING:
+    from kernelproof.tables.result import Explained
 
 _EXIT_CODES = {
     "psd": EXIT_CODES["proved"],
@@ -18,19 +24,46 @@ _EXIT_CODES = {
 }
 
 
+class Method(StrEnum):
+    CLIP = "clip"
+    SHIFT = "shift"
+    FLIP = "flip"
+    CORRELATION = "correlation"
+
+
+class Side(StrEnum):
+    LOWER = "lower"
+    UPPER = "upper"
+
+
 def table(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A square table, with or without labels.")
+        Path, typer.Argument(metavar="FILE", help="A square table: text, xlsx, npy or mat.")
     ],
     as_json: AsJson = False,
     save: Annotated[
-        Path | None,
-        typer.Option("--save", metavar="FILE.json", help="Keep a refutation for `check`."),
+        Path | None, typer.Option(metavar="FILE.json", help="Keep a refutation for `check`.")
     ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the result as a web page.")
+    ] = None,
+    repair: Annotated[
+        Method | None, typer.Option(help="Write a PSD table close to this one. Needs -o.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="OUT.csv", help="Where to write the repair."),
+    ] = None,
+    distances: Annotated[
+        bool,
+        typer.Option(
+            "--distances",
+            help="The entries are distances. Are they Euclidean, and is exp(-g*d) always PSD?",
+        ),
+    ] = False,
     tolerance: Annotated[
         float | None,
         typer.Option(
-            "--tolerance",
             metavar="T",
             help="The largest jitter to put down to rounding. Default: from the digits shown.",
         ),
@@ -39,25 +72,76 @@ def table(
         bool,
         typer.Option("--labelled", help="The first row and column are labels, even if numbers."),
     ] = False,
+    triangle: Annotated[
+        Side | None, typer.Option(help="Read only this side of the diagonal, and mirror it.")
+    ] = None,
+    diagonal: Annotated[
+        str | None, typer.Option(metavar="V", help="The diagonal, if the file leaves it out.")
+    ] = None,
+    part: Annotated[
+        str | None,
+        typer.Option("--sheet", "--variable", metavar="NAME", help="What to read in xlsx or mat."),
+    ] = None,
 ) -> None:
-    """Decide whether a table of similarities is positive semidefinite.
+    """Decide whether a table of similarities is positive semidefinite, or repair it.
 
-    Exit codes: 0 PSD (as given or within rounding), 1 not PSD, 2 bad input, 3 unknown.
+    Exit codes: 0 PSD (as given or within rounding) or repaired, 1 not PSD, 2 bad input, 3 unknown.
     """
-    from kernelproof.files.table_file import read_table
+    from kernelproof.files.table_file import read_table, require_writable_format, write_repair
     from kernelproof.tables.decide import verify_table
+    from kernelproof.tables.distances import verify_distances
+    from kernelproof.tables.repair import repair_table
+
+    if (repair is None) != (output is None):
+        raise InputError("--repair and -o go together, as in --repair clip -o repaired.csv")
+    if repair and distances:
+        raise InputError("--repair is for similarities, so it does not go with --distances")
+    if output:
+        require_writable_format(output)
+    _require_distinct({"the table": file, "--save": save, "--html": html, "-o": output})
+    entries, labels = read_table(
+        file,
+        labelled,
+        part=part,
+        triangle=triangle.value if triangle else None,
+        diagonal="0" if distances and diagonal is None else diagonal,
+    )
+    verify = verify_distances if distances else verify_table
+    verdict = verify(entries, labels, tolerance=tolerance)
+    repaired = repair_table(entries, repair.value, labels) if repair else None
+    if repaired and output:
+        write_repair(output, repaired)
+    if save:
+        _save(verdict, save)
+    if html:
+        from kernelproof.report.table_page import table_page
+
+        write_atomically(html, table_page(verdict))
+    if as_json:
+        show_json(verdict.to_dict() | (repaired.to_dict() if repaired else {}))
+    else:
+        show(f"{verdict}\n\n{repaired}\n\n  Written to {output}." if repaired else str(verdict))
+    raise typer.Exit(0 if repaired else _EXIT_CODES[verdict.status])
+
+
+def _require_distinct(roles: dict[str, Path | None]) -> None:
+    paths = [(role, path) for role, path in roles.items() if path]
+    for (first, one), (second, other) in combinations(paths, 2):
+        try:
+            is_same = one.samefile(other) and one.is_file()
+        except OSError:
+            is_same = os.path.realpath(one) == os.path.realpath(other)
+        if is_same:
+            raise InputError(f"{second} would overwrite {first} in {other}; choose another name")
+
+
+def _save(verdict: "Explained", path: Path) -> None:
     from kernelproof.tables.saved import saved_form
 
-    entries, labels = read_table(file, labelled)
-    if save and save.exists() and save.samefile(file):
-        raise InputError(f"saving to {save} would overwrite the table")
-    verdict = verify_table(entries, labels, tolerance=tolerance)
-    if save:
-        write_atomically(save, json.dumps(saved_form(verdict), indent=1) + "\n")
-        if verdict.witness is None:
-            tell(f"warning: the table was not refuted, so {save} holds nothing to check")
-    if as_json:
-        show_json(verdict.to_dict())
-    else:
-        show(str(verdict))
-    raise typer.Exit(_EXIT_CODES[verdict.status])
+    saved = saved_form(verdict)
+    write_atomically(path, json.dumps(saved, indent=1) + "\n")
+    if saved["submatrix"] is None:
+        cause = (
+            "the witness has too many items" if saved["witness"] else "the table was not refuted"
+        )
+        tell(f"warning: {cause}, so {path} holds nothing to check")

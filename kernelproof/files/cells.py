@@ -1,7 +1,6 @@
 """Delimited text or a workbook as rows of cells, however a program or a person saved it."""
 
 import csv
-import io
 import os
 import re
 from collections import Counter
@@ -15,6 +14,7 @@ from kernelproof.files.source import decoded, read_bytes
 from kernelproof.files.workbook import is_workbook, read_sheet
 
 MAX_CELLS = 50_000_000
+MAX_LINES = 10_000_000
 _SAMPLE_LINES = 60
 _SAMPLE_WIDTH = 2000
 _PLAIN = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
@@ -23,6 +23,8 @@ _COMMA_GROUPS = re.compile(r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
 _POINT_GROUPS = re.compile(r"[+-]?[1-9][0-9]{0,2}(\.[0-9]{3})+")
 _SPACED_GROUPS = re.compile(r"[+-]?[1-9][0-9]{0,2}([\u00a0\u202f'’][0-9]{3})+([.,][0-9]*)?")
 _SPREADSHEET_ERROR = re.compile(r"\s*#(N/A|[A-Z/0]+[!?])")
+# A spreadsheet would run such a cell as a formula.
+_FORMULA = re.compile(r"[=@\t\r]|[+-](?![0-9.]*([eE][+-]?[0-9]+)?\Z|[-.]*\Z)")
 _MINUS = str.maketrans("−–", "--")
 _NUMBER_CHARACTERS = b"0123456789+-.eE\0"
 _SPACES = " \t\x0b\x0c\x1c\x1d\x1e\x1f"  # all that `str.strip` finds in a line of ASCII
@@ -103,11 +105,6 @@ def read_cells(path: str | os.PathLike[str], sheet: str | None = None) -> Cells:
     return parse_cells(read_bytes(path), str(path), sheet)
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    """The text of a file, with every line ending in a line feed."""
-    return decoded(read_bytes(path), str(path))
-
-
 def parse_cells(data: bytes, name: str, sheet: str | None = None) -> Cells:
     """Like `read_cells`, for the bytes of the file called `name`."""
     if not is_workbook(data):
@@ -125,9 +122,11 @@ def parse_cells(data: bytes, name: str, sheet: str | None = None) -> Cells:
 
 def split_cells(text: str, name: str) -> Cells:
     """Like `read_cells`, for the text of the file called `name`."""
-    _require_few(max(map(text.count, "\n\t,;|")), name)
-    lines = io.StringIO(text).readlines()
-    if lines and re.fullmatch(r"sep=.\s*", lines[0]):  # Excel's note of the delimiter
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{name} has more than the limit of {MAX_LINES:,} lines")
+    _require_few(max(map(text.count, "\t,;|")), name)
+    lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]
+    if re.fullmatch(r"sep=.\s*", lines[0]):  # Excel's note of the delimiter
         lines[0] = "\n"
     delimiter = _delimiter(lines)
     kept = _without_comments(lines, delimiter)
@@ -140,6 +139,15 @@ def split_cells(text: str, name: str) -> Cells:
     if not rows:
         raise InputError(f"{name} has no data")
     return Cells(rows, starts, delimiter)
+
+
+def as_text_cell(text: str) -> str:
+    """What to write so that a spreadsheet shows `text`, and does not run it."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def from_text_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def _require_few(cells: int, name: str) -> None:
@@ -188,7 +196,9 @@ def _bare_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, list
     """The rows of a file without quotes, which plain splitting finds faster."""
     spaces = _SPACES.replace(delimiter, "")
     for number, line in enumerate(lines, 1):
-        row = line.split() if delimiter == " " else line.rstrip("\n").split(delimiter)
+        row = (
+            line.split(None, MAX_CELLS) if delimiter == " " else line.rstrip("\n").split(delimiter)
+        )
         is_tight = delimiter == " " or line.isascii() and not any(map(line.__contains__, spaces))
         yield number, row if is_tight else list(map(str.strip, row))
 

@@ -33,9 +33,12 @@ def rounding_bound(matrix: Floats) -> float:
     return (len(matrix) + 2) * UNIT_ROUNDOFF * float(abs(matrix.diagonal()).sum())
 
 
-def conversion_bound(magnitudes: Floats) -> float:
-    """Bounds the 2-norm of the error from rounding a symmetric matrix, by its row sums."""
-    return _ROUNDINGS * UNIT_ROUNDOFF * float(magnitudes.sum(axis=1).max())
+def conversion_bound(magnitudes: Floats, scales: Floats) -> float:
+    """Bounds the 2-norm of the error from rounding a symmetric matrix, by its row sums.
+
+    That is for the error once its rows and its columns are multiplied by `scales`.
+    """
+    return _ROUNDINGS * UNIT_ROUNDOFF * float((magnitudes @ scales * scales).max())
 
 
 def proves_definite(matrix: Floats, jitter: float = 0, magnitudes: Floats | None = None) -> bool:
@@ -55,20 +58,15 @@ def proves_definite(matrix: Floats, jitter: float = 0, magnitudes: Floats | None
     exponents = (np.frexp(diagonal)[1] + 1) // 2
     scales = np.ldexp(1.0, -(np.full(size, exponents.max()) if jitter else exponents))
     with np.errstate(all="ignore"):
-        work = _scaled(matrix, scales)
+        work = matrix * scales
+        work *= scales[:, None]
         np.fill_diagonal(work, diagonal * scales * scales)
         # An entry that underflows after the first of its two scalings is then scaled once more.
         shift = rounding_bound(work) + _UNDERFLOW + size * _SMALLEST * scales.max()
         if magnitudes is not None:
-            shift += conversion_bound(_scaled(magnitudes, scales))
+            shift += conversion_bound(magnitudes, scales)
             shift += _ROUNDINGS * size * _SMALLEST * scales.max() * scales.max()
         np.fill_diagonal(work, np.nextafter(work.diagonal() - shift * _UPWARDS, -math.inf))
     factor, failed_at = dpotrf(work.T, lower=True, clean=False, overwrite_a=True)
     # An overflow anywhere in a row reaches its pivot as nan, which LAPACK need not report.
     return bool(failed_at == 0 and (factor.diagonal() > 0).all())
-
-
-def _scaled(matrix: Floats, scales: Floats) -> Floats:
-    scaled = matrix * scales
-    scaled *= scales[:, None]
-    return scaled

@@ -1,10 +1,10 @@
 """Exact linear algebra: is a rational matrix PSD?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz
 
 from kernelproof.budget import Budget
 from kernelproof.formula.reals import rational, to_fraction
@@ -36,8 +36,18 @@ def asymmetric_pair(matrix: Matrix) -> tuple[int, int] | None:
 
 
 def quadratic_form(matrix: Matrix, vector: Sequence[Fraction]) -> Fraction:
-    used = [(i, a) for i, a in enumerate(vector) if a]
-    return sum((a * b * matrix[i][j] for i, a in used for j, b in used), Fraction(0))
+    used = [(i, rational(a)) for i, a in enumerate(vector) if a]
+    rows = (a * sum(b * rational(matrix[i][j]) for j, b in used) for i, a in used)
+    return to_fraction(sum(rows, fmpq(0)))
+
+
+def denominator_bits(numbers: Iterable[Fraction], limit: int) -> int:
+    """The length of the common denominator, or some length beyond `limit` if it is longer."""
+    common = fmpz(1)
+    for denominator in {number.denominator for number in numbers}:
+        if (common := common.lcm(fmpz(denominator))).bit_length() > limit:
+            break
+    return int(common.bit_length())
 
 
 def independent_columns(matrix: Matrix) -> list[int]:

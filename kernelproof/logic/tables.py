@@ -1,10 +1,10 @@
 """Tables of similarities, and the checks that give them a verdict."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain, product
 from typing import Any, Literal
 
 import numpy as np
@@ -17,12 +17,16 @@ from kernelproof.formula.numbers import number_text
 from kernelproof.formula.reals import rational
 from kernelproof.logic import matrices
 from kernelproof.logic.cholesky import proves_definite
+from kernelproof.logic.long_sums import negative_sum
 from kernelproof.logic.matrices import Matrix, NegativeDirection
 from kernelproof.logic.witness import value_text
 
 Status = Literal["psd", "psd_within_rounding", "not_psd", "unknown"]
 
 MAX_EXACT_SIZE = 400
+MAX_EXACT_WITNESS = 500  # items; the exact sum takes time in the square of this
+_MAX_DENOMINATOR_BITS = 50_000  # common to a witness's entries and weights
+_TILE = 128  # rows and columns: two tiles fit in the cache
 _MAX_ECHELON_BITS = 40_000  # size times bits of an entry, which bounds the length of a minor
 
 
@@ -58,7 +62,7 @@ class Table:
 
     @cached_property
     def asymmetric_pair(self) -> tuple[int, int] | None:
-        differs = self.floats != self.floats.T
+        differs = with_mirror(np.not_equal, self.floats, bool)
         if self.exact is not None and not differs.any():
             for i, j in np.argwhere(self.exact != self.exact.T):
                 differs[i, j] = self.entry(i, j) != self.entry(j, i)
@@ -67,14 +71,27 @@ class Table:
 
     @cached_property
     def symmetric_floats(self) -> Floats:
-        return self.floats if self.asymmetric_pair is None else (self.floats + self.floats.T) / 2
+        if self.asymmetric_pair is None:
+            return self.floats
+        total = with_mirror(np.add, self.floats)
+        total /= 2
+        return total
 
     @cached_property
     def rounded_magnitudes(self) -> Floats | None:
         """The sizes of the numbers that were rounded on the way to `symmetric_floats`, if any."""
-        if self.exact is None and self.asymmetric_pair is None:
-            return None
-        return np.maximum(abs(self.floats), abs(self.floats.T))
+        if self.exact is None:
+            return None if self.asymmetric_pair is None else abs(self.symmetric_floats)
+        return with_mirror(np.maximum, abs(self.floats))
+
+
+def with_mirror(combine: np.ufunc, matrix: Floats, dtype: type = float) -> NDArray[Any]:
+    """`combine(matrix, matrix.T)`, in tiles, which is several times faster on a large matrix."""
+    result: NDArray[Any] = np.empty(matrix.shape, dtype)
+    spans = [slice(start, start + _TILE) for start in range(0, len(matrix), _TILE)]
+    for rows, columns in product(spans, spans):
+        combine(matrix[rows, columns], matrix[columns, rows].T, out=result[rows, columns])
+    return result
 
 
 @dataclass(frozen=True)
@@ -107,9 +124,17 @@ class Ruling:
     """What was established. For a pass, the symmetric part plus `jitter` * I is PSD."""
 
     status: Status
-    method: Literal["exact", "cholesky"] | None = None
+    method: Literal["exact", "cholesky", "bounded_sum"] | None = None
     jitter: float | None = None
     witness: TableWitness | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "verdict": self.status,
+            "method": self.method,
+            "jitter": self.jitter,
+            "witness": self.witness.to_dict() if self.witness else None,
+        }
 
 
 def rule_by_cholesky(table: Table, jitter: float = 0) -> Ruling | None:
@@ -140,9 +165,14 @@ def rule_exactly(
 
 def rule_by_witness(table: Table, witness: TableWitness) -> Ruling:
     """The refutation, with the witness's labels and value filled in, or `EvidenceError`."""
-    value = value_text(rational(witness_value(table.submatrix(witness.rows), witness)))
+    is_long = len(witness.rows) > MAX_EXACT_WITNESS
+    if is_long:
+        value = _bounded_value(table, witness)
+    else:
+        value = witness_value(table.submatrix(witness.rows), witness)
     labels = tuple(map(table.label, witness.rows))
-    return Ruling("not_psd", "exact", witness=replace(witness, labels=labels, value=value))
+    checked = replace(witness, labels=labels, value=value_text(rational(value)))
+    return Ruling("not_psd", "bounded_sum" if is_long else "exact", witness=checked)
 
 
 def witness_value(submatrix: Matrix, witness: TableWitness) -> Fraction:
@@ -156,11 +186,29 @@ def witness_value(submatrix: Matrix, witness: TableWitness) -> Fraction:
         return submatrix[0][1] - submatrix[1][0]
     if len(witness.coefficients) != size:
         raise EvidenceError("the witness needs one coefficient for each item")
+    numbers = chain(witness.coefficients, *submatrix)
+    if matrices.denominator_bits(numbers, _MAX_DENOMINATOR_BITS) > _MAX_DENOMINATOR_BITS:
+        raise EvidenceError(
+            f"the common denominator is beyond the limit of {_MAX_DENOMINATOR_BITS:,} bits"
+        )
     value = matrices.quadratic_form(submatrix, witness.coefficients)
     if value >= 0:
         shown = value_text(rational(value))
         raise EvidenceError(f"the witness's sum is {shown}, which is not negative")
     return value
+
+
+def _bounded_value(table: Table, witness: TableWitness) -> Fraction:
+    weights = witness.coefficients
+    is_whole = all(a.denominator == 1 and abs(a) <= 2**53 for a in weights)
+    if witness.kind != "negative" or len(weights) != len(witness.rows) or not is_whole:
+        raise EvidenceError("a long witness needs a whole coefficient below 2^53 for each item")
+    items = np.ix_(witness.rows, witness.rows)
+    part = table.symmetric_floats[items]
+    sizes = abs(part) if table.rounded_magnitudes is None else table.rounded_magnitudes[items]
+    if (value := negative_sum(part, np.array(weights, dtype=float), sizes)) is None:
+        raise EvidenceError("the witness's sum is not certainly negative")
+    return Fraction(value)
 
 
 def _passed(table: Table, method: Literal["exact", "cholesky"], jitter: float) -> Ruling:
@@ -171,11 +219,9 @@ def _passed(table: Table, method: Literal["exact", "cholesky"], jitter: float) -
 def _has_definite_core(matrix: Matrix) -> bool:
     """A short cut for singular matrices: the exact rank, and a certificate for that many rows."""
     bits = max(a.numerator.bit_length() for row in matrix for a in row)
-    common = 1
-    for denominator in {a.denominator for row in matrix for a in row}:
-        common = math.lcm(common, denominator)
-        if len(matrix) * (bits + common.bit_length()) > _MAX_ECHELON_BITS:
-            return False
+    bits += matrices.denominator_bits(chain(*matrix), _MAX_ECHELON_BITS)
+    if len(matrix) * bits > _MAX_ECHELON_BITS:
+        return False
     rows = matrices.independent_columns(matrix)
     core: Floats = np.array([[float(matrix[i][j]) for j in rows] for i in rows])
     return not rows or proves_definite(core, magnitudes=abs(core))

@@ -21,8 +21,10 @@ from kernelproof.logic.tables import (
     rule_by_cholesky,
     rule_by_witness,
     rule_exactly,
+    with_mirror,
 )
 from kernelproof.tables.entries import as_table
+from kernelproof.tables.limits import LARGEST_ENTRY, within_memory
 from kernelproof.tables.refute import refute_along, refute_beyond
 from kernelproof.tables.result import QUICK_SPECTRUM, TableVerdict
 from kernelproof.tables.rounding import PrintedRounding, Rounding
@@ -34,6 +36,7 @@ _SMALL = 60  # rows up to which exact arithmetic is always tried
 _SHORT_BITS = 44  # of a float's 53: fewer than arithmetic leaves once it has rounded
 
 
+@within_memory()
 def verify_table(
     matrix: Any, labels: Sequence[object] | None = None, *, tolerance: float | None = None
 ) -> TableVerdict:
@@ -48,21 +51,33 @@ def verify_table(
     >>> verify_table([[1, 1], [1, 1]]).status
     'psd'
     """
-    if tolerance is not None:
-        if not isinstance(tolerance, numbers.Real) or not 0 <= tolerance < 1e290:
-            raise InputError(f"the tolerance must be a finite number, 0 or more, not {tolerance!r}")
-        tolerance = float(tolerance)
-    table, rounding = as_table(matrix, labels)
-    decision = _Decision(table, rounding, tolerance)
-    cause = "the tolerance" if tolerance is not None else str(rounding) if rounding else None
-    return TableVerdict(table, decision.ruling(), decision.allowance, cause)
+    tolerance = as_tolerance(tolerance)
+    return Decision(*as_table(matrix, labels), tolerance).verdict()
+
+
+def as_tolerance(value: object) -> float | None:
+    if value is None:
+        return None
+    if not isinstance(value, numbers.Real) or not value < LARGEST_ENTRY or value < 0:
+        raise InputError(f"the tolerance must be a finite number, 0 or more, not {value!r}")
+    return float(value)
 
 
 @dataclass(frozen=True)
-class _Decision:
+class Decision:
     table: Table
     rounding: Rounding | None
-    tolerance: float | None
+    tolerance: float | None = None
+
+    def verdict(self) -> TableVerdict:
+        return TableVerdict(self.table, self.ruling(), self.allowance, self.cause)
+
+    @property
+    def cause(self) -> str | None:
+        """What the allowance is for."""
+        if self.tolerance is not None:
+            return "the tolerance"
+        return str(self.rounding) if self.rounding else None
 
     @cached_property
     def explained(self) -> float:
@@ -75,7 +90,8 @@ class _Decision:
     def resolution(self) -> float:
         """The jitter that the Cholesky certificate needs for a table that is just PSD."""
         magnitudes = self.table.rounded_magnitudes
-        conversion = 0.0 if magnitudes is None else conversion_bound(magnitudes)
+        ones = np.ones(len(self.table))
+        conversion = 0.0 if magnitudes is None else conversion_bound(magnitudes, ones)
         return _rounded_up(_HEADROOM * (rounding_bound(self.table.floats) + conversion))
 
     @cached_property
@@ -86,7 +102,7 @@ class _Decision:
 
     def ruling(self) -> Ruling:
         table = self.table
-        if ruling := self._asymmetry() or rule_by_cholesky(table) or self._beyond_its_digits():
+        if ruling := self.asymmetry() or rule_by_cholesky(table) or self._beyond_its_digits():
             return ruling
         if self.rounding is None and self.tolerance is None:
             # Exact entries that are shown to fail have no rounding to excuse them.
@@ -114,25 +130,25 @@ class _Decision:
         is_short = not (np.ldexp(np.frexp(floats)[0], _SHORT_BITS) % 1).any()
         return is_short or not floats.all() or len(np.unique(floats, axis=0)) < len(floats)
 
-    def _asymmetry(self) -> Ruling | None:
+    def asymmetry(self) -> Ruling | None:
         """The pair whose two entries differ most, if that is by more than rounding."""
         pair, floats = self.table.asymmetric_pair, self.table.floats
         if pair is None:
             return None
-        gaps = abs(floats - floats.T)
-        if self.tolerance:
-            gaps[gaps <= self.tolerance] = 0
+        gaps = with_mirror(np.subtract, floats)  # each gap is there with both signs
+        excused = self.tolerance or 0.0
+        if isinstance(self.rounding, PrintedRounding) and self.tolerance is None:
+            gaps -= 2 * self.rounding.radii(with_mirror(np.maximum, abs(floats)))
+            excused = self.resolution
         elif self.rounding and self.tolerance is None:
             # A computed entry errs in proportion to its terms, which may have cancelled.
-            printed = isinstance(self.rounding, PrintedRounding)
-            sizes = np.maximum(abs(floats), abs(floats.T)) if printed else 2 * abs(floats).max()
-            gaps[gaps <= 2 * self.rounding.radii(np.asarray(sizes)) + self.resolution] = 0
-        elif not gaps.any():
-            return rule_by_witness(self.table, TableWitness("asymmetric", pair))
-        if not gaps.any():
-            return None
+            size = 2 * max(floats.max(), -floats.min())
+            excused = 2 * float(self.rounding.radii(np.asarray(size))) + self.resolution
         widest = divmod(int(gaps.argmax()), len(gaps))
-        return rule_by_witness(self.table, TableWitness("asymmetric", widest))
+        if gaps[widest] > excused:
+            return rule_by_witness(self.table, TableWitness("asymmetric", tuple(sorted(widest))))
+        is_strict = self.tolerance == 0 or self.tolerance is None and self.rounding is None
+        return rule_by_witness(self.table, TableWitness("asymmetric", pair)) if is_strict else None
 
     def _beyond_its_digits(self) -> Ruling | None:
         """Keeps the coarse rounding of large entries from excusing a failure among small ones.

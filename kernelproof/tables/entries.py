@@ -1,6 +1,5 @@
 """Arrays, lists and data frames as a `Table`, with the rounding that their entries carry."""
 
-import math
 import numbers
 from collections import Counter
 from collections.abc import Sequence
@@ -17,16 +16,18 @@ from kernelproof.formula.floats import to_float
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.numbers import read_number
 from kernelproof.logic.tables import Table
+from kernelproof.tables.limits import LARGEST_ENTRY, require_few_items
 from kernelproof.tables.rounding import FloatRounding, Rounding, printed_rounding
 
-_LARGEST = 1e290  # leaves room to add up a row without overflow
 _EXACT_INTEGERS = 2**53
 _SAFE_TEXT = 30  # characters: a finite nonzero decimal this short is within every limit
+_DECIMAL_CHARACTERS = b"0123456789+-.eE"
 
 
 def as_table(matrix: Any, labels: Sequence[object] | None = None) -> tuple[Table, Rounding | None]:
     """Floats stand for their binary values, and texts for the decimals that they spell."""
     float_types = []
+    require_few_items(max(getattr(matrix, "shape", ()), default=0))
     if hasattr(matrix, "columns") and hasattr(matrix, "index"):
         float_types = [dtype for dtype in matrix.dtypes if dtype in (np.float16, np.float32)]
         index, columns = list(map(str, matrix.index)), list(map(str, matrix.columns))
@@ -51,8 +52,8 @@ def as_table(matrix: Any, labels: Sequence[object] | None = None) -> tuple[Table
         float_types += [np.dtype(kind) for kind in kinds if issubclass(kind, float | np.floating)]
         table = Table(*_convert(cells), names)
         assert table.exact is not None
-        printed = printed_rounding({c for c in table.exact.ravel().tolist() if isinstance(c, str)})
-    _require_finite(table.floats)
+        printed = printed_rounding([c for c in table.exact.ravel().tolist() if isinstance(c, str)])
+    require_finite(table.floats)
     coarsest = min(float_types, key=lambda dtype: dtype.itemsize, default=None)
     return table, printed or (None if coarsest is None else FloatRounding(coarsest))
 
@@ -75,6 +76,8 @@ def column_order(rows: Sequence[str], columns: Sequence[str]) -> list[int]:
 
 
 def _square(matrix: Any) -> NDArray[Any]:
+    if isinstance(matrix, list | tuple):
+        require_few_items(len(matrix))
     if np.ma.is_masked(matrix):
         raise InputError("the table has masked entries; every pair of items needs a value")
     # Left to itself, NumPy would round a list's large integers, or turn its numbers into text.
@@ -106,6 +109,9 @@ def _all_floats(cells: NDArray[np.object_]) -> bool:
 def _convert(cells: NDArray[np.object_]) -> tuple[Floats, NDArray[np.object_]]:
     floats, exact = np.empty(cells.shape), np.empty(cells.shape, dtype=object)
     for i, row in enumerate(cells.tolist()):
+        if (nearest := _plain_floats(row)) is not None:
+            floats[i], exact[i] = nearest, cells[i]
+            continue
         converted = []
         for j, cell in enumerate(row):
             try:
@@ -116,14 +122,22 @@ def _convert(cells: NDArray[np.object_]) -> tuple[Floats, NDArray[np.object_]]:
     return floats, exact
 
 
+def _plain_floats(row: list[Any]) -> Floats | None:
+    """The nearest floats, if the row is all short decimal texts within the range of floats."""
+    with suppress(TypeError, ValueError):
+        is_plain = not "".join(row).encode().translate(None, _DECIMAL_CHARACTERS)
+        if is_plain and max(map(len, row)) <= _SAFE_TEXT:
+            nearest = np.array(list(map(float, row)))
+            for text in {row[j] for j in np.flatnonzero((nearest == 0) | np.isinf(nearest))}:
+                read_number(text)  # refuses an exponent that is beyond reach
+            return nearest
+    return None
+
+
 def _number(cell: object) -> tuple[float, Fraction | str]:
     """The nearest float and the exact value. Decimals stay text until they are needed."""
     if isinstance(cell, str | Decimal):
         text = str(cell).strip().replace("−", "-")
-        if len(text) <= _SAFE_TEXT and text.isascii() and "_" not in text:
-            with suppress(ValueError):
-                if 0 < abs(nearest := float(text)) < math.inf:
-                    return nearest, text
         return to_float(read_number(text)), text
     if isinstance(cell, numbers.Rational):
         value = Fraction(int(cell.numerator), int(cell.denominator))
@@ -136,10 +150,10 @@ def _number(cell: object) -> tuple[float, Fraction | str]:
     return to_float(value), value
 
 
-def _require_finite(floats: Floats) -> None:
-    if not -_LARGEST <= floats.min() <= floats.max() <= _LARGEST:
-        i, j = np.argwhere(~(abs(floats) <= _LARGEST))[0]
+def require_finite(floats: Floats) -> None:
+    if not -LARGEST_ENTRY <= floats.min() <= floats.max() <= LARGEST_ENTRY:
+        i, j = np.argwhere(~(abs(floats) <= LARGEST_ENTRY))[0]
         raise InputError(
             f"row {i + 1}, column {j + 1} of the table is {floats[i, j]:g}; "
-            f"every entry must be a number between {-_LARGEST:g} and {_LARGEST:g}"
+            f"every entry must be a number between {-LARGEST_ENTRY:g} and {LARGEST_ENTRY:g}"
         )

@@ -13,9 +13,10 @@ from kernelproof.errors import EvidenceError
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.matrices import NegativeDirection, decompose, quadratic_form
 from kernelproof.logic.tables import Ruling, Table, TableWitness, rule_by_witness
-from kernelproof.tables.subsets import failing_items
+from kernelproof.tables.subsets import failing_sets, lowest_eigenvector
 
 _SHRINKING_WORK = 500_000
+_SMALL_WEIGHT = 9
 _EXACT_CHECKS = 4  # of weights that look negative in floats
 _FLOAT_WEIGHTS = 10**18
 _EXACT_WEIGHTS = 10**1900  # a saved witness must stay short enough to be read back
@@ -29,20 +30,20 @@ def refute_beyond(table: Table, margins: Floats) -> Ruling | None:
     # A zero on the diagonal takes the table's own scale, so that its weight stays moderate.
     scales = np.sqrt(np.where(diagonal > 0, diagonal, abs(table.floats).max() or 1))
     with np.errstate(over="ignore"):
-        balanced = np.clip(table.symmetric_floats / scales / scales[:, None], -1e100, 1e100)
+        balanced = table.symmetric_floats / scales
+        balanced /= scales[:, None]
+    np.clip(balanced, -1e100, 1e100, out=balanced)
     np.fill_diagonal(balanced, 1)
-    rows = _beside_a_zero(balanced, diagonal) or failing_items(balanced)
-    if rows is None:
-        return None
-    part = balanced[np.ix_(rows, rows)]
-    np.fill_diagonal(part, diagonal[rows] > 0)
-    direction = np.linalg.eigh(part)[1][:, 0] / scales[rows]
-    candidates = _whole_weights(list(map(Fraction, direction)), _FLOAT_WEIGHTS)
-    promising = (w for w in candidates if _looks_negative(part, scales[rows], w))
-    for weights in islice(promising, _EXACT_CHECKS):
-        with suppress(EvidenceError):
-            return _ruling(table, rows, weights)
-    return None
+    pair = _beside_a_zero(balanced, diagonal)
+    found = []
+    for rows in [pair] if pair else failing_sets(balanced):
+        part = balanced[np.ix_(rows, rows)]
+        np.fill_diagonal(part, diagonal[rows] > 0)
+        if ruling := _refute_on(table, rows, part, scales[rows]):
+            found.append(ruling)
+            if _largest_weight(ruling) <= _SMALL_WEIGHT:
+                break
+    return min(found, key=_largest_weight, default=None)
 
 
 def refute_along(table: Table, direction: NegativeDirection) -> Ruling | None:
@@ -61,6 +62,19 @@ def refute_along(table: Table, direction: NegativeDirection) -> Ruling | None:
         if quadratic_form(part, list(map(Fraction, whole))) < 0:
             return _ruling(table, list(weights), whole)
     return None
+
+
+def _refute_on(table: Table, rows: list[int], part: Floats, scales: Floats) -> Ruling | None:
+    direction = lowest_eigenvector(part) / scales
+    candidates = _whole_weights(list(map(Fraction, direction)), _FLOAT_WEIGHTS)
+    promising = (w for w in candidates if _looks_negative(part, scales, w))
+    rulings = (_ruling(table, rows, weights) for weights in islice(promising, _EXACT_CHECKS))
+    return next(filter(None, rulings), None)
+
+
+def _largest_weight(ruling: Ruling) -> Fraction:
+    assert ruling.witness is not None
+    return max(map(abs, ruling.witness.coefficients))
 
 
 def _beside_a_zero(balanced: Floats, diagonal: Floats) -> list[int] | None:
@@ -86,9 +100,12 @@ def _whole_weights(direction: Sequence[Fraction], limit: int) -> Iterator[list[i
         size = size + 1 if size < 20 else size * 3 // 2 if size < _FLOAT_WEIGHTS else size * 10**9
 
 
-def _ruling(table: Table, rows: Sequence[int], weights: Sequence[int]) -> Ruling:
+def _ruling(table: Table, rows: Sequence[int], weights: Sequence[int]) -> Ruling | None:
     used = [(row, weight) for row, weight in zip(rows, weights, strict=True) if weight]
     divisor = math.gcd(*weights) * (1 if used[0][1] > 0 else -1)
     coefficients = tuple(Fraction(weight, divisor) for _, weight in used)
     witness = TableWitness("negative", tuple(row for row, _ in used), (), coefficients)
-    return rule_by_witness(table, witness)
+    try:
+        return rule_by_witness(table, witness)
+    except EvidenceError:
+        return None

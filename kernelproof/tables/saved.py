@@ -6,20 +6,33 @@ from typing import Any
 
 from kernelproof.errors import EvidenceError, InputError
 from kernelproof.formula.numbers import number_text, read_number
-from kernelproof.logic.tables import TableWitness, witness_value
-from kernelproof.render.table_witness import paragraph, report, witness_paragraphs
-from kernelproof.tables.result import FORMAT, TableVerdict
+from kernelproof.logic.distances import Power, excess
+from kernelproof.logic.tables import MAX_EXACT_WITNESS, TableWitness, witness_value
+from kernelproof.render.table_distances import distance_witness_paragraphs
+from kernelproof.render.table_text import report
+from kernelproof.render.table_witness import witness_entries, witness_paragraphs
+from kernelproof.tables.distances import DistanceVerdict
+from kernelproof.tables.result import FORMAT, Explained
 
 _LARGEST = 10**300  # beyond any table that is accepted, and within the floats of the report
 
 
-def saved_form(verdict: TableVerdict) -> dict[str, Any]:
-    """The JSON result, with the exact entries on the witness's items as `submatrix`."""
-    submatrix = None
-    if verdict.witness:
-        entries = verdict.table.submatrix(verdict.witness.rows)
-        submatrix = [[_entry_text(entry) for entry in row] for row in entries]
-    return {**verdict.to_dict(), "submatrix": submatrix}
+def saved_form(verdict: Explained) -> dict[str, Any]:
+    """The JSON result, with the exact entries on the witness's items as `submatrix`.
+
+    That is None if there is no witness, or one of too many items to be summed exactly.
+    """
+    data, witness = verdict.to_dict(), verdict.witness
+    if isinstance(verdict, DistanceVerdict):
+        # Euclidean distances pass the other test too, so a witness against that one says more.
+        witness = verdict.exponential.witness or witness
+        power = 1 if verdict.exponential.witness else 2
+        del data["distances"]
+        data["power"] = power
+        if witness:
+            data |= (verdict.exponential if power == 1 else verdict.euclidean).to_dict()
+    entries = witness_entries(verdict.table, witness) if witness else []
+    return {**data, "submatrix": [list(map(_entry_text, row)) for row in entries] or None}
 
 
 def check_table(data: dict[str, Any]) -> str:
@@ -34,17 +47,31 @@ def check_table(data: dict[str, Any]) -> str:
             "the file holds no evidence: only a not_psd result can be checked without its table"
         )
     witness = _witness(data.get("witness"), data.get("size"))
-    if not isinstance(data.get("submatrix"), list):
+    if len(witness.rows) > MAX_EXACT_WITNESS:
+        raise EvidenceError(f"a saved witness may have at most {MAX_EXACT_WITNESS} items")
+    entries = _entries(data.get("submatrix"), len(witness.rows))
+    if "power" not in data or witness.kind == "asymmetric":
+        witness_value(entries, witness)
+        title, paragraphs = "NOT PSD", witness_paragraphs(witness, entries)
+    elif type(data["power"]) is int and data["power"] in (1, 2):
+        power: Power = 1 if data["power"] == 1 else 2
+        excess(entries, witness, power)
+        title, paragraphs = "NOT EUCLIDEAN", distance_witness_paragraphs(witness, entries, power)
+    else:
+        raise EvidenceError("the power of the distances must be 1 or 2")
+    scope = "The check covers the entries in this file. Any table that contains them fails too."
+    return report(f"{title}  the saved entries fail", [*paragraphs, scope])
+
+
+def _entries(rows: object, size: int) -> list[tuple[Fraction, ...]]:
+    if not isinstance(rows, list):
         raise EvidenceError("the submatrix must be a list of rows")
-    entries = [_numbers(row) for row in data["submatrix"]]
+    if len(rows) != size or any(isinstance(row, list) and len(row) != size for row in rows):
+        raise EvidenceError("the submatrix needs one row and one column for each item")
+    entries = list(map(_numbers, rows))
     if any(abs(entry) > _LARGEST for row in entries for entry in row):
         raise EvidenceError("an entry of the submatrix is larger than any table may hold")
-    witness_value(entries, witness)
-    scope = "The check covers the entries in this file. Any table that contains them fails too."
-    return report(
-        "NOT PSD  the saved entries fail",
-        [*witness_paragraphs(witness, entries), paragraph(scope)],
-    )
+    return entries
 
 
 def _entry_text(entry: Fraction) -> str:
@@ -65,6 +92,8 @@ def _witness(data: object, size: object) -> TableWitness:
                 raise EvidenceError("the witness's rows must lie within the table's size")
             if len(set(rows)) != len(rows) or len(labels) != len(rows):
                 raise EvidenceError("the witness needs distinct rows, and a label for each")
+            if isinstance(coefficients, list) and len(coefficients) > len(rows):
+                raise EvidenceError("the witness needs one coefficient for each item")
             return TableWitness(kind, tuple(rows), tuple(map(str, labels)), _numbers(coefficients))
     raise EvidenceError(
         "a table's witness needs rows, labels, coefficients, and a kind: negative or asymmetric"

@@ -4,21 +4,28 @@ import itertools
 import math
 
 import numpy as np
+from scipy.linalg import eigh
 from scipy.linalg.lapack import dpotrf
 
 from kernelproof.formula.functions import Floats
+from kernelproof.tables.exchange import NOISE, Exchange
 
-MAX_ITEMS = 500  # the exact check of a witness takes time in the square of this
+_MAX_SHRUNK = 500  # items; dropping them one by one takes time in the fourth power of this
+_MAX_EXCHANGED = 200
+_EIGEN_ITEMS = 2000  # searched for a lowest eigenvector, unless more are needed to fail
 _MAX_SUBSETS = 40_000  # of one size, to try them all
 _MAX_RESTART_SIZE = 300
 _RESTARTS = 8
 _PAIR_ROWS = 256  # examined at once, to keep temporary arrays small
 
 
-def failing_items(matrix: Floats) -> list[int] | None:
-    """`matrix` has a unit diagonal. No item of the result can be dropped; fewer may exist."""
+def failing_sets(matrix: Floats) -> list[list[int]]:
+    """The smallest set found, then slightly larger ones that fail more clearly.
+
+    `matrix` has a unit diagonal. Smaller sets may exist.
+    """
     if (pair := _worst_pair(matrix)) is not None:
-        return pair
+        return [pair]
     size = len(matrix)
     orders = [np.arange(size)]
     if size <= _MAX_RESTART_SIZE:
@@ -26,15 +33,26 @@ def failing_items(matrix: Floats) -> list[int] | None:
         orders += [shuffler.permutation(size) for _ in range(_RESTARTS)]
     found = [items for order in orders if (items := _from_order(matrix, order.tolist()))]
     if not found:
-        return None
-    # The more clearly a set fails, the smaller the whole weights that show it.
-    best = min(found, key=lambda i: (len(i), np.linalg.eigvalsh(matrix[np.ix_(i, i)])[0]))
-    for count in range(3, len(best) + 1):
+        return []
+    found.sort(key=len)
+    if len(found[0]) > _MAX_EXCHANGED:
+        return [sorted(found[0])]
+    exchange = Exchange(matrix)
+    for items in found:
+        exchange.improve(items)
+    sets = exchange.sets()
+    for count in range(3, len(sets[0]) + 1):
         if math.comb(size, count) > _MAX_SUBSETS:
             break
         if (subset := _worst_subset(matrix, count)) is not None:
-            return subset
-    return sorted(best)
+            return [subset]
+    return [items for items in sets if len(items) <= 1.2 * len(sets[0])]
+
+
+def lowest_eigenvector(matrix: Floats) -> Floats:
+    if len(matrix) <= _MAX_SHRUNK:
+        return np.linalg.eigh(matrix)[1][:, 0]
+    return np.asarray(eigh(matrix, subset_by_index=[0, 0])[1][:, 0])
 
 
 def _worst_pair(matrix: Floats) -> list[int] | None:
@@ -50,8 +68,7 @@ def _worst_pair(matrix: Floats) -> list[int] | None:
 def _worst_subset(matrix: Floats, count: int) -> list[int] | None:
     subsets = np.array(list(itertools.combinations(range(len(matrix)), count)))
     lowest = np.linalg.eigvalsh(matrix[subsets[:, :, None], subsets[:, None, :]])[:, 0]
-    # A subset that is merely singular must not win on its rounding error.
-    return list(map(int, subsets[lowest.argmin()])) if lowest.min() < -1e-12 else None
+    return list(map(int, subsets[lowest.argmin()])) if lowest.min() < -NOISE else None
 
 
 def _from_order(matrix: Floats, order: list[int]) -> list[int] | None:
@@ -59,8 +76,13 @@ def _from_order(matrix: Floats, order: list[int]) -> list[int] | None:
     if prefix is None:
         return None
     items = _failing_prefix(matrix, _closest_to_last(matrix, prefix)) or prefix
-    if len(items) > MAX_ITEMS:
-        return None
+    if len(items) > _MAX_SHRUNK:
+        pool = order[: max(2 * len(prefix), _EIGEN_ITEMS)]
+        weights = abs(lowest_eigenvector(matrix[np.ix_(pool, pool)]))
+        heaviest = [pool[i] for i in np.argsort(-weights, kind="stable")]
+        items = _failing_prefix(matrix, heaviest) or heaviest
+        if len(items) > _MAX_SHRUNK:
+            return heaviest[: len(items) * 11 // 10]  # a few to spare keep the weights small
     for item in items[::-1]:
         if item in items:
             items = _failing_prefix(matrix, [i for i in items if i != item]) or items
@@ -69,10 +91,13 @@ def _from_order(matrix: Floats, order: list[int]) -> list[int] | None:
 
 def _failing_prefix(matrix: Floats, order: list[int]) -> list[int] | None:
     """The items up to the one at which Cholesky factorisation breaks down."""
-    if not order:
-        return None
-    _, failed_at = dpotrf(matrix[np.ix_(order, order)].T, clean=False, overwrite_a=True)
-    return order[:failed_at] if failed_at else None
+    count = 0
+    while count < len(order):  # most break down early, and gathering the rest is slow
+        count = max(4 * count, _MAX_SHRUNK)
+        part = matrix[np.ix_(order[:count], order[:count])]
+        if failed_at := dpotrf(part.T, clean=False, overwrite_a=True)[1]:
+            return order[:failed_at]
+    return None
 
 
 def _closest_to_last(matrix: Floats, items: list[int]) -> list[int]:
@@ -80,7 +105,7 @@ def _closest_to_last(matrix: Floats, items: list[int]) -> list[int]:
     *others, last = items
     shared = matrix[last, others]
     pivots, remaining = np.ones(len(others)), 1.0
-    factor = np.empty((min(len(others), MAX_ITEMS), len(others)))
+    factor = np.empty((min(len(others), _MAX_SHRUNK), len(others)))
     chosen: list[int] = []
     for step in range(len(factor)):
         gains = np.divide(shared**2, pivots, out=np.zeros(len(others)), where=pivots > 0)

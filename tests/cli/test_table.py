@@ -63,3 +63,67 @@ def test_a_missing_file_is_bad_input(cli, tmp_path):
     outcome = cli("table", tmp_path / "absent.csv")
     assert (outcome.code, outcome.out) == (2, "")
     assert "cannot read" in outcome.err
+
+
+@pytest.mark.parametrize("method", ["clip", "shift", "flip", "correlation"])
+@pytest.mark.parametrize("name", ["out.csv", "out.npy"])
+def test_a_repair_exits_0_and_passes_when_read_back(cli, file, tmp_path, method, name):
+    outcome = cli("table", file, "--repair", method, "-o", tmp_path / name, "--json")
+    assert (outcome.code, outcome.json["verdict"], outcome.json["repair"]) == (0, "not_psd", method)
+    assert outcome.json["distance"] > 0.22
+    assert ("no labels" in outcome.err) == (name == "out.npy")
+    assert cli("table", tmp_path / name, "--json").json["verdict"] == "psd"
+
+
+def test_a_repair_keeps_the_labels_and_names_what_moved(cli, file, tmp_path):
+    outcome = cli("table", file, "--repair", "correlation", "-o", tmp_path / "out.csv")
+    assert "K(cat, lynx)" in outcome.out.partition("REPAIRED")[2]
+    assert (tmp_path / "out.csv").read_text().startswith("label,cat,lynx,dog\ncat,1.0,")
+
+
+def test_a_table_that_needs_no_repair_keeps_its_exact_entries(cli, file, tmp_path):
+    file.write_text("1,1/3\n1/3,1/9\n")
+    assert "UNCHANGED" in cli("table", file, "--repair", "clip", "-o", tmp_path / "out.csv").out
+    assert (tmp_path / "out.csv").read_text() == file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--repair", "clip"], "go together"),
+        (["-o", "out.csv"], "go together"),
+        (["--repair", "clip", "-o", "table.csv"], "overwrite the table"),
+        (["--repair", "clip", "-o", "out.xlsx"], "not as .xlsx"),
+        (["--repair", "clip", "-o", "out.csv", "--distances"], "does not go with"),
+        (["--save", "out", "--html", "out"], "overwrite --save"),
+        (["--distances"], "similarities?"),
+        (["--diagonal", "one"], "'one' is not"),
+        (["--sheet", "first"], "not a workbook"),
+    ],
+)
+def test_options_that_cannot_be_met_write_nothing(cli, file, monkeypatch, options, cause):
+    monkeypatch.chdir(file.parent)
+    outcome = cli("table", file, *options)
+    assert (outcome.code, outcome.out) == (2, "")
+    assert cause in outcome.err
+    assert (list(file.parent.iterdir()), file.read_text()) == ([file], CHAIN)
+
+
+@pytest.mark.parametrize(
+    ("far", "code", "verdicts"),
+    [(2, 0, ["psd", "psd"]), (3, 1, ["not_psd", "psd"]), (5, 1, ["not_psd", "not_psd"])],
+)
+def test_distances_get_two_verdicts(cli, file, tmp_path, far, code, verdicts):
+    file.write_text(f"  a b\nb 1\nc {far} 1\n")
+    outcome = cli("table", file, "--distances", "--json", "--save", tmp_path / "saved.json")
+    assert outcome.code == code
+    assert [test["verdict"] for test in outcome.json["distances"].values()] == verdicts
+    assert cli("check", tmp_path / "saved.json").code == 1 - code
+
+
+def test_the_page_holds_the_explanation_with_labels_as_text(cli, file, tmp_path):
+    file.write_text(CHAIN.replace("cat", "<script>"))
+    assert cli("table", file, "--html", tmp_path / "page.html").code == 1
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "K(&lt;script&gt;, dog) must be at least 0.62" in page
+    assert "<script>" not in page

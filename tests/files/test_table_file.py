@@ -1,6 +1,9 @@
+import warnings
+from itertools import product
+
 import pytest
 
-from kernelproof.errors import InputError
+from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.files.table_file import read_table
 
 ENTRIES = [["1", "0.9", "0.1"], ["0.9", "1", "0.8"], ["0.1", "0.8", "1"]]
@@ -43,6 +46,79 @@ def test_every_layout_gives_the_same_entries(read, text, labels):
     assert read(text) == (ENTRIES, labels and list(labels))
 
 
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("1\n0.9,1\n0.1,0.8,1\n", None),
+        ("1,,\n0.9,1,\n0.1,0.8,1\n", None),
+        ("1,NA,NA\n0.9,1,NA\n0.1,0.8,1\n", None),
+        ("1,0.9,0.1\n,1,0.8\n,,1\n", None),
+        ("1 0.9 0.1\n    1 0.8\n        1\n", None),
+        ("Wave 2\n1\n0.9 1\n0.1 0.8 1\n", None),
+        ("1\n0,9;1\n0,1;0,8;1\n", None),
+        ("a,b,c\n1\n0.9,1\n0.1,0.8,1\n", "abc"),
+        ("Title\na,1\nb,0.9,1\nc,0.1,0.8,1\nSource: a survey\n", "abc"),
+        (",a,b,c\na,1,,\nb,0.9,1,\nc,0.1,0.8,1\n", "abc"),
+        ("name,a,b,c\na,1,0.9,0.1\nb,-,1,0.8\nc,-,-,1\n", "abc"),
+        ("  a b c\na 1\nb 0.9 1\nc 0.1 0.8 1\n", "abc"),
+        (",1,2,3\na,1\nb,0.9,1\nc,0.1,0.8,1\n", "abc"),
+        (",0,1,2\n0,1\n1,0.9,1\n2,0.1,0.8,1\n", "012"),
+        (",0,1,2\n0,1,0.9,0.1\n1,,1,0.8\n2,,,1\n", "012"),
+    ],
+)
+@pytest.mark.parametrize("diagonal", [None, "1"])
+def test_one_triangle_is_mirrored(read, text, labels, diagonal):
+    assert read(text, diagonal=diagonal) == (ENTRIES, labels and list(labels))
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("0.9\n0.1,0.8\n", None),
+        ("-\n0.9,-\n0.1,0.8,-\n", None),
+        ("0.9,0.1\n,0.8\n", None),
+        (",0.9,0.1\n0.9,,0.8\n0.1,0.8,\n", None),
+        ("a,b,c\n0.9\n0.1,0.8\n", "abc"),
+        ("  a b\nb 0.9\nc 0.1 0.8\n", "abc"),
+        ("3\na\nb 0.9\nc 0.1 0.8\n", "abc"),
+        (",a,b,c\na,,,\nb,0.9,,\nc,0.1,0.8,\n", "abc"),
+        (",a,b,c\na,,0.9,0.1\nb,,,0.8\nc,,,\n", "abc"),
+        (",b,c\na,0.9,0.1\nb,,0.8\n", "abc"),
+        ("Variable,1,2,3\na,—\nb,0.9,—\nc,0.1,0.8,—\n", "abc"),
+        (",1,2,3\n1\n2,0.9\n3,0.1,0.8\n", "123"),
+        (",a,b,c\na,-,0.9,0.1\nb,0.9,-,0.8\nc,0.1,0.8,-\n", "abc"),
+    ],
+)
+def test_a_missing_diagonal_is_never_made_up_in_silence(read, text, labels):
+    assert read(text, diagonal="1") == (ENTRIES, labels and list(labels))
+    with warnings.catch_warnings(action="error"), pytest.raises((InputError, KernelproofWarning)):
+        read(text)
+
+
+def test_a_triangle_whose_diagonal_is_in_doubt_says_so(read):
+    with pytest.warns(KernelproofWarning, match="taken to include the diagonal"):
+        assert read("4\n1,9\n")[0] == [["4", "1"], ["1", "9"]]
+    with pytest.raises(InputError, match="--triangle lower"):
+        read("1\n5,2\n")
+    assert read("1\n5,2\n", triangle="lower")[0].tolist() == [["1", "5"], ["5", "2"]]
+
+
+def test_one_side_of_a_whole_table_can_be_chosen(read):
+    assert read("1,0.9,0.1\n0,1,0.8\n0,0,1\n", triangle="upper")[0].tolist() == ENTRIES
+
+
+@pytest.mark.parametrize("text", [BARE, ROWS, ",a,b,c\n" + ROWS, "1,2,3\n2,5,4\n3,4,9\n"])
+@pytest.mark.parametrize("gap", [[], [""], ["NA"]])
+def test_no_lost_entry_goes_unnoticed(read, text, gap):
+    rows = [line.split(",") for line in text.splitlines()]
+    for i, j in product(range(len(rows) - 3, len(rows)), range(len(rows[0]) - 3, len(rows[0]))):
+        damaged = [*rows[:i], rows[i][:j] + gap + rows[i][j + 1 :], *rows[i + 1 :]]
+        if text[:3] == "1,2" and i == 0 and (j == 0 or j == 2 and gap != ["NA"]):
+            continue  # what is left is a header of whole numbers above a labelled 2 x 2 table
+        with pytest.raises(InputError):
+            read("\n".join(map(",".join, damaged)))
+
+
 def test_fractions_and_single_entries_are_tables(read):
     assert read("1,1/3\n1/3,1\n") == ([["1", "1/3"], ["1/3", "1"]], None)
     assert read("5\n") == ([["5"]], None)
@@ -60,7 +136,6 @@ def test_labels_that_could_be_entries_need_saying(read):
         ("a,b\nc,d\n", "no line holds a row of numbers"),
         ("1,2,3\n4,5,6\n", "2 row.* 3 column"),
         ("1,0.5\n0.5,1\n0.2,0.3\n", "3 row.* 2 column"),
-        ("1\n0.9,1\n0.1,0.8,1\n", "one triangle"),
         (BARE.replace("0.9,1,0.8", "0.9,1"), "line 2 has 2 entries"),
         (BARE.replace("0.9,1,0.8", "0.9,NA,0.8"), "line 2, column 2 holds 'NA'"),
         (BARE.replace("0.9,1,0.8", "0.9,,0.8"), "line 2, column 2 holds an empty cell"),
@@ -68,6 +143,9 @@ def test_labels_that_could_be_entries_need_saying(read):
         ("l" + BARE[1:], "line 1 starts with 'l'"),
         (BARE[1:], "line 1 starts with an empty cell"),
         (",a,b,c,d\n" + ROWS.replace("\n", ",7\n"), "3 row.* 4 column"),
+        ("1\n0.9,1\n0.1,O.8,1\n", "line 3, column 2 holds 'O.8'"),
+        (",b,a,c\na,1\nb,0.9,1\nc,0.1,0.8,1\n", "order of its rows"),
+        ("a,1\nb,0.9,1\nc,NA,NA,NA\n", "entries"),
         (",b,a,d\n" + ROWS, "same items"),
     ],
 )

@@ -5,6 +5,7 @@ import pytest
 
 from kernelproof.budget import Budget
 from kernelproof.errors import EvidenceError
+from kernelproof.logic.long_sums import negative_sum
 from kernelproof.logic.matrices import NegativeDirection
 from kernelproof.logic.tables import (
     Table,
@@ -43,3 +44,33 @@ def test_the_checker_computes_a_witness_value_for_itself():
     assert rule_by_witness(table, claimed).witness.value == "-2"
     with pytest.raises(EvidenceError, match="not negative"):
         rule_by_witness(exact_table([[1, 1], [1, 1]]), claimed)
+
+
+def test_a_float_sum_counts_only_if_it_is_negative_beyond_its_rounding():
+    rng, fooled = np.random.default_rng(0), 0
+    for _ in range(50):
+        # The exact sum is that of a symmetric part that is 0.
+        matrix = rng.normal(size=(8, 8))
+        matrix, weights = matrix - matrix.T, rng.integers(1, 9, 8).astype(float)
+        fooled += weights @ (matrix @ weights) < 0
+        assert negative_sum(matrix, weights, abs(matrix)) is None
+    assert fooled
+    assert negative_sum(-np.eye(2), np.ones(2), np.eye(2)) == -2
+    assert negative_sum(-np.eye(2), np.ones(2), np.full((2, 2), 1e16)) is None
+    assert negative_sum(-1e308 * np.eye(2), np.ones(2), np.eye(2)) is None
+
+
+@pytest.mark.parametrize(
+    ("sign", "kind", "weights", "cause"),
+    [
+        (1, "negative", [1] * 501, "not certainly negative"),
+        (-1, "negative", [Fraction(1, 3)] * 501, "whole"),
+        (-1, "negative", [2**53 + 1] * 501, "whole"),
+        (-1, "negative", [1] * 500, "each item"),
+        (-1, "asymmetric", [1] * 501, "long witness"),
+    ],
+)
+def test_a_long_witness_is_refused_when_a_condition_fails(sign, kind, weights, cause):
+    witness = TableWitness(kind, tuple(range(501)), (), tuple(map(Fraction, weights)))
+    with pytest.raises(EvidenceError, match=cause):
+        rule_by_witness(Table(sign * np.eye(501)), witness)

@@ -4,6 +4,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -180,10 +181,54 @@ def test_a_large_table_gets_a_certificate_or_a_small_witness():
     assert witness_sum(matrix, witness) < 0
 
 
-def test_a_large_table_that_needs_all_its_items_to_fail_is_unknown():
-    matrix = np.eye(600) * 591 - 1
-    result = kp.verify_table(matrix)
+@pytest.mark.parametrize("kind", [int, float, str])
+def test_a_large_table_that_needs_all_its_items_to_fail_is_refuted(kind):
+    matrix = np.eye(600, dtype=int) * 591 - 1
+    result = kp.verify_table(matrix.astype(kind))
+    weights, rows = np.array(result.witness.coefficients, dtype=int), result.witness.rows
+    assert weights @ matrix[np.ix_(rows, rows)] @ weights == int(result.witness.value) < 0
+    assert (result.to_dict()["method"], abs(weights).max()) == ("bounded_sum", 1)
+    assert "proves the sign" in " ".join(str(result).split())
+
+
+def test_a_large_singular_table_with_no_tolerance_is_unknown():
+    result = kp.verify_table(np.eye(450) * 450 - 1, tolerance=0)
     assert (result.status, result.jitter, result.witness) == ("unknown", None, None)
+    assert "was not decided" in str(result)
+
+
+def test_the_items_that_fail_are_picked_out_of_many_that_add_a_little():
+    """Three groups at angles that cannot be, of which only the last items show it sharply."""
+    groups = np.arange(300) % 3
+    strengths = np.where(np.arange(300) < 294, 0.4, 0.85)
+    between = np.array([[1, 0.9, -0.2], [0.9, 1, 0.9], [-0.2, 0.9, 1]])[np.ix_(groups, groups)]
+    matrix = between * np.outer(strengths, strengths)
+    np.fill_diagonal(matrix, 1)
+    witness = kp.verify_table(matrix).witness
+    assert len(witness.rows) <= 4
+    assert min(witness.rows) >= 294
+    assert max(map(abs, witness.coefficients)) <= 9
+    assert witness_sum(matrix, witness) < 0
+
+
+def test_the_spectrum_of_a_large_table_waits_until_it_is_asked_for(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delattr(np.linalg, "eigvalsh")
+        result = kp.verify_table(np.eye(1501))
+        assert "take long" in str(result)
+    assert result.rank == 1501
+    assert "rank: 1501" in " ".join(str(result).split())
+
+
+def test_reports_point_to_distances_and_to_a_lone_triangle():
+    assert "--distances" in str(kp.verify_table([[0, 3], [3, 0]]))
+    assert "--triangle lower" in " ".join(str(kp.verify_table(np.tri(3))).split())
+
+
+def test_a_notebook_shows_labels_as_text():
+    page = kp.verify_table(CHAIN, labels=["<b>", "lynx", "dog"])._repr_html_()
+    assert "&lt;b&gt;" in page
+    assert "<b>" not in page
 
 
 def test_a_data_frame_keeps_its_labels_and_may_order_its_columns_differently():
@@ -205,6 +250,9 @@ def test_a_data_frame_keeps_its_labels_and_may_order_its_columns_differently():
         ([[1, "high"], [0, 1]], "'high' is not"),
         ([["1e400"]], "between"),
         (np.eye(2) * 1j, "real"),
+        (np.broadcast_to(1.0, (10**6, 10**6)), "limit of 40,000"),
+        (scipy.sparse.eye(10**6), "limit of 40,000"),
+        ([["1e-99999"]], "exponent"),
         (np.ma.masked_equal(np.eye(2), 0), "masked"),
     ],
 )

@@ -54,8 +54,9 @@ def points_view(witness: Witness) -> str:
     table = grid_table(Grid([headings, *named], ends_in_text=grid.ends_in_text))
     if witness.basis == "exact":
         table = with_signs(table)
-    total = f"<p>{with_subscripts(escape(sum_sentence(witness)))}</p>" if is_sum(witness) else ""
-    return table + total
+    if not is_sum(witness) or witness.value is None:  # only a checked witness has a value
+        return table
+    return f"{table}<p>{with_subscripts(escape(sum_sentence(witness)))}</p>"
 
 
 def _working(claim: Claim, witness: Witness) -> list[str]:

@@ -8,7 +8,6 @@ import pytest
 import kernelproof as kp
 from kernelproof.formula.claim import read_claim
 from kernelproof.logic.witness import Witness, check_witness
-from kernelproof.report.notebook import kernel_fragment, proof_fragment, witness_fragment
 from tests.report.pages import heat_cells, of_class, read, text
 
 
@@ -133,12 +132,19 @@ def test_notebooks_get_fragments():
     kernel = kp.Polynomial(degree=2, c=1)
     for markup, expected in [
         (refuted._repr_html_(), "REFUTED"),
-        (witness_fragment(refuted.witness), "With a = 2."),
-        (proof_fragment(kernel.proof), "a whole power of"),
-        (kernel_fragment(kernel), "(⟨x,z⟩+1)2 is a kernel"),
+        (refuted.witness._repr_html_(), "With a = 2."),
+        (kernel.proof._repr_html_(), "a whole power of"),
+        (kernel._repr_html_(), "(⟨x,z⟩+1)2 is a kernel"),
     ]:
         root = read(markup)
         assert root.tag == "div" and expected in text(root)
+
+
+def test_unchecked_evidence_claims_nothing_in_a_notebook():
+    points, weights = ((Fraction(0),), (Fraction(1),)), (Fraction(1), Fraction(1))
+    assert "The sum" not in Witness("negative", points, {}, weights)._repr_html_()
+    with pytest.raises(kp.EvidenceError):
+        kp.Proof(read_claim("-dot(x,z)"), kp.Linear().proof.steps)._repr_html_()
 
 
 def test_the_style_of_a_fragment_cannot_reach_the_notebook():

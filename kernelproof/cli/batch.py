@@ -1,28 +1,32 @@
 """verify --batch: print one result a line, in order."""
 
 import json
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
+from kernelproof.cli.cluster import running_on
 from kernelproof.cli.common import EXIT_CODES, INTERNAL_ERROR, show, show_json, tell
+from kernelproof.cli.progress import progress
 from kernelproof.errors import InputError
 from kernelproof.files.atomic import write_atomically
+from kernelproof.files.source import read_bytes
 from kernelproof.verdicts.batch import Defaults, verify_lines
 
 _PRECEDENCE = ("error", "refuted", "undefined", "unknown", "proved")
 
 
-def run_batch(path: Path, defaults: Defaults, jobs: int, as_json: bool, output: Path | None) -> int:
+def run_batch(
+    path: Path,
+    defaults: Defaults,
+    jobs: int,
+    as_json: bool,
+    output: Path | None,
+    scheduler: str | None = None,
+) -> int:
     lines = _read_lines(path)
     results, crashed = [], False
-    with _progress(len(lines)) as advance:
-        for outcome in verify_lines(lines, defaults, jobs):
+    with running_on(scheduler), progress(f"verifying {len(lines):,} lines") as report:
+        for outcome in verify_lines(lines, defaults, -1 if scheduler else jobs):
             result = outcome.result
             results.append(result)
             crashed |= outcome.crashed
@@ -32,7 +36,7 @@ def run_batch(path: Path, defaults: Defaults, jobs: int, as_json: bool, output: 
                 show_json(result)
             else:
                 show(_summary(result))
-            advance()
+            report(len(results) / len(lines))
     if output is not None:
         write_atomically(output, "".join(json.dumps(result) + "\n" for result in results))
     worst = min((result["verdict"] for result in results), key=_PRECEDENCE.index)
@@ -40,11 +44,9 @@ def run_batch(path: Path, defaults: Defaults, jobs: int, as_json: bool, output: 
 
 
 def _read_lines(path: Path) -> list[str]:
+    content = read_bytes(path)
     try:
-        content = path.read_bytes()
         text = content.decode(json.detect_encoding(content))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text") from None
     if lines := [line for line in text.replace("\r", "\n").split("\n") if line.strip()]:
@@ -58,19 +60,3 @@ def _summary(result: dict[str, Any]) -> str:
         return f"{head}  {result['reason'].splitlines()[0]}"
     hints = "".join(f"\n{'':11}{hint['text']}" for hint in result["hints"])
     return f"{head}  {result['formula']} on {result['domain']}{hints}"
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    """A bar on a terminal's stderr. Results that go to that terminal are printed above it."""
-    console = Console(stderr=True, soft_wrap=True)
-    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(
-        *columns,
-        console=console,
-        transient=True,
-        redirect_stdout=sys.stdout.isatty(),
-        disable=not sys.stderr.isatty(),
-    ) as progress:
-        task = progress.add_task("", total=total)
-        yield lambda: progress.advance(task)

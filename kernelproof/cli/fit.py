@@ -1,13 +1,18 @@
 """The fit command."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from kernelproof.cli.common import AsJson, Assume, Domain, Timeout, show, show_json
+from kernelproof.cli.cluster import Scheduler
+from kernelproof.cli.common import AsJson, Assume, Domain, Timeout, show, show_json, tell
+from kernelproof.cli.grid_option import parse_grid
 from kernelproof.errors import InputError, VerdictError
+from kernelproof.files.atomic import require_destinations
 
 Header = Annotated[
     bool | None,
@@ -16,7 +21,16 @@ Header = Annotated[
 AllowUnverified = Annotated[
     bool, typer.Option("--allow-unverified", help="Go ahead where no proof covers the kernel.")
 ]
-Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="Threads to use.")]
+Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="Cores to use.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of DATA to read.")]
+
+_FOLDS = 5
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+class Task(StrEnum):
+    CLASSIFY = "classify"
+    REGRESS = "regress"
 
 
 class Scale(StrEnum):
@@ -26,7 +40,7 @@ class Scale(StrEnum):
 
 
 def fit(
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="A CSV or LIBSVM file.")],
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="A CSV, xlsx or LIBSVM file.")],
     kernel: Annotated[
         str | None,
         typer.Option(
@@ -44,13 +58,39 @@ def fit(
         list[str] | None,
         typer.Option(metavar="COLUMN", help="A column to leave out. May be repeated."),
     ] = None,
+    categorical: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A column of codes, not amounts. May be repeated."),
+    ] = None,
     header: Header = None,
+    sheet: Sheet = None,
+    task: Annotated[Task, typer.Option(help="Predict a class, or a quantity.")] = Task.CLASSIFY,
     penalty: Annotated[
         float, typer.Option("-C", metavar="C", help="The cost of a mistake; inf for a hard margin.")
     ] = 1,
+    epsilon: Annotated[
+        float | None,
+        typer.Option(
+            metavar="E", help="In regression, the error that costs nothing. Default: 0.1."
+        ),
+    ] = None,
     scale: Annotated[
         Scale | None, typer.Option(help="Default: standard without --kernel, and none with it.")
     ] = None,
+    folds: Annotated[
+        int | None,
+        typer.Option("--cv", metavar="K", min=2, help="Cross-validate in K folds; 5 with --grid."),
+    ] = None,
+    grid: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=V1,V2",
+            help="Values to try for C, epsilon or a parameter of the kernel. May be repeated.",
+        ),
+    ] = None,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Seed of the split into folds.")
+    ] = 0,
     test: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Labelled rows to score the model on.")
     ] = None,
@@ -58,28 +98,47 @@ def fit(
         Path | None,
         typer.Option("-o", "--output", metavar="MODEL", help="Save the model, for predict."),
     ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE.png", help="Draw the model, and the grid's scores.")
+    ] = None,
+    equation: Annotated[
+        bool, typer.Option("--equation", help="Print the model as a formula in the columns.")
+    ] = False,
     tolerance: Annotated[
         float, typer.Option("--tol", metavar="T", help="The solver's stopping tolerance.")
     ] = 1e-3,
     allow_unverified: AllowUnverified = False,
     timeout: Timeout = 10,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Verify a kernel, and fit a support vector classifier with it."""
+    """Verify a kernel, and fit a support vector classifier or regressor with it."""
+    values = parse_grid(grid or ())
+    folds = folds or (_FOLDS if values else None)
     if kernel == "precomputed":
         raise InputError("a precomputed table can be fitted only from Python")
-    if output is not None:
-        _require_destination(output, [data, test or data])
+    if task != Task.REGRESS and epsilon is not None:
+        raise InputError("--epsilon goes with --task regress")
+    if scheduler is not None and folds is None:
+        raise InputError("--scheduler spreads the fits of --cv and --grid; give one of those")
+    if plot is not None and plot.suffix.lower() not in _PICTURES:
+        raise InputError(f"the name of the plot must end in one of {', '.join(_PICTURES)}")
+    require_destinations(
+        {"the model": output, "the plot": plot}, {"the data": data, "the test rows": test}
+    )
 
-    from kernelproof.cli import fitting
+    from kernelproof.cli.fit_advice import advice
+    from kernelproof.cli.fit_report import fit_to_dict, fit_to_text
+    from kernelproof.cli.fitting import SearchPlan, fit_and_score
     from kernelproof.files.datasets import read_like, read_training
     from kernelproof.files.models import save
     from kernelproof.svm.classifier import SVC
+    from kernelproof.svm.regressor import SVR
 
-    training = read_training(data, label, ignore or (), header)
+    training = read_training(data, label, ignore or (), header, categorical or (), sheet)
     testing = None if test is None else read_like(test, training.layout, header)
-    classifier = SVC(
+    estimator = (SVR if task == Task.REGRESS else SVC)(
         C=penalty,
         kernel="rbf" if kernel is None else kernel,
         tol=tolerance,
@@ -89,27 +148,40 @@ def fit(
         timeout=timeout,
         n_jobs=jobs,
     )
+    if epsilon is not None:
+        estimator.set_params(epsilon=epsilon)
     scale = scale or (Scale.STANDARD if kernel is None else Scale.NONE)
+    plan = SearchPlan(values, folds, seed, scheduler) if folds else None
+    with _explaining_verdicts(as_json):
+        result = fit_and_score(estimator, scale.value, training, testing, plan)
+    for warning in advice(result):
+        tell(f"warning: {warning}")
+    if output is not None:
+        save(result.model, output, layout=training.layout)
+    if plot is not None:
+        from kernelproof.report.fit_figure import save_fit_figure
+        from kernelproof.report.fit_view import FitView
+
+        view = FitView(result.model, result.rows, result.targets, training.layout)
+        save_fit_figure(plot, view, result.search)
+    spelled = None
+    if equation:
+        from kernelproof.cli.equation import equation_text
+
+        spelled = equation_text(result.model, training.layout)
+    if as_json:
+        show_json(fit_to_dict(result) | ({"equation": spelled} if equation else {}))
+    else:
+        show(fit_to_text(result, output, plot) + (f"\n\n{spelled}" if spelled else ""))
+
+
+@contextmanager
+def _explaining_verdicts(as_json: bool) -> Iterator[None]:
     try:
-        result = fitting.fit_and_score(classifier, scale.value, training, testing)
+        yield
     except VerdictError as error:
         if as_json:
             show_json(error.verdict.to_dict())
         advice = "--domain chooses another domain, and --allow-unverified fits regardless."
         message = f"only a proved kernel is fitted.\n\n{error}\n\n{advice}"
         raise type(error)(message, error.verdict) from None
-    if output is not None:
-        save(result.model, output, layout=training.layout)
-    if as_json:
-        show_json(result.to_dict())
-    else:
-        show(result.report(output))
-
-
-def _require_destination(output: Path, inputs: list[Path]) -> None:
-    """Checked first, so that a long fit is not lost to a mistyped path."""
-    if output.is_dir() or not output.resolve().parent.is_dir():
-        cause = "it is a folder" if output.is_dir() else "its folder does not exist"
-        raise InputError(f"cannot write {output}: {cause}")
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"the model would overwrite the data in {output}")

@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
+from kernelproof.cli.cluster import Scheduler
 from kernelproof.cli.common import EXIT_CODES, AsJson, Assume, Domain, Timeout, show, show_json
 from kernelproof.errors import InputError
-from kernelproof.files.atomic import write_atomically
+from kernelproof.files.atomic import require_destinations, write_atomically
 
 
 def verify(
@@ -27,6 +28,9 @@ def verify(
         Path | None,
         typer.Option("-o", "--output", metavar="FILE", help="Save the result, for check."),
     ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the result as one web page.")
+    ] = None,
     python: Annotated[
         str | None,
         typer.Option(
@@ -38,6 +42,7 @@ def verify(
         typer.Option(metavar="FILE.jsonl", help="Verify each line's formula, domain and assume."),
     ] = None,
     jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Processes for --batch.")] = 1,
+    scheduler: Scheduler = None,
     hints: Annotated[bool, typer.Option("--hints", help="Look for hints in a batch too.")] = False,
 ) -> None:
     """Prove that a formula in x and z is a kernel, or refute it."""
@@ -46,12 +51,18 @@ def verify(
             'give either a formula, such as "dot(x,z)", or --python FILE.py:FUNCTION, '
             "or --batch FILE.jsonl"
         )
+    if batch is None and scheduler is not None:
+        raise InputError("--scheduler goes with --batch")
+    if batch is not None and html is not None:
+        raise InputError("--html writes the page of one formula, so it does not go with --batch")
+    code = Path(python.rpartition(":")[0]) if python else None
+    require_destinations({"-o": output, "--html": html}, {"the batch": batch, "the code": code})
     if batch is not None:
         from kernelproof.cli.batch import run_batch
         from kernelproof.verdicts.batch import Defaults
 
         defaults = Defaults(domain, tuple(assume or ()), timeout, seed, hints)
-        raise typer.Exit(run_batch(batch, defaults, jobs, as_json, output))
+        raise typer.Exit(run_batch(batch, defaults, jobs, as_json, output, scheduler))
 
     from kernelproof.trace.loading import load_function
     from kernelproof.verdicts import engine
@@ -60,12 +71,17 @@ def verify(
     with redirect_stdout(sys.stderr):
         subject = formula or "" if python is None else load_function(python)
         verdict = engine.verify(subject, domain, assume or (), timeout=timeout, seed=seed)
+    # Files come first, since a closed pipe ends the command.
+    if output is not None:
+        write_atomically(output, verdict.to_json() + "\n")
+    if html is not None:
+        from kernelproof.report.verdict_page import verdict_page
+
+        write_atomically(html, verdict_page(verdict))
     if as_json:
         show_json(verdict.to_dict(hints=True))
     else:
         show(str(verdict))
         for hint in verdict.hints:
             show("\n" + textwrap.indent(str(hint), "  "))
-    if output is not None:
-        write_atomically(output, verdict.to_json() + "\n")
     raise typer.Exit(EXIT_CODES[verdict.status])

@@ -1,18 +1,28 @@
-"""Read a data set to fit or to predict, from a delimited file or a LIBSVM one."""
+"""Read a data set to fit or to predict, from a delimited file, a workbook or a LIBSVM file."""
 
-import difflib
 import os
 import warnings
-from collections.abc import Sequence
-from unicodedata import normalize
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
 
 from kernelproof.errors import InputError, KernelproofWarning
-from kernelproof.files.cells import read_text, split_cells
+from kernelproof.files.cells import Cells, parse_cells
+from kernelproof.files.columns import Column, columns_of
 from kernelproof.files.grid import Grid, find_grid
+from kernelproof.files.labels import as_categories, warn_of_spellings
 from kernelproof.files.layout import Dataset, Layout
 from kernelproof.files.libsvm import is_libsvm, read_libsvm
+from kernelproof.files.matching import by_name, by_position, position_of, row_names
+from kernelproof.files.missing import describe_gaps
+from kernelproof.files.source import decoded, read_bytes
+from kernelproof.files.workbook import is_workbook
 
-_ROW_NUMBERS = ("", "Unnamed: 0")  # what pandas and R put above them
+MAX_CATEGORIES = 1000
+_FEW_CATEGORIES, _FEW_ROWS = 20, 5
+_ADVICE = "; correct it, leave the column out with --ignore, or encode it with --categorical"
 
 
 def read_training(
@@ -20,120 +30,160 @@ def read_training(
     label: str | None = None,
     ignore: Sequence[str] = (),
     has_header: bool | None = None,
+    categorical: Sequence[str] = (),
+    sheet: str | None = None,
 ) -> Dataset:
-    """`label` and `ignore` are names of columns, or their numbers from 1."""
-    name, text = str(path), read_text(path)
-    if is_libsvm(text):
-        if label is not None or ignore:
-            raise InputError(f"{name} is a LIBSVM file, so --label and --ignore do not apply")
-        return read_libsvm(text, name, None)
+    """`label`, `ignore` and `categorical` are names of columns, or their numbers from 1."""
+    name, content = str(path), _content(path, sheet)
+    if isinstance(content, str):
+        if label is not None or ignore or categorical:
+            raise InputError(
+                f"{name} is a LIBSVM file, so --label, --ignore and --categorical do not apply"
+            )
+        return read_libsvm(content, name, None)
     named = [label] if label and not label.isdecimal() and not label.startswith("-") else []
-    grid = find_grid(split_cells(text, name), name, has_header)
-    if named and has_header is None and grid.header is None:
-        grid = find_grid(grid.cells, name, None, named)
-    target = grid.width - 1 if label is None else _position(grid, label)
-    unused = {target, *(_position(grid, column) for column in ignore), *_row_names(grid)}
-    positions = tuple(i for i in range(grid.width) if i not in unused)
-    if not positions:
-        raise InputError(f"{name} needs a column of labels and at least one column of numbers")
+    grid = find_grid(content, name, has_header, named)
+    target = grid.width - 1 if label is None else position_of(grid, label)
+    unused = {target, *(position_of(grid, column) for column in ignore), *row_names(grid)}
+    forced = {position_of(grid, column) for column in categorical}
+    columns = columns_of(grid)
+    features = [
+        column
+        for column in columns
+        if column.position not in unused and (column.position in forced or _is_useful(column))
+    ]
+    if not features:
+        raise InputError(f"{name} needs a column of labels and at least one column of features")
     header = grid.header
     layout = Layout(
-        width=len(positions),
-        names=tuple(header[i] for i in positions) if header else None,
+        width=len(features),
+        names=tuple(header[column.position] for column in features) if header else None,
         label_name=header[target] if header else None,
         cells=grid.width,
-        positions=positions,
+        positions=tuple(column.position for column in features),
         label_position=target,
+        categories={i: () for i, c in enumerate(features) if c.position in forced or c.holds_text},
     )
-    advice = "; choose the column of labels with --label, and leave others out with --ignore"
-    return _dataset(grid, positions, target, layout, advice)
+    data = _dataset(grid, features, columns[target], layout, _ADVICE)
+    categories = {i: tuple(sorted(set(data.rows[:, i]))) for i in layout.categories}
+    for index, values in categories.items():
+        warn_of_spellings(values, f"{name}, {features[index].title}", "categories")
+    return replace(data, layout=replace(layout, categories=categories))
 
 
 def read_like(
-    path: str | os.PathLike[str], layout: Layout, has_header: bool | None = None
+    path: str | os.PathLike[str],
+    layout: Layout,
+    has_header: bool | None = None,
+    sheet: str | None = None,
+    *,
+    labelled: bool = True,
 ) -> Dataset:
-    """Read more rows for a model. Columns match by name where both files have names."""
-    name, text = str(path), read_text(path)
-    if is_libsvm(text):
-        return read_libsvm(text, name, layout)
-    grid = find_grid(split_cells(text, name), name, has_header, layout.names or ())
+    """Read more rows for a model. Columns match by name where both files have names.
+
+    Unless the rows are to be `labelled`, any labels are passed over.
+    """
+    name, content = str(path), _content(path, sheet)
+    if isinstance(content, str):
+        if layout.categories:
+            raise InputError(f"{name} is a LIBSVM file, but the model takes columns of text")
+        return read_libsvm(content, name, layout, labelled)
+    grid = find_grid(content, name, has_header, layout.names or ())
     if grid.header and layout.names:
-        targets = grid.find(layout.label_name) if layout.label_name is not None else []
-        return _dataset(grid, _by_name(grid, layout.names), next(iter(targets), None), layout)
-    return _dataset(grid, *_by_position(grid, layout), layout)
+        positions: Sequence[int] = by_name(grid, layout.names)
+        target = next(iter(grid.find(layout.label_name) if layout.label_name else []), None)
+    else:
+        positions, target = by_position(grid, layout)
+    columns = columns_of(grid)
+    features = [columns[position] for position in positions]
+    labels = columns[target] if labelled and target is not None else None
+    data = _dataset(grid, features, labels, layout)
+    for index, known in layout.categories.items():
+        _warn_of_strangers(data, data.rows[:, index], set(known), features[index].title)
+    return data
+
+
+def _content(path: str | os.PathLike[str], sheet: str | None) -> Cells | str:
+    """The text of a LIBSVM file, or the cells of any other."""
+    data, name = read_bytes(path), str(path)
+    if sheet is None and not is_workbook(data) and is_libsvm(text := decoded(data, name)):
+        return text
+    return parse_cells(data, name, sheet)
+
+
+def _is_useful(column: Column) -> bool:
+    """A column of remarks would cost most of the rows, and one of names can only be memorised."""
+    rows = len(column.cells)
+    if column.holds_text:
+        texts = column.texts()
+        present, distinct = rows - texts.count(""), len(set(texts) - {""})
+    else:
+        present, distinct = int(np.isfinite(column.numbers(_ADVICE)).sum()), 0
+    most = min(max(_FEW_CATEGORIES, present / 2), MAX_CATEGORIES)
+    if 2 * present < rows:
+        cause = f"it has no value in {rows - present:,} of {rows:,} rows"
+    elif distinct == present > _FEW_ROWS or distinct > most:
+        cause = (
+            f"it holds {distinct:,} different texts, such as {max(texts)[:40]!r}; "
+            "--categorical keeps it"
+        )
+    else:
+        return True
+    _warn(f"{column.grid.name}: {column.title} is left out, since {cause}")
+    return False
 
 
 def _dataset(
-    grid: Grid, positions: Sequence[int], target: int | None, layout: Layout, advice: str = ""
+    grid: Grid, features: Sequence[Column], target: Column | None, layout: Layout, advice: str = ""
 ) -> Dataset:
+    """The rows that have all their values."""
+    rows = np.empty((len(grid.rows), layout.width), object if layout.categories else float)
+    gaps = {}
+    for index, column in enumerate(features):
+        if index in layout.categories:
+            known = set(layout.categories[index])
+            rows[:, index] = as_categories(column.texts(known), known)
+            gaps[column.title] = rows[:, index] == ""
+        else:
+            rows[:, index] = numbers = column.numbers(advice)
+            gaps[column.title] = np.isnan(numbers) | gaps.get(column.title, False)
     labels = None
     if target is not None:
-        written = [row[target] for row in grid.rows]
-        plain = {
-            cell: grid.cells.number_text(cell) or normalize("NFC", cell) for cell in set(written)
-        }
-        labels = [plain[cell] for cell in written]
-    return Dataset(grid.name, grid.numbers(positions, advice), labels, grid.lines, layout)
+        labels = target.texts()
+        gaps[target.title] = np.array(labels, object) == ""
+    complete = ~np.logical_or.reduce(list(gaps.values()))
+    incomplete = tuple(compress(grid.lines, ~complete))
+    if incomplete:
+        counts = {title: int(gap.sum()) for title, gap in gaps.items() if gap.any()}
+        _report_gaps(grid, incomplete, counts, is_labelled=target is not None)
+    labels = None if labels is None else list(compress(labels, complete))
+    lines = list(compress(grid.lines, complete))
+    return Dataset(grid.name, rows[complete], labels, lines, layout, incomplete)
 
 
-def _position(grid: Grid, column: str) -> int:
-    found = grid.find(column)
-    if len(found) > 1:
-        raise InputError(f"{grid.name} has {len(found)} columns named {column!r}; give a number")
-    if found:
-        return found[0]
-    if column.isdecimal() and len(column) < 10 and 1 <= int(column) <= grid.width:
-        return int(column) - 1
-    choices = f"give a number from 1 to {grid.width}"
-    if grid.header is None:
-        raise InputError(f"{grid.name} has no header, and no column {column!r}; {choices}")
-    close = difflib.get_close_matches(column, grid.header, 1)
-    names = ", ".join(grid.header[:12]) + ", ..." * (grid.width > 12)
-    hint = f"did you mean {close[0]!r}?" if close else f"{choices}, or one of {names}"
-    raise InputError(f"{grid.name} has no column {column!r}; {hint}")
-
-
-def _row_names(grid: Grid) -> list[int]:
-    """Columns that hold nothing, and a first one without a name, which numbers the rows."""
-    unnamed = [i for i in range(grid.width) if not grid.header or not grid.header[i]]
-    empty = [i for i in unnamed if not any(row[i] for row in grid.rows)]
-    if grid.header and grid.header[0] in _ROW_NUMBERS and 0 not in empty:
-        message = f"{grid.name}: the first column has no name, so it is left out as row names"
-        warnings.warn(message, KernelproofWarning, stacklevel=3)
-        return [0, *empty]
-    return empty
-
-
-def _by_name(grid: Grid, names: Sequence[str]) -> list[int]:
-    """Columns that share a name are taken in order."""
-    positions: list[int] = []
-    for number, name in enumerate(names):
-        found, wanted = grid.find(name), names.count(name)
-        if len(found) != wanted:
-            count = f"{len(found)} column(s)" if found else "no column"
-            raise InputError(
-                f"{grid.name} has {count} named {name!r}, but the model needs {wanted}"
-            )
-        positions.append(found[names[:number].count(name)])
-    return positions
-
-
-def _by_position(grid: Grid, layout: Layout) -> tuple[Sequence[int], int | None]:
-    unused = _row_names(grid) if grid.width not in (layout.cells, layout.width) else []
-    present = [i for i in range(grid.width) if i not in unused]
-    if len(present) == layout.width:
-        return present, None
-    if layout.positions is None or layout.label_position is None:
-        if layout.names is None and len(present) == layout.width + 1:
-            # Nothing says at which end the label is, and a guess would shift every column.
-            raise InputError(
-                f"{grid.name} has {len(present)} columns, but the model takes {layout.width}, "
-                "and was not fitted on a file that shows which is the label; remove that column"
-            )
-    elif len(present) == layout.cells:
-        return [present[i] for i in layout.positions], present[layout.label_position]
-    elif len(present) + 1 == layout.cells:
-        return [present[i - (i > layout.label_position)] for i in layout.positions], None
-    raise InputError(
-        f"{grid.name} has {len(present)} column(s), but the model takes {layout.width}"
+def _report_gaps(
+    grid: Grid, lines: Sequence[int], counts: Mapping[str, int], is_labelled: bool
+) -> None:
+    places = describe_gaps(lines, counts)
+    if is_labelled and len(lines) == len(grid.rows):
+        raise InputError(f"{grid.name}: every row has a missing value: {places}")
+    fate = "are left out" if is_labelled else "get no label"
+    _warn(
+        f"{grid.name}: {len(lines):,} of {len(grid.rows):,} rows have a missing value and "
+        f"{fate}: {places}"
     )
+
+
+def _warn_of_strangers(
+    data: Dataset, values: Sequence[str], known: Collection[str], title: str
+) -> None:
+    if strangers := [row for row, value in enumerate(values) if value not in known]:
+        _warn(
+            f"{data.name}, {title}: {len(strangers):,} row(s) have a category that the model never "
+            f"saw, such as {values[strangers[0]][:40]!r} on line {data.lines[strangers[0]]}; "
+            "it counts as none of the known ones"
+        )
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, KernelproofWarning, stacklevel=3)

@@ -1,6 +1,5 @@
 """Find the table in a delimited file: below any titles, with or without a header."""
 
-import math
 import re
 import unicodedata
 import warnings
@@ -9,15 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-import numpy as np
-
 from kernelproof.errors import InputError, KernelproofWarning
+from kernelproof.files.amounts import amount
 from kernelproof.files.cells import Cells
-from kernelproof.formula.functions import Floats
+from kernelproof.files.missing import is_missing
 
-_MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null"])
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _SAMPLE_ROWS = 200
-_BLOCK_CELLS = 10_000
 
 
 @dataclass(frozen=True)
@@ -44,51 +41,12 @@ class Grid:
         exact = [i for i, cell in enumerate(header) if cell == name]
         return exact or [i for i, cell in enumerate(header) if _folded(cell) == _folded(name)]
 
-    def numbers(self, positions: Sequence[int], advice: str = "") -> Floats:
-        values = np.empty((len(self.rows), len(positions)))
-        for start in range(0, len(values), step := 1 + _BLOCK_CELLS // self.width):
-            block = slice(start, start + step)
-            texts = [row[i] for row in self.rows[block] for i in positions]
-            if plain := self.cells.plain_numbers(texts):
-                values[block] = np.reshape(plain[1], values[block].shape)
-            if not plain or not np.isfinite(values[block]).all():
-                # The slow way reads more spellings, and finds the cell at fault.
-                values[block] = [
-                    [self._number(row[i], line, i, advice) for i in positions]
-                    for row, line in zip(self.rows[block], self.lines[block], strict=True)
-                ]
-        return values
-
-    def _number(self, cell: str, line: int, position: int, advice: str) -> float:
-        text = self.cells.number_text(cell)
-        if text is not None and math.isfinite(value := float(text)):
-            return value
-        if is_missing(cell):
-            fault = "the value is missing; fill it in, or remove the row"
-        elif text is not None:
-            fault = f"{cell[:40]} is too large for a float"
-        elif re.fullmatch(r"[+-]?[0-9]+([.,][0-9]+)+", cell):
-            fault = f"{cell[:40]!r} is ambiguous; use one decimal mark, and no thousands separator"
-        else:
-            fault = f"{cell[:40]!r} is not a number{advice}"
-        raise InputError(f"{self.name}, line {line}, {self.title(position)}: {fault}")
-
-
-def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
-
 
 def find_grid(cells: Cells, name: str, has_header: bool | None, names: Sequence[str] = ()) -> Grid:
     """With `has_header` None, the rows decide. A row that holds all of `names` is a header."""
     lengths = Counter(_filled_length(row) for row in cells.rows[:_SAMPLE_ROWS])
     usual = max(lengths, key=lambda length: (lengths[length], length))
-    start = 0
-    while start + 1 < len(cells.rows) and _is_title(cells, cells.rows[start], usual):
-        start += 1
-    if start:
-        message = f"{name}: the text above line {cells.lines[start]} is skipped as a title"
-        warnings.warn(message, KernelproofWarning, stacklevel=2)
-    rows, lines = cells.rows[start:], cells.lines[start:]
+    rows, lines = _between_titles_and_notes(cells, name, usual)
     if has_header is None:
         named = bool(names) and set(map(_folded, names)) <= set(map(_folded, rows[0]))
         has_header = named or _is_header(cells, rows)
@@ -96,6 +54,9 @@ def find_grid(cells: Cells, name: str, has_header: bool | None, names: Sequence[
     rows, lines = rows[has_header:], lines[has_header:]
     if not rows:
         raise InputError(f"{name} has no rows of data")
+    if header and _holds_units(cells, rows):
+        _warn(f"{name}: line {lines[0]} has no numbers, so it is skipped as part of the header")
+        rows, lines = rows[1:], lines[1:]
     if header and len(header) == usual - 1 and len({row[0] for row in rows}) == len(rows) > 1:
         header = ["", *header]  # R writes no name above the names of the rows
     width = _filled_length(header) if header else usual
@@ -110,6 +71,24 @@ def find_grid(cells: Cells, name: str, has_header: bool | None, names: Sequence[
     return Grid(name, cells, header and header[:width], rows, lines)
 
 
+def _between_titles_and_notes(
+    cells: Cells, name: str, usual: int
+) -> tuple[list[list[str]], list[int]]:
+    rows = cells.rows
+    # A row that starts as a full one does is data, however many values it lacks.
+    starts = Counter(row[0] for row in rows if _filled_length(row) >= usual)
+    start, end = 0, len(rows)
+    while start + 1 < end and _is_title(cells, rows[start], usual) and not starts[rows[start][0]]:
+        start += 1
+    while start + 2 < end and _is_note(cells, rows[end - 1], usual, starts[rows[end - 1][0]]):
+        end -= 1
+    if start:
+        _warn(f"{name}: the text above line {cells.lines[start]} is skipped as a title")
+    if end < len(rows):
+        _warn(f"{name}: what follows line {cells.lines[end - 1]} is skipped as notes or totals")
+    return rows[start:end], cells.lines[start:end]
+
+
 def _filled_length(row: list[str]) -> int:
     return next(length for length in range(len(row), 0, -1) if row[length - 1])
 
@@ -119,24 +98,43 @@ def _is_title(cells: Cells, row: list[str], usual: int) -> bool:
     is_short = (
         filled < usual - 1 or filled == 1 < usual or filled == usual - 1 and row[0][-1:] == ":"
     )
-    return is_short and bool(row[0]) and cells.number_text(row[0]) is None
+    return is_short and _is_word(cells, row[0])
+
+
+def _is_note(cells: Cells, row: list[str], usual: int, rows_starting_so: int) -> bool:
+    if _TOTAL.fullmatch(row[0]):
+        return rows_starting_so <= 1
+    return _filled_length(row) == 1 < usual and _is_word(cells, row[0]) and not rows_starting_so
+
+
+def _is_word(cells: Cells, cell: str) -> bool:
+    return not is_missing(cell) and amount(cells, cell) is None
+
+
+def _numeric_columns(cells: Cells, rows: list[list[str]]) -> set[int]:
+    """Those with more numbers than words below the first row."""
+    sign = cache(lambda cell: 0 if is_missing(cell) else -1 if _is_word(cells, cell) else 1)
+    below = rows[1:_SAMPLE_ROWS]
+    return {i for i in range(len(rows[0])) if sum(sign(r[i]) for r in below if i < len(r)) > 0}
+
+
+def _holds_units(cells: Cells, rows: list[list[str]]) -> bool:
+    """Whether the first row has words, and nothing else, where the others have numbers."""
+    above = [rows[0][i] for i in _numeric_columns(cells, rows) if not is_missing(rows[0][i])]
+    return len(above) > 1 and all(_is_word(cells, cell) for cell in above)
 
 
 def _is_header(cells: Cells, rows: list[list[str]]) -> bool:
     """Whether the first row has words where the others have numbers, or just counts the columns."""
     first, below = rows[0], rows[1:_SAMPLE_ROWS]
-    words = {
-        i for i, cell in enumerate(first) if not is_missing(cell) and not cells.number_text(cell)
-    }
+    words = {i for i, cell in enumerate(first) if _is_word(cells, cell)}
     if not below:
         return len(words) == len(first)
-    is_number = cache(lambda cell: cells.number_text(cell) is not None)
-    numeric = {
-        i
-        for i in range(len(first))
-        if 2 * sum(i < len(row) and is_number(row[i]) for row in below) > len(below)
-    }
-    if 2 * len(words & numeric) > len(numeric) or not numeric:
+    numeric = _numeric_columns(cells, rows)
+    if not numeric:  # categories recur, and names do not
+        recurring = {i for i in words if any(row[i : i + 1] == [first[i]] for row in below)}
+        return 2 * len(recurring) < len(words)
+    if 2 * len(words & numeric) > len(numeric):
         return True
     # pandas numbers the columns that have no names.
     counted = [cell for i, cell in enumerate(first) if cell and i not in words]
@@ -148,3 +146,7 @@ def _is_header(cells: Cells, rows: list[list[str]]) -> bool:
 
 def _folded(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, KernelproofWarning, stacklevel=3)

@@ -1,9 +1,11 @@
-"""The labels of a file as classes."""
+"""The labels of a file as classes, or as numbers to regress on."""
 
+import math
 import re
 import unicodedata
 import warnings
 from collections import Counter
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -12,15 +14,17 @@ from numpy.typing import NDArray
 
 from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.files.layout import Dataset
+from kernelproof.formula.functions import Floats
 
 # A leading zero marks a code, such as 007, which stays text.
 _NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})(\.[0-9]*)?([eE][+-]?0*[0-9])?")
 _FEW_CLASSES = 20
+_LARGEST_TARGET = 1e150  # its square is still a float
 
 
 def training_labels(data: Dataset) -> NDArray[Any]:
     """Whole numbers if every label is one, so that 1, +1 and 1.0 are one class. Otherwise text."""
-    texts = _complete(data)
+    texts = _labels(data)
     counts = Counter(texts)
     numbers = {text: _whole(text) for text in counts}
     are_whole = None not in numbers.values()
@@ -28,7 +32,8 @@ def training_labels(data: Dataset) -> NDArray[Any]:
     if len(counts) > _FEW_CLASSES and (are_measures or 2 * len(counts) > len(texts)):
         raise InputError(
             f"{data.name}: the labels take {len(counts):,} different values in {len(texts):,} "
-            "rows, so they hardly name classes; choose the column of labels with --label"
+            "rows, so they hardly name classes; choose the column of labels with --label, "
+            "or predict a quantity with --task regress"
         )
     if (
         data.layout.cells
@@ -41,19 +46,25 @@ def training_labels(data: Dataset) -> NDArray[Any]:
             f"{data.name}: only line {data.lines[0]} has the label {texts[0][:40]!r}; "
             "if that line is a header, give --header"
         )
-    spellings: dict[str, str] = {}
-    for text in counts:
-        folded = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
-        if not are_whole and (other := spellings.setdefault(folded, text)) != text:
-            _warn(f"{data.name}: the labels {other!r} and {text!r} are taken as two classes")
+    if not are_whole:
+        warn_of_spellings(counts, data.name, "classes")
     return np.array([numbers[text] for text in texts] if are_whole else texts)
 
 
 def labels_among(data: Dataset, classes: NDArray[Any]) -> NDArray[np.object_]:
     """The labels of a test file, comparable with a model's predictions."""
-    texts = _complete(data)
+    texts = _labels(data)
     known: dict[object, object] = {label: label for label in classes.tolist()}
     values = {text: known.get(text, known.get(_whole(text))) for text in set(texts)}
+    unused = [label for label in known if label not in values.values()]
+    for text in sorted(text for text, value in values.items() if value is None):
+        likely = [label for label in unused if _is_respelled(text, label, known)]
+        if len(likely) == 1:
+            values[text] = likely[0]
+            _warn(
+                f"{data.name}: the model never saw the label {text[:40]!r}; it is taken for "
+                f"{likely[0]!r}, which this file lacks"
+            )
     if strangers := [text for text in texts if values[text] is None]:
         _warn(
             f"{data.name}: {len(strangers):,} row(s) have a label that the model never saw, such "
@@ -62,17 +73,58 @@ def labels_among(data: Dataset, classes: NDArray[Any]) -> NDArray[np.object_]:
     return np.array([values[text] for text in texts], dtype=object)
 
 
-def _complete(data: Dataset) -> list[str]:
+def _is_respelled(text: str, label: object, classes: Iterable[object]) -> bool:
+    """Opposite 1, the other class is written as 0 by some and as -1 by others."""
+    if set(classes) == {label, 1}:
+        return {_whole(text), label} == {0, -1}
+    return _folded(text) == _folded(str(label))
+
+
+def quantities(data: Dataset) -> Floats:
+    """The labels as the targets of a regression."""
+    values = []
+    for text, line in zip(_labels(data), data.lines, strict=True):
+        try:
+            values.append(float(text))
+        except ValueError:
+            values.append(math.nan)
+        if not abs(values[-1]) <= _LARGEST_TARGET:
+            raise InputError(
+                f"{data.name}, line {line}: the label {text[:40]!r} is not a number that can be "
+                "regressed on; choose the column of labels with --label"
+            )
+    return np.array(values)
+
+
+def as_categories(texts: list[str], known: Collection[str]) -> list[str]:
+    """1 and 1.0 are one category, and a text that differs from a `known` one in case is that."""
+    spellings = Counter(map(_folded, known))
+    usual = {_folded(text): text for text in known if spellings[_folded(text)] == 1}
+
+    def category(text: str) -> str:
+        if text in known or not text:
+            return text
+        return usual.get(_folded(text), text) if (number := _whole(text)) is None else str(number)
+
+    categories = {text: category(text) for text in set(texts)}
+    return [categories[text] for text in texts]
+
+
+def warn_of_spellings(texts: Iterable[str], place: str, kind: str) -> None:
+    spellings: dict[str, str] = {}
+    for text in texts:
+        if (other := spellings.setdefault(_folded(text), text)) != text:
+            _warn(f"{place}: {other[:40]!r} and {text[:40]!r} are taken as two {kind}")
+            return
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+
+
+def _labels(data: Dataset) -> list[str]:
     if data.labels is None:
         raise InputError(f"{data.name} has no labels")
-    numeric = any(map(_NUMBER.fullmatch, set(data.labels)))
-    # Among words, NA may well be a class.
-    missing = {"", "?", "#N/A", "NaN", "nan"} | (
-        {"NA", "N/A", "NULL", "null"} if numeric else set()
-    )
-    for label, line in zip(data.labels, data.lines, strict=True):
-        if label in missing:
-            raise InputError(f"{data.name}, line {line}: the label is missing")
     return data.labels
 
 

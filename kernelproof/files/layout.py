@@ -1,13 +1,16 @@
 """Data sets, and how a training file was laid out, so that later files are read the same way."""
 
-from dataclasses import dataclass
-
-from kernelproof.formula.functions import Floats
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`positions` and `label_position` count the `cells` of a delimited file's rows from 0."""
+    """`positions` and `label_position` count the `cells` of a delimited file's rows from 0.
+
+    `categories` has the values of each column of text, by its place among the `width` features.
+    """
 
     width: int
     names: tuple[str, ...] | None = None
@@ -16,17 +19,28 @@ class Layout:
     positions: tuple[int, ...] | None = None
     label_position: int | None = None
     index_base: int = 1  # of LIBSVM files
+    categories: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+
+    def feature_name(self, index: int) -> str:
+        if self.names and self.names[index]:
+            return self.names[index]
+        if self.positions:
+            return f"column {self.positions[index] + 1}"
+        return f"feature {index + self.index_base}"
 
 
 @dataclass(frozen=True)
 class Dataset:
     """Each row has the line of the file that it came from, and a label if the file has them.
 
-    A label that is a number is in plain decimal form. An empty one is missing.
+    `rows` is an array of floats; of floats and texts if the layout has categories; or sparse, for
+    a LIBSVM file. A label that is a number is in plain decimal form. `incomplete` has the lines
+    of the rows that are not here because they lack a value.
     """
 
     name: str
-    rows: Floats
+    rows: Any
     labels: list[str] | None
     lines: list[int]
     layout: Layout
+    incomplete: tuple[int, ...] = ()

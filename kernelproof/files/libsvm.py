@@ -6,20 +6,25 @@ import warnings
 from itertools import islice
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.files.layout import Dataset, Layout
-from kernelproof.svm.arguments import require_room
+from kernelproof.files.missing import missing_words
+from kernelproof.formula.limits import MAX_DIMENSION
 
 _LINE = re.compile(r"^[ \t]*([^\s#:,;]+[ \t]+)?(qid:\S+[ \t]+)?[0-9]+:[^\s:,;]+([ \t]|$)", re.M)
-_PAIR = re.compile(r"([0-9]{1,12}):([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)")
+_PAIR = re.compile(r"([0-9]{1,12}):([+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)")
 
 
 def is_libsvm(text: str) -> bool:
-    return any(_LINE.match(line) for line in islice(text[:100_000].split("\n"), 200))
+    """By a vote of its lines, since a title such as "Exported 12:30" looks like one too."""
+    lines = (line.partition("#")[0] for line in islice(text[:100_000].split("\n"), 200))
+    votes = [bool(_LINE.match(line)) for line in lines if re.search(r"[:,;|]|\S\s+\S", line)]
+    return 2 * sum(votes) > len(votes)
 
 
-def read_libsvm(text: str, name: str, layout: Layout | None) -> Dataset:
+def read_libsvm(text: str, name: str, layout: Layout | None, labelled: bool = True) -> Dataset:
     """With a model's `layout`, its index base and width hold: no other file can tell them."""
     labels: list[str] = []
     lines: list[int] = []
@@ -35,6 +40,11 @@ def read_libsvm(text: str, name: str, layout: Layout | None) -> Dataset:
     if layout is None:
         base = min(int(indexes.min()), 1)
         layout = Layout(int(indexes.max()) + 1 - base, index_base=base)
+        if layout.width > MAX_DIMENSION:
+            raise InputError(
+                f"{name}, line {lines[owners[indexes.argmax()]]}: index {indexes.max()} is beyond "
+                f"the limit of {MAX_DIMENSION:,} columns"
+            )
     columns = indexes - layout.index_base
     known = (columns >= 0) & (columns < layout.width)
     if not known.all():
@@ -46,10 +56,15 @@ def read_libsvm(text: str, name: str, layout: Layout | None) -> Dataset:
         if columns.min() < 0 or layout.index_base == 0:
             raise InputError(f"{message}; does this file count from {1 - layout.index_base}?")
         warnings.warn(f"{message}; such indexes are ignored", KernelproofWarning, stacklevel=2)
-    require_room(len(entries), layout.width)
-    rows = np.zeros((len(entries), layout.width))
-    rows[owners[known], columns[known]] = values[known]
-    return Dataset(name, rows, labels if any(labels) else None, lines, layout)
+    places = owners[known].astype(np.int32), columns[known].astype(np.int32)
+    rows = csr_array((values[known], places), shape=(len(entries), layout.width))
+    if not labelled or not any(labels):
+        return Dataset(name, rows, None, lines, layout)
+    missing = missing_words(labels)
+    for label, number in zip(labels, lines, strict=True):
+        if label in missing:
+            raise InputError(f"{name}, line {number}: the label is missing")
+    return Dataset(name, rows, labels, lines, layout)
 
 
 def _entries(words: list[str], place: str) -> dict[int, float]:

@@ -1,6 +1,7 @@
-"""Verify many claims, given as lines of JSON, in several processes."""
+"""Verify many claims, given as lines of JSON, wherever joblib is set to run them."""
 
 import json
+import threading
 import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,9 @@ from kernelproof.formula.claim import Claim
 from kernelproof.verdicts.catalog import named_claim
 from kernelproof.verdicts.decision import require_limits, verify_claim
 from kernelproof.verdicts.verdict import FORMAT
+
+# The threads of a cluster's worker would use up each other's time limits, and gain nothing.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,10 @@ class Outcome:
 
 
 def verify_lines(lines: Sequence[str], defaults: Defaults, jobs: int) -> Iterator[Outcome]:
-    """One outcome for each line, in order."""
+    """One outcome for each line, in order. With `jobs` -1, all of joblib's workers are used."""
     require_limits(defaults.timeout, defaults.seed)
     tasks = (delayed(_verify_line)(line, n, defaults) for n, line in enumerate(lines, 1))
-    workers = max(1, min(jobs, len(lines)))
+    workers = min(jobs, len(lines))
     yield from Parallel(workers, return_as="generator", batch_size=1)(tasks)
 
 
@@ -47,8 +51,9 @@ def _verify_line(line: str, number: int, defaults: Defaults) -> Outcome:
         entry = _entry(line)
         name = entry.get("id", number)
         claim = _claim(entry, defaults)
-        verdict = verify_claim(claim, defaults.timeout, defaults.seed)
-        return Outcome({"id": name, **verdict.to_dict(defaults.hints)}, claim.warnings)
+        with _ONE_AT_A_TIME:
+            verdict = verify_claim(claim, defaults.timeout, defaults.seed)
+            return Outcome({"id": name, **verdict.to_dict(defaults.hints)}, claim.warnings)
     except InputError as error:
         return Outcome(_error(name, str(error)))
     except Exception as error:  # a bug on one line must not cost the results of the others

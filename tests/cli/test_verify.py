@@ -54,6 +54,10 @@ def test_json_has_the_fixed_keys_and_an_exact_witness(cli):
         ([], "formula"),
         (["--batch", "missing.jsonl"], "cannot read"),
         (["x*z", "-o", "missing/proof.json"], "cannot write"),
+        (["x*z", "-o", "result", "--html", "result"], "--html would overwrite -o"),
+        (["--batch", "b.jsonl", "-o", "b.jsonl"], "would overwrite the batch"),
+        (["--batch", "b.jsonl", "--html", "page"], "does not go with --batch"),
+        (["x*z", "--scheduler", "cluster"], "goes with --batch"),
     ],
 )
 def test_bad_input_exits_2_with_one_message(cli, arguments, cause):
@@ -61,6 +65,12 @@ def test_bad_input_exits_2_with_one_message(cli, arguments, cause):
     assert outcome.code == 2
     assert cause in outcome.err
     assert "Traceback" not in outcome.err
+
+
+def test_html_is_written_beside_the_usual_result(cli, tmp_path):
+    outcome = cli("verify", "min(x,z)", "--html", tmp_path / "page.html")
+    assert (outcome.code, outcome.out[:7]) == (1, "REFUTED")
+    assert "<math" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
 def test_warnings_go_to_stderr(cli):

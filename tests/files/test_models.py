@@ -5,15 +5,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
+from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
 import kernelproof as kp
 
 SAMPLE = Path(__file__).with_name("model_format_1.json")
 X = np.random.default_rng(0).normal(size=(40, 3))
 Y = np.array(["low", "mid", "high"])[np.digitize(X[:, 0], [-0.4, 0.4])]
+
+FRAME = pd.DataFrame({"tint": Y[::-1], "a": X[:, 0], "code": np.arange(40) % 3, "b": X[:, 1]})
 
 
 @pytest.fixture
@@ -31,13 +35,35 @@ def path(tmp_path):
         (kp.SVC(kernel="precomputed"), X @ X.T, Y),
         (make_pipeline(StandardScaler(), kp.SVC()), pd.DataFrame(X, columns=list("abc")), Y),
         (make_pipeline(MinMaxScaler((-1, 1), clip=True), kp.SVC()), X, Y),
+        (make_pipeline(StandardScaler(with_mean=False), kp.SVC()), csr_array(X), Y),
+        (kp.SVR(kernel="exp(-norm(x-z))", epsilon=0.3), X, X[:, 0]),
+        (kp.SVR(epsilon=100), X, X[:, 0]),
+        (kp.SVR(kernel="precomputed"), X @ X.T, X[:, 0]),
+        (kp.KernelRidge(kernel="laplacian"), pd.DataFrame(X, columns=list("abc")), X[:, 0]),
+        (kp.KernelRidge(alpha=np.array([1, 2]), kernel=kp.RBF(gamma=1)), X, X[:, :2]),
+        (
+            make_pipeline(
+                ColumnTransformer(
+                    [
+                        ("texts", OneHotEncoder(drop="first"), ["tint", "code"]),
+                        ("numbers", StandardScaler(), make_column_selector("^a$")),
+                    ],
+                    remainder="passthrough",
+                ),
+                MinMaxScaler(),
+                kp.SVC(),
+            ),
+            FRAME,
+            Y,
+        ),
     ],
 )
 @pytest.mark.filterwarnings("error")
 def test_a_loaded_model_gives_identical_scores_and_fits_again(path, model, rows, labels):
     kp.save(model.fit(rows, labels), path)
     loaded = kp.load(path)
-    assert np.array_equal(loaded.decision_function(rows), model.decision_function(rows))
+    if hasattr(model, "decision_function"):
+        assert np.array_equal(loaded.decision_function(rows), model.decision_function(rows))
     assert loaded.predict(rows).tolist() == model.predict(rows).tolist()
     assert loaded.fit(rows, labels).predict(rows).tolist() == model.predict(rows).tolist()
 
@@ -47,6 +73,19 @@ def test_a_file_of_the_first_format_still_loads():
     assert model[-1].verdict_.status == "proved"
     assert model.decision_function([[1.5, 0]])[0] == pytest.approx(0.6452, abs=5e-5)
     assert model.predict([[1.5, 0], [0.5, 0]]).tolist() == ["right", "left"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "rows", "expected"),
+    [
+        ("columns", np.array([[0.0, "red"], [0.0, "tan"]], dtype=object), ["left", "right"]),
+        ("svr", [[10]], [pytest.approx(21)]),
+        ("ridge", [[1], [2]], [pytest.approx([1, 2]), pytest.approx([2, 4])]),
+    ],
+)
+def test_files_of_the_second_format_still_load(shape, rows, expected):
+    model = kp.load(SAMPLE.with_name(f"model_format_2_{shape}.json"))
+    assert model.predict(rows).tolist() == expected
 
 
 def test_an_unverified_model_says_so_when_loaded_and_cannot_be_passed_off(path):
@@ -72,7 +111,7 @@ def test_a_proof_of_another_formula_is_rejected(path):
     [
         (lambda text: text[:300], "cut short"),
         (lambda text: "1,2,3", "not a kernelproof model"),
-        (lambda text: text.replace('"format":1', '"format":2', 1), "model format 2"),
+        (lambda text: text.replace('"format":1', '"format":3', 1), "model format 3"),
         (lambda text: text.replace('"intercept_"', '"other"'), "lacks 'intercept_'"),
         (lambda text: text.replace('"intercept_":[0.0]', '"intercept_":[NaN]'), "finite"),
         (lambda text: text.replace('"width":2', '"width":3'), "damaged"),

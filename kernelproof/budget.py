@@ -2,11 +2,20 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+
+_DEADLINE = ContextVar("deadline", default=math.inf)
 
 
 class OutOfBudget(Exception):
     """Ends a search. It never reaches users: they get `unknown`."""
+
+
+# Too much for one step to finish, which says nothing about the claim.
+EXHAUSTION = (OutOfBudget, RecursionError, MemoryError)
 
 
 @dataclass
@@ -26,3 +35,22 @@ class Budget:
     @property
     def timed_out(self) -> bool:
         return time.monotonic() > self.deadline
+
+
+@contextmanager
+def until(deadline: float) -> Iterator[None]:
+    """Inside the block, `check_clock` raises once this deadline, or an outer one, has passed.
+
+    It lets the innermost loops stop without being handed a budget. Each thread has its own, and
+    it needs neither signals nor processes.
+    """
+    token = _DEADLINE.set(min(deadline, _DEADLINE.get()))
+    try:
+        yield
+    finally:
+        _DEADLINE.reset(token)
+
+
+def check_clock() -> None:
+    if time.monotonic() > _DEADLINE.get():
+        raise OutOfBudget

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from numbers import Real
 from typing import Any, NoReturn
 
@@ -18,6 +17,7 @@ from kernelproof.algebra.steps import combined, mapped, restricted, step
 from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.errors import ClosureError, InputError
 from kernelproof.formula import tree
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain, parse_domain
 from kernelproof.formula.floats import gram_floats
@@ -249,6 +249,11 @@ class Kernel:
 
     def __str__(self) -> str:
         return self.formula
+
+    def _repr_html_(self) -> str:
+        from kernelproof.report.notebook import kernel_fragment  # which lies in a higher layer
+
+        return kernel_fragment(self)
 
     def _repr_latex_(self) -> str:
         return f"$k(x, z) = {to_latex(self.expr)}$"

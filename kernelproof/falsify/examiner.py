@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from kernelproof.budget import OutOfBudget
+from kernelproof.budget import EXHAUSTION
 from kernelproof.falsify import margins
 from kernelproof.falsify.precise import BITS, precise_weights
 from kernelproof.falsify.sample import Sample
@@ -44,10 +44,10 @@ class Examiner:
 
     @contextmanager
     def allowance(self, work: float) -> Iterator[None]:
-        """Run a block until it ends, has done this much work, or the clock runs out."""
+        """Run a block until it ends, has done this much work, or runs out of time or room."""
         outer, self.budget.work = self.budget.work, self.budget.spent + work
         try:
-            with suppress(OutOfBudget):
+            with suppress(*EXHAUSTION):
                 yield
         finally:
             self.budget.work = outer

@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from kernelproof.falsify.source import Params
 from kernelproof.falsify.space import Space
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.witness import Point
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelproof.budget import Budget
+from kernelproof.budget import Budget, until
 from kernelproof.falsify.examiner import Examiner, Finding
 from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.settings import Settings
@@ -64,6 +64,7 @@ class Falsifier:
     ) -> None:
         self.claim, self.seed = claim, seed
         self.timed_out = False
+        self._is_opaque = bool(tree.opaque_functions(claim.formula))
         self._budget = Budget(deadline=deadline)
         grams = source(claim, self._budget)
         self._examiner = Examiner(grams, Settings(claim, grams.constants, self._budget))
@@ -76,9 +77,9 @@ class Falsifier:
         """The stages that take milliseconds."""
         return self._run(QUICK)
 
-    def thorough(self) -> Witness | None:
-        """Every stage that has not run yet."""
-        return self._run((*QUICK, *THOROUGH))
+    def thorough(self, effort: float = 1) -> Witness | None:
+        """Every stage that has not run yet, with this share of its usual work."""
+        return self._run((*QUICK, *THOROUGH), effort)
 
     @property
     def undefined(self) -> Witness | None:
@@ -94,26 +95,26 @@ class Falsifier:
         listed = " and ".join(filter(None, [", ".join(subjects[:-1]), subjects[-1]]))
         return listed + ", until the time ran out" * self.timed_out
 
-    def _run(self, stages: Sequence[Stage]) -> Witness | None:
-        if tree.opaque_functions(self.claim.formula):
+    def _run(self, stages: Sequence[Stage], effort: float = 1) -> Witness | None:
+        if self._is_opaque:
             return None  # the checker has no exact value for a Python function
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), until(self._budget.deadline):
             for position, stage in enumerate(stages):
                 if self._witness is not None or self.timed_out:
                     break
                 if stage not in self._started:
-                    self._witness = self._search(stage, position)
+                    self._witness = self._search(stage, position, effort)
                     self.timed_out = self._budget.timed_out
         return self._witness
 
-    def _search(self, stage: Stage, position: int) -> Witness | None:
+    def _search(self, stage: Stage, position: int, effort: float) -> Witness | None:
         examiner = self._examiner
         rng = np.random.default_rng([self.seed % 2**64, position])
         found: Finding | None = None
         start = self._budget.spent
         self._started.append(stage)
         # In a huge fixed dimension even the simplest points cost more than the usual allowance.
-        with examiner.allowance(max(stage.work, self.claim.least_dimension)):
+        with examiner.allowance(max(effort * stage.work, self.claim.least_dimension)):
             self._budget.spend(0)
             for lead in stage.leads(examiner, rng) if examiner.settings.spaces else ():
                 if found := lead if isinstance(lead, Finding) else self._pursue(lead):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -12,6 +11,7 @@ from kernelproof.budget import Budget
 from kernelproof.falsify.sample import params_cost
 from kernelproof.falsify.source import Params
 from kernelproof.falsify.space import Space
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.interval import Interval, is_infinite
 from kernelproof.formula.limits import MAX_DIMENSION

@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.floats import to_float
 from kernelproof.formula.functions import Floats

@@ -3,17 +3,21 @@
 import itertools
 import math
 import re
+import reprlib
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
+from kernelproof.budget import Budget
 from kernelproof.errors import FormulaError, InputError
 from kernelproof.formula import reals, tree
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.domain import parse_domain
 from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.interval import REALS, Interval, is_infinite
-from kernelproof.formula.parser import Parser, parse_term
+from kernelproof.formula.limits import MAX_ASSUMPTION_CHARACTERS
+from kernelproof.formula.parser import Parser, parse_term, require_readable_text
 from kernelproof.formula.printing import chain_text
 from kernelproof.formula.shapes import require_scalar
 from kernelproof.formula.tokens import tokenize
@@ -22,7 +26,8 @@ from kernelproof.formula.tree import Expr
 Values = Mapping[str, Fraction]
 
 _PRECISION = 128
-_SEARCH_STEPS = 20_000
+_SEARCH_WORK = 400_000  # nodes that are evaluated, or values that are listed: about a second
+_WORK_OF_A_CALL = 8
 _SIMPLE_VALUES = tuple(
     map(Fraction, ["1", "2", ".5", "3", "0", "-1", ".1", "10", "-2", "-.5", ".001", "1000", "-10"])
 )
@@ -40,6 +45,10 @@ class Comparison:
         """Its parameters, and n if it occurs."""
         both = tree.subtract(self.left, self.right)
         return frozenset([*tree.parameters(both), *["n"] * (tree.N in tree.walk(both))])
+
+    @cached_property
+    def size(self) -> int:
+        return _WORK_OF_A_CALL + self.left.size + self.right.size
 
     def holds(self, values: Values) -> bool:
         """True only if it certainly holds. `values` has the dimension under "n"."""
@@ -85,7 +94,7 @@ class Assumptions:
 
     def _interval(self, name: str) -> Interval:
         interval = Interval(1) if name == "n" else REALS
-        for comparison in self.comparisons:
+        for comparison in self._about.get(name, []):
             if comparison.names == {name}:
                 for signs, other in comparison.sides_facing(name):
                     interval &= _allowed(signs, _enclose(other, {}))
@@ -101,29 +110,45 @@ class Assumptions:
         )
 
     def examples(
-        self, names: Sequence[str], known: Values, extra: Sequence[Fraction] = ()
+        self, names: Sequence[str], known: Values, budget: Budget | None = None
     ) -> Iterator[dict[str, Fraction]]:
         """Admitted values of `names`, simple ones first, from a bounded search.
 
-        `known` fixes values, such as "n". `extra` are more values to try for each name.
+        `known` fixes values, such as "n". The search ends quietly when `budget` is spent.
         """
-        steps = itertools.count()
+        budget = budget or Budget(_SEARCH_WORK)
 
         def extend(
-            values: dict[str, Fraction], rest: Sequence[str]
+            values: dict[str, Fraction], rest: Sequence[str], changed: Sequence[Comparison]
         ) -> Iterator[dict[str, Fraction]]:
-            ready = (c for c in self.comparisons if c.names <= values.keys())
-            if next(steps) > _SEARCH_STEPS or not all(c.holds(values) for c in ready):
-                return
+            for comparison in changed:
+                if comparison.names <= values.keys():
+                    budget.spent += comparison.size
+                    if not comparison.holds(values):
+                        return
             if not rest:
                 yield {name: values[name] for name in names}
                 return
-            for value in self.candidates(rest[0], values, extra):
-                yield from extend({**values, rest[0]: value}, rest[1:])
+            about = self._about.get(rest[0], [])
+            budget.spent += len(_SIMPLE_VALUES) + sum(2 * c.size for c in about)
+            for value in self.candidates(rest[0], values):
+                if budget.spent > budget.work:
+                    return
+                yield from extend({**values, rest[0]: value}, rest[1:], about)
 
         # A name that is defined in terms of others must come after them.
         derived = {c.left for c in self.comparisons if c.relation == "==" and len(c.names) > 1}
-        return extend(dict(known), sorted(names, key=lambda name: _symbol(name) in derived))
+        order = sorted(names, key=lambda name: _symbol(name) in derived)
+        return extend(dict(known), order, self.comparisons)
+
+    @cached_property
+    def _about(self) -> dict[str, list[Comparison]]:
+        """The comparisons that mention each name."""
+        found: dict[str, list[Comparison]] = {}
+        for comparison in self.comparisons:
+            for name in comparison.names:
+                found.setdefault(name, []).append(comparison)
+        return found
 
     def candidates(
         self, name: str, known: Values, extra: Sequence[Fraction] = ()
@@ -131,8 +156,8 @@ class Assumptions:
         """Values worth trying for `name`: round ones, and ones at and near its bounds."""
         edges = sorted(
             Fraction(enclosure.low)
-            for comparison in self.comparisons
-            if comparison.names <= {name, *known}
+            for comparison in self._about.get(name, [])
+            if comparison.names - {name} <= known.keys()
             for _, other in comparison.sides_facing(name)
             if not is_infinite((enclosure := _enclose(other, known)).low)
         )
@@ -152,9 +177,15 @@ def parse_assumptions(assume: str | Iterable[str] | None) -> Assumptions:
     if not isinstance(given, Iterable) or isinstance(given, Mapping):
         raise InputError("assumptions must be a list of texts such as 'g > 0'")
     parts: list[Assumptions] = []
+    room = MAX_ASSUMPTION_CHARACTERS
     for text in given:
         if not isinstance(text, str):
-            raise InputError(f"an assumption must be text such as 'g > 0', not {text!r}")
+            found = reprlib.repr(text)
+            raise InputError(f"an assumption must be text such as 'g > 0', not {found}")
+        if (room := room - len(text)) < 0:
+            raise InputError(
+                f"the assumptions are longer than {MAX_ASSUMPTION_CHARACTERS:,} characters in all"
+            )
         try:
             listed = [_parse_one(part) for part in _split(text)]
             _refuse_shared_bounds(text, listed)
@@ -173,10 +204,12 @@ def require_satisfiable(assumptions: Assumptions, dimension: int | None, least: 
     names = sorted(assumptions.names - {"n"})
     extra = [Fraction(least)]
     sizes = [Fraction(dimension)] if dimension else assumptions.candidates("n", {}, extra)
+    sizes = [size for size in sizes if size >= least][: None if "n" in assumptions.names else 1]
     for size in sizes:
-        if size >= least and next(assumptions.examples(names, {"n": size}), None) is not None:
+        share = Budget(_SEARCH_WORK / len(sizes))
+        if next(assumptions.examples(names, {"n": size}, share), None) is not None:
             return
-    listed = ", ".join(assumptions.texts)
+    listed = textwrap.shorten(", ".join(assumptions.texts), 400, placeholder=" ...")
     if any(assumptions.interval(name).is_empty for name in assumptions.names):
         raise InputError(f"the assumptions contradict each other: {listed}")
     raise InputError(
@@ -218,6 +251,7 @@ def _parse_one(text: str) -> Assumptions:
         if side.inputs:
             raise FormulaError("x and z are restricted by the domain, not by an assumption")
         require_scalar(side, None)
+        require_readable_text(side)
     links = zip(chain.operands, chain.relations, chain.operands[1:], strict=False)
     comparisons = tuple(Comparison(*link) for link in links)
     return Assumptions((chain_text(chain.relations, chain.operands),), comparisons)
@@ -269,4 +303,8 @@ def _allowed(signs: frozenset[int], other: Interval) -> Interval:
 
 def _rounded_between(low: Fraction, high: Fraction) -> Fraction:
     middle = (low + high) / 2
-    return next(v for places in itertools.count() if low < (v := round(middle, places)) < high)
+    # A narrow gap needs many places, and is not worth trying them one by one.
+    gap = high - low
+    needed = int((gap.denominator.bit_length() - gap.numerator.bit_length()) * math.log10(2))
+    counts = itertools.count(needed if needed > 20 else 0)
+    return next(v for places in counts if low < (v := round(middle, places)) < high)

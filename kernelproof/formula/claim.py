@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from kernelproof.errors import InputError
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import Assumptions, parse_assumptions, require_satisfiable
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.domain import Domain, parse_domain
+from kernelproof.formula.limits import MAX_PARAMETERS
 from kernelproof.formula.reading import read_formula
 from kernelproof.formula.shapes import least_dimension
 from kernelproof.formula.tree import Expr
@@ -40,7 +42,10 @@ def read_claim(
     given = domain if domain is None or isinstance(domain, Domain) else parse_domain(domain)
     reading = read_formula(formula, given)
     assumptions = parse_assumptions(assume)
+    used = {"n", *tree.parameters(reading.formula)}
+    if len(used | assumptions.names) - 1 > MAX_PARAMETERS:
+        raise InputError(f"there are more than {MAX_PARAMETERS} parameters")
     require_satisfiable(assumptions, reading.domain.dimension, least_dimension(reading.formula))
-    unused = sorted(assumptions.names - {"n", *tree.parameters(reading.formula)})
+    unused = sorted(assumptions.names - used)
     doubts = [f"{name} has an assumption but is not in the formula" for name in unused]
     return Claim(reading.formula, reading.domain, assumptions, (*reading.warnings, *doubts))

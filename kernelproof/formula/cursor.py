@@ -10,9 +10,11 @@ from kernelproof.formula.tokens import Token
 class Cursor:
     def __init__(self, text: str, tokens: list[Token]) -> None:
         self.text, self.tokens, self.position = text, tokens, 0
+        self._words = tuple(t.text if t.kind in ("symbol", "name") else None for t in tokens)
 
     def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+        position = self.position + ahead
+        return self.tokens[position if position < len(self.tokens) else -1]
 
     def advance(self) -> Token:
         token = self.peek()
@@ -21,10 +23,7 @@ class Cursor:
 
     def at(self, *words: str) -> bool:
         """Whether the next tokens are these symbols or names."""
-        return all(
-            self.peek(i).text == word and self.peek(i).kind in ("symbol", "name")
-            for i, word in enumerate(words)
-        )
+        return self._words[self.position : self.position + len(words)] == words
 
     def accept(self, *words: str) -> bool:
         found = self.at(*words)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from kernelproof.errors import InputError
 from kernelproof.formula.interval import REALS, UNIT, End, Interval, is_infinite
-from kernelproof.formula.limits import MAX_DIMENSION
-from kernelproof.formula.numbers import read_number
+from kernelproof.formula.limits import MAX_DIMENSION, MAX_DOMAIN_CHARACTERS
+from kernelproof.formula.numbers import distinct, read_number
 
 Shape = Literal["box", "nonzero", "sphere", "ball", "simplex"]
 
@@ -40,19 +40,20 @@ class Domain:
         """Exact membership."""
         if not point or self.dimension not in (None, len(point)):
             return False
-        if not all(value in self.coordinates for value in point):
+        values = distinct(point)
+        if not all(value in self.coordinates for value in values):
             return False
-        if self.integer and any(value.denominator != 1 for value in point):
+        if self.integer and any(value.denominator != 1 for value in values):
             return False
         match self.shape:
             case "nonzero":
-                return any(point)
+                return any(values)
             case "sphere":
-                return sum(value * value for value in point) == 1
+                return sum(value * value for value in point if value) == 1
             case "ball":
-                return sum(value * value for value in point) < 1
+                return sum(value * value for value in point if value) < 1
             case "simplex":
-                return sum(point) == 1
+                return sum(filter(None, point)) == 1
         return True
 
     def contains_rows(self, rows: NDArray[np.float64]) -> NDArray[np.bool_]:
@@ -117,6 +118,8 @@ _EXAMPLES = (
 def parse_domain(text: str) -> Domain:
     if not isinstance(text, str):
         raise InputError(f"a domain must be text such as 'R^n', not {type(text).__name__}")
+    if len(text) > MAX_DOMAIN_CHARACTERS:
+        raise InputError(f"the domain is longer than {MAX_DOMAIN_CHARACTERS:,} characters")
     plain = text.strip().translate(_SPELLINGS).replace("**", "^")
     plain = re.sub("[⁰¹²³⁴-⁹ⁿ]+$", lambda found: "^" + found[0].translate(_SUPERSCRIPTS), plain)
     base, caret, exponent = plain.partition("^")
@@ -126,10 +129,12 @@ def parse_domain(text: str) -> Domain:
     if not caret and domain.shape in ("sphere", "simplex"):
         raise InputError(f"the domain {base} needs a dimension, as in {base}^3 or {base}^n")
     if caret and not re.fullmatch("[0-9]{1,9}", exponent):
-        raise InputError(f"the dimension in {text!r} must be a whole number, or n for all of them")
+        raise InputError(
+            f"the dimension in {text[:60]!r} must be a whole number, or n for all of them"
+        )
     dimension = int(exponent or 1)
     if not 1 <= dimension <= MAX_DIMENSION:
-        raise InputError(f"the dimension in {text!r} must be from 1 to {MAX_DIMENSION:,}")
+        raise InputError(f"the dimension in {text[:60]!r} must be from 1 to {MAX_DIMENSION:,}")
     return domain.with_dimension(dimension)
 
 

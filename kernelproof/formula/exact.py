@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 
 from flint import arb, fmpq
 
+from kernelproof.budget import check_clock
 from kernelproof.formula import reals, special, tree
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.interval import REALS, Interval, is_infinite
 from kernelproof.formula.printing import short_text
@@ -65,6 +67,7 @@ class _Evaluation:
     def at(self, node: Expr, index: int) -> Real:
         key = node, index if index and length(node, self.dimension) != 1 else 0
         if key not in self.values:
+            check_clock()
             self.values[key] = self._compute(*key)
         return self.values[key]
 
@@ -80,10 +83,16 @@ class _Evaluation:
     @cached_property
     def _repeats(self) -> list[tuple[int, int]]:
         """For each distinct (x[i], z[i]): one such i, and how many there are."""
-        x, z = ([value.as_integer_ratio() for value in point] for point in self.points.values())
-        pairs = list(zip(x, z, strict=True))
-        position = dict(zip(pairs, range(self.dimension), strict=True))
-        return [(position[pair], count) for pair, count in Counter(pairs).items()]
+        x, z = self.points.values()
+        # Equal coordinates are mostly one object, and an id is far quicker to hash than a fraction.
+        objects = list(zip(map(id, x), map(id, z), strict=True))
+        position = dict(zip(objects, range(self.dimension), strict=True))
+        groups: dict[tuple[int, ...], list[int]] = {}
+        for pair, count in Counter(objects).items():
+            i = position[pair]
+            values = *x[i].as_integer_ratio(), *z[i].as_integer_ratio()
+            groups.setdefault(values, [i, 0])[1] += count
+        return [(i, count) for i, count in groups.values()]
 
     def _compute(self, node: Expr, index: int) -> Real:
         match node:
@@ -139,12 +148,11 @@ class _Evaluation:
 
 @lru_cache(maxsize=1024)
 def _without_opposites(terms: tuple[Expr, ...]) -> tuple[Expr, ...]:
-    kept = list(terms)
-    for term in terms:
-        if term in kept and tree.negate(term) in kept:
-            kept.remove(term)
-            kept.remove(tree.negate(term))
-    return tuple(kept)
+    counts = Counter(terms)
+    for term in counts:
+        if pairs := min(counts[term], counts[tree.negate(term)]):
+            counts.subtract({term: pairs, tree.negate(term): pairs})
+    return terms if counts.total() == len(terms) else tuple(counts.elements())
 
 
 def _is_in(value: Real, interval: Interval) -> bool:

@@ -11,10 +11,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from kernelproof.budget import check_clock
 from kernelproof.errors import InputError
 from kernelproof.formula import tree
 from kernelproof.formula.functions import FUNCTIONS, Floats
 from kernelproof.formula.interval import NONNEGATIVE, REALS, Interval
+from kernelproof.formula.logarithms import has_steep_factor, rescued
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 
@@ -22,6 +24,7 @@ Params = Mapping[str, float | Fraction | Floats]
 
 ROUNDING_SLACK = 1e-12
 _BLOCK_ENTRIES = 1 << 19  # keeps each temporary array at 4 MB
+_MOST_ARRAYS = 64  # of that size; a larger formula gets smaller blocks
 _COMPARISONS = {
     "==": np.equal,
     "!=": np.not_equal,
@@ -58,9 +61,12 @@ def gram_floats(
 ) -> Floats:
     """The matrix of k(x[i], z[j]) for two arrays of rows."""
     gram = np.empty((len(x), len(z)))
-    rows = max(16, _BLOCK_ENTRIES // max(1, z.size))
-    columns = max(1, _BLOCK_ENTRIES // (rows * max(1, z.shape[1])))
-    if any(isinstance(node, tree.Opaque) for node in tree.walk(expr)):
+    nodes = list(tree.walk(expr))
+    arrays = sum(len(node.inputs) == 2 for node in nodes)
+    entries = _BLOCK_ENTRIES // (1 + arrays // _MOST_ARRAYS)
+    rows = max(16, entries // max(1, z.size))
+    columns = max(1, entries // (rows * max(1, z.shape[1])))
+    if any(isinstance(node, tree.Opaque) for node in nodes):
         # Each block calls the Python function again on its rows and columns, so keep it square.
         rows = columns = 512
     for i in range(0, len(x), rows):
@@ -97,7 +103,9 @@ class _Evaluation:
     def value(self, node: Expr) -> Floats:
         if node in self.values:
             return self.values[node]
-        result = self._compute(node, [self.value(child) for child in node.children])
+        args = [self.value(child) for child in node.children]
+        check_clock()
+        result = self._compute(node, args)
         if result.shape[-1] == 1 or len(node.inputs) < 2:
             self.values[node] = result  # not the large arrays of every pair's coordinates
         return result
@@ -106,6 +114,8 @@ class _Evaluation:
         match node:
             case tree.Number(value):
                 return np.array([to_float(value)])
+            case tree.Call("*" | "/" | "^" | "sqrt" as name) if has_steep_factor(node):
+                return rescued(node, args, self._call(name, list(args)), self.value)
             case tree.Call(name):
                 return self._call(name, args)
             case tree.Reduce(name):

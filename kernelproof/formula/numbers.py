@@ -3,7 +3,9 @@
 import math
 import numbers
 import re
+from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import fmpz
 
@@ -28,6 +30,7 @@ def read_number(text: str) -> Fraction:
     return Fraction(text)
 
 
+@lru_cache(maxsize=1024)
 def number_text(value: Fraction | int) -> str:
     """Exact text: a decimal where one exists, otherwise a fraction."""
     value = Fraction(value)
@@ -46,6 +49,11 @@ def number_text(value: Fraction | int) -> str:
         return f"{sign}{digits}e-{places}"
     digits = digits.rjust(places + 1, "0")
     return f"{sign}{digits[:-places]}.{digits[-places:]}"
+
+
+def distinct(values: Iterable[Fraction]) -> Iterable[Fraction]:
+    """Each object once. A long point repeats a few, and comparing fractions is slow."""
+    return {id(value): value for value in values}.values()
 
 
 def exact_number(value: object, name: str = "the value") -> Fraction:

@@ -11,18 +11,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from kernelproof.budget import check_clock
 from kernelproof.errors import FormulaError
 from kernelproof.formula import names, tree
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.cursor import Cursor
-from kernelproof.formula.limits import MAX_DEPTH, MAX_DIMENSION, MAX_NESTING, MAX_NODES
+from kernelproof.formula.limits import (
+    MAX_DEPTH,
+    MAX_DIGITS,
+    MAX_DIMENSION,
+    MAX_NESTING,
+    MAX_NODES,
+    MAX_SELECTED,
+)
 from kernelproof.formula.numbers import read_number
-from kernelproof.formula.printing import short_text
+from kernelproof.formula.printing import compact_text, short_text
 from kernelproof.formula.shapes import follows_inputs, length
 from kernelproof.formula.tokens import Token, tokenize
 from kernelproof.formula.tree import Expr
 
 _TRANSPOSES = (("'",), ("^", "T"), ("^", "{", "T", "}"), (".", "T"))
-_MAX_RETRIES = 200  # of "||" as two single bars; nested retries would take exponential time
+_MAX_RETRIES = 20_000  # tokens that are read again with "||" as two bars; nesting multiplies them
 
 
 @dataclass(frozen=True)
@@ -38,12 +47,28 @@ def parse_term(text: str, dimension: int | None = None) -> Expr:
     return Parser(text, tokenize(text), dimension).whole()
 
 
+def require_readable_text(expr: Expr) -> None:
+    """Refuse a tree whose own text is beyond the limits, as no saved result could be read back.
+
+    Its text may have more brackets than were typed, or a number that a search has worked out.
+    """
+    numbers = (node.value for node in tree.walk(expr) if isinstance(node, tree.Number))
+    bits = max((max(value.as_integer_ratio()).bit_length() for value in numbers), default=0)
+    if expr.depth > MAX_NESTING // 2 or bits > MAX_DIGITS // 2:
+        try:
+            parse_term(compact_text(expr))
+        except FormulaError as error:
+            raise FormulaError(f"when it is written out in full, {error.cause}") from None
+
+
 class Parser(Cursor):
     def __init__(self, text: str, tokens: list[Token], dimension: int | None = None) -> None:
         super().__init__(text, tokens)
         self.dimension = dimension
-        self.barred: list[tuple[Expr, Token]] = []  # each |u|, which is only safe for a scalar u
-        self._nesting = self._retries = 0
+        # Each |u|, which is only safe for a scalar u. The key is its id: abs(u) is an equal tree.
+        self.barred: dict[int, tuple[Expr, Token]] = {}
+        self._nesting = self._retries = self._selected = 0
+        self._numbers: dict[str, Expr] = {}
         self._closer = ""  # what ends the innermost bracket
 
     def whole(self) -> Expr:
@@ -76,8 +101,10 @@ class Parser(Cursor):
             self._nesting -= 1
 
     def _bounded(self, expr: Expr) -> Expr:
-        if expr.depth > MAX_DEPTH or expr.size > MAX_NODES:
-            raise self.error("the formula is too deeply nested or too large")
+        if expr.depth > MAX_DEPTH:
+            raise self.error(f"the formula is too deeply nested: over {MAX_DEPTH} operations")
+        if expr.size > MAX_NODES:
+            raise self.error(f"the formula has more than {MAX_NODES:,} parts")
         return expr
 
     def _sum(self) -> Expr:
@@ -139,6 +166,8 @@ class Parser(Cursor):
             return self._matrix_product()
         left, left_raised = self._power()
         token, start = self.peek(), self.position
+        if token.text not in ("@", ".", "'", "^"):
+            return left
         transposed = any(self.accept(*words) for words in _TRANSPOSES)
         if not (self.accept("@") or self.accept(".") or transposed):
             return left
@@ -182,7 +211,7 @@ class Parser(Cursor):
                 )
 
     def _is_vector(self, expr: Expr) -> bool:
-        if any(expr is barred for barred, _ in self.barred):
+        if id(expr) in self.barred:
             return False
         if isinstance(expr, tree.Call | tree.Where):
             return any(map(self._is_vector, expr.children))
@@ -192,11 +221,19 @@ class Parser(Cursor):
 
     def _matrix_follows(self) -> bool:
         """Tell `[[1,2],[3,4]]@x` from a vector whose first entry starts with a bracket."""
-        depth = ahead = 0
-        while ahead == 0 or depth and self.peek(ahead).kind != "end":
-            depth += {"[": 1, "]": -1}.get(self.peek(ahead).text, 0)
-            ahead += 1
+        ahead = self._closing.get(self.position, len(self.tokens) - 2) + 1 - self.position
         return self.peek(ahead - 2).text == "]" and self.peek(ahead).text != ","
+
+    @cached_property
+    def _closing(self) -> dict[int, int]:
+        """For the position of each "[", that of its "]"."""
+        opened, closing = [], {}
+        for position, token in enumerate(self.tokens):
+            if token.text == "[":
+                opened.append(position)
+            elif token.text == "]" and opened:
+                closing[opened.pop()] = position
+        return closing
 
     def _matrix_product(self) -> Expr:
         start = self.peek()
@@ -219,8 +256,9 @@ class Parser(Cursor):
             token = self.advance()
             with self.blaming(token):
                 return tree.power(base, tree.number(read_number(token.text))), True
-        if any(self.at(*words) for words in _TRANSPOSES) or not self.accept("^"):
+        if not self.at("^") or any(self.at(*words) for words in _TRANSPOSES):
             return base, False
+        self.advance()
         negative = self._signs()
         with self._inside(self._closer):
             exponent = self._power()[0]
@@ -264,6 +302,9 @@ class Parser(Cursor):
             indices = list(range(first, stop))
             if not indices:
                 raise self.error("the slice is empty")
+        self._selected += len(indices)
+        if self._selected > MAX_SELECTED:
+            raise self.error(f"the indexes and slices pick more than {MAX_SELECTED:,} coordinates")
         self.expect("]")
         return tuple(indices)
 
@@ -285,10 +326,13 @@ class Parser(Cursor):
         return size
 
     def _atom(self) -> Expr:
+        check_clock()
         token = self.peek()
         if token.kind == "number":
-            with self.blaming(self.advance()):
-                return tree.number(read_number(token.text))
+            if token.text not in self._numbers:
+                with self.blaming(token):
+                    self._numbers[token.text] = tree.number(read_number(token.text))
+            return self._numbers[self.advance().text]
         if token.kind in ("name", "greek"):
             with self.blaming(self.advance()):
                 return self._named(token)
@@ -333,11 +377,12 @@ class Parser(Cursor):
             try:
                 return self._norm(self._enclosed("|", "|"))
             except FormulaError as as_norm:
-                self._retries += 1
+                self._retries += self.position - start
                 if self._retries > _MAX_RETRIES:
                     raise
                 self.position = start
-                del self.barred[barred:]
+                while len(self.barred) > barred:
+                    self.barred.popitem()
                 try:
                     return self._absolute(token)  # as in ||x| - |z||
                 except FormulaError:
@@ -347,7 +392,7 @@ class Parser(Cursor):
     def _absolute(self, token: Token) -> Expr:
         self.expect("|")
         expr = tree.call("abs", self._enclosed("|"))
-        self.barred.append((expr, token))
+        self.barred[id(expr)] = expr, token
         return expr
 
     def _norm(self, vector: Expr) -> Expr:

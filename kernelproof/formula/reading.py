@@ -1,14 +1,14 @@
 """A similarity formula as people type it, with guards against reading it as another formula."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.names import NUMBERED_INPUT
-from kernelproof.formula.parser import Parser
+from kernelproof.formula.parser import Parser, require_readable_text
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import (
     FixedDimensionError,
@@ -36,9 +36,10 @@ def read_formula(text: str, domain: Domain | None = None) -> Reading:
     _refuse_mixed_numbering(text, tokens)
     parser = Parser(text, tokens, domain.dimension if domain else None)
     formula = parser.whole()
+    require_readable_text(formula)
     _require_inputs(formula)
     chosen = domain or default_domain(formula)
-    for expr, token in parser.barred:
+    for expr, token in parser.barred.values():
         if length(expr, chosen.dimension) != 1:
             inner = short_text(expr.children[0])
             raise parser.error(
@@ -49,7 +50,9 @@ def read_formula(text: str, domain: Domain | None = None) -> Reading:
     require_scalar(formula, chosen.dimension)
     warnings = _doubts(formula)
     if domain is None:
-        warnings += _doubts_about_default(formula, chosen, [expr for expr, _ in parser.barred])
+        warnings += _doubts_about_default(
+            formula, chosen, [expr for expr, _ in parser.barred.values()]
+        )
     return Reading(formula, chosen, tuple(warnings))
 
 
@@ -61,7 +64,7 @@ def read_function(text: str) -> Expr:
     expr = parser.whole()
     if "z" in expr.inputs:
         raise FormulaError(f"{short_text(expr)} must be a function of x alone")
-    for barred, token in parser.barred:
+    for barred, token in parser.barred.values():
         if follows_inputs(barred):
             raise parser.error("|...| of a vector is ambiguous; write norm(...) or abs(...)", token)
     return expr
@@ -116,9 +119,9 @@ def _input_letter(token: Token) -> str | None:
 
 def _renamed(token: Token, names: dict[str, str]) -> Token:
     if token.text in names:
-        return replace(token, kind="name", text=names[token.text])
+        return token._replace(kind="name", text=names[token.text])
     letter = _input_letter(token)
-    return replace(token, text=names[letter] + token.text[1:]) if letter in names else token
+    return token._replace(text=names[letter] + token.text[1:]) if letter in names else token
 
 
 def _refuse_mixed_numbering(text: str, tokens: list[Token]) -> None:

@@ -12,8 +12,11 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpq, fmpz
 
+from kernelproof.budget import check_clock
+
 _MAX_EXACT_BITS = 20_000
 _PRECISION_LOCK = threading.RLock()
+_PATIENCE = 0.05  # seconds between looks at the clock, while another thread has the lock
 
 
 class Undefined(ArithmeticError):
@@ -38,8 +41,13 @@ Real = fmpq | Surd | arb
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
     """Set the working precision, which flint shares between all threads."""
-    with _PRECISION_LOCK, ctx.workprec(bits):
-        yield
+    while not _PRECISION_LOCK.acquire(timeout=_PATIENCE):
+        check_clock()
+    try:
+        with ctx.workprec(bits):
+            yield
+    finally:
+        _PRECISION_LOCK.release()
 
 
 def rational(value: Fraction | int) -> fmpq:

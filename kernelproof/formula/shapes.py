@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from kernelproof.budget import check_clock
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.printing import short_text
@@ -30,6 +31,7 @@ class FixedDimensionError(FormulaError):
 @lru_cache(maxsize=1 << 16)
 def length(expr: Expr, dimension: int | None) -> Length:
     """The length of `expr` when the inputs have `dimension` coordinates (None: any number)."""
+    check_clock()
     lengths = [length(child, dimension) for child in expr.children]
     match expr:
         case tree.Input():

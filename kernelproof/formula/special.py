@@ -3,12 +3,17 @@
 import math
 from collections.abc import Callable
 
-from flint import arb, fmpq
+from flint import acb, arb, ctx, fmpq
 
+from kernelproof.budget import check_clock
 from kernelproof.formula import reals
+from kernelproof.formula.limits import MAX_BESSEL_ORDER
 from kernelproof.formula.reals import Real, Undecided, Undefined, ball, settle
 
 _MAX_EXACT_FACTORIAL = 1_000
+_MAX_BESSEL_BITS = 1_536  # beyond which one value can take seconds
+_BITS_LOST_PER_UNIT = 3  # terms near e^u cancel to about e^-u
+_SPARE_BITS = 32
 _ONE = fmpq(1)
 
 
@@ -57,6 +62,7 @@ def binomial(top: Real, bottom: Real) -> Real:
     if count is not None and 0 <= count <= _MAX_EXACT_FACTORIAL:
         result: Real = _ONE
         for i in range(count):
+            check_clock()
             factor = reals.multiply(reals.add(top, fmpq(-i)), fmpq(1, i + 1))
             result = reals.multiply(result, factor)
         return result
@@ -83,7 +89,27 @@ def bessel_j(order: Real, value: Real) -> Real:
 
 
 def bessel_k(order: Real, value: Real) -> Real:
-    return settle(ball(value).bessel_k(ball(order)))
+    """For a positive `value`. It falls as that grows, and rises with the size of the order.
+
+    flint's own routine may turn to an integration that takes minutes and cannot be stopped. Series
+    are quick, and exact arguments and more bits make up for their cancellation.
+    """
+    size, place = abs(ball(order)), ball(value)
+    if not (size <= MAX_BESSEL_ORDER and place > 0):
+        raise Undecided("besselk has too large an order, or an argument too close to 0")
+    corners = [(size.abs_lower(), place.upper()), (size.upper(), place.lower())]
+    corners = corners[: 1 if size.is_exact() and place.is_exact() else 2]
+    bits = min(ctx.prec, _MAX_BESSEL_BITS)
+    lost = _BITS_LOST_PER_UNIT * float(place) if place < bits else 0
+    with reals.precision(bits + int(lost) + _SPARE_BITS):
+        values = [_bessel_k_by_series(v, u) for v, u in corners]
+    return settle(values[0].union(values[-1]))
+
+
+def _bessel_k_by_series(v: arb, u: arb) -> arb:
+    """From Tricomi's confluent hypergeometric function U."""
+    tricomi = acb(2 * u).hypgeom_u(v + 0.5, 2 * v + 1).real
+    return arb.pi().sqrt() * (2 * u) ** v * (-u).exp() * tricomi
 
 
 def from_flint(method: str) -> Callable[[Real], Real]:

@@ -3,18 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from itertools import islice
+from typing import Literal, NamedTuple
 
+from kernelproof.budget import check_clock
 from kernelproof.errors import FormulaError
-from kernelproof.formula.limits import MAX_CHARACTERS
+from kernelproof.formula.limits import MAX_CHARACTERS, MAX_NAME_LENGTH, MAX_TOKENS
 from kernelproof.formula.numbers import DECIMAL
 
 Kind = Literal["number", "name", "greek", "symbol", "superscript", "subscript", "end"]
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     kind: Kind
     text: str
     column: int  # from 1
@@ -52,12 +52,16 @@ def tokenize(text: str) -> list[Token]:
         raise FormulaError(f"a formula must be text, not {type(text).__name__}")
     if len(text) > MAX_CHARACTERS:
         raise FormulaError(f"the formula is longer than {MAX_CHARACTERS:,} characters")
-    return list(_scan(text))
+    tokens = list(islice(_scan(text), MAX_TOKENS + 1))
+    if tokens[-1].kind != "end":
+        raise FormulaError(f"the formula has more than {MAX_TOKENS:,} numbers, names and symbols")
+    return tokens
 
 
 def _scan(text: str) -> Iterator[Token]:
     end = 0
     while True:
+        check_clock()
         space = _SPACE.match(text, end)
         start = space.end() if space else end
         if start == len(text):
@@ -69,12 +73,15 @@ def _scan(text: str) -> Iterator[Token]:
                 f"the character {text[start]!r} has no meaning here", text, start + 1
             )
         kind, word = _plain_form(found)
+        if len(word) > MAX_NAME_LENGTH and kind in ("name", "greek"):
+            cause = f"a name is longer than {MAX_NAME_LENGTH} characters"
+            raise FormulaError(cause, text, start + 1)
         yield Token(kind, word, start + 1, start > end)
         end = found.end()
 
 
 def _plain_form(found: re.Match[str]) -> tuple[Kind, str]:
-    word = found[0].translate(_SCRIPTS)
+    word = found[0] if found[0].isascii() else found[0].translate(_SCRIPTS)
     match found.lastgroup:
         case "greek":
             return "greek", _letter_name(word[0]) + word[1:]

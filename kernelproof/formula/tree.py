@@ -7,8 +7,12 @@ spelling, so that printing a tree and parsing the text gives the same tree back.
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, ClassVar
+
+from kernelproof.budget import check_clock
+from kernelproof.formula.caching import cached_property
+
+_REDUCTION_DEPTH = 5  # norm(u, p) is evaluated as sum(abs(u)^p)^(1/p)
 
 
 class Expr:
@@ -29,7 +33,8 @@ class Expr:
 
     @cached_property
     def depth(self) -> int:
-        return 1 + max((child.depth for child in self.children), default=0)
+        own = _REDUCTION_DEPTH if isinstance(self, Reduce | MatVec) else 1
+        return own + max((child.depth for child in self.children), default=0)
 
     @cached_property
     def inputs(self) -> frozenset[str]:
@@ -300,6 +305,8 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while stack:
         node = stack.pop()
         if node not in seen:
+            if not len(seen) % 64:
+                check_clock()
             seen.add(node)
             yield node
             stack.extend(reversed(node.children))
@@ -311,6 +318,7 @@ def substitute(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
 
     def visit(node: Expr) -> Expr:
         if node not in done:
+            check_clock()
             done[node] = node.with_children([visit(child) for child in node.children])
         return done[node]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import cast
 
-from kernelproof.budget import Budget
+from kernelproof.budget import Budget, check_clock
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import Assumptions
@@ -68,11 +68,14 @@ class Checker:
         wanted = ", ".join(rule.arguments) or "none"
         need(set(arguments) == set(rule.arguments), f"the arguments are the rule's: {wanted}")
         for fact in facts:
+            check_clock()
             need(rule.moves or fact.domain == domain, f"each premise holds on {domain}")
             leaves_n = fact.domain.dimension == self.dimension != domain.dimension
             need(
                 not (leaves_n and "n" in self.assumptions.names), "the assumptions on n still hold"
             )
+        # Checked first, as a sum of many large premises could not even be built.
+        need(sum(fact.formula.size for fact in facts) <= 3 * MAX_NODES, "it is within the limits")
         try:
             formula = rule.derive(self.context(domain), *facts, **arguments)
             need(

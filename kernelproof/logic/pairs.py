@@ -4,12 +4,19 @@ Large witnesses are lattices and simplices, whose many pairs fall into few such 
 """
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 from operator import sub
 
+from kernelproof.budget import check_clock
+from kernelproof.errors import EvidenceError
 from kernelproof.formula import tree
 from kernelproof.formula.exact import Point, treats_coordinates_alike
+from kernelproof.formula.limits import MAX_DENOMINATOR_DIGITS
+from kernelproof.formula.numbers import distinct
 from kernelproof.formula.tree import Expr
 
 PairKey = Callable[[int, int], Hashable]
@@ -20,8 +27,10 @@ _SHORT = 8  # coordinates, up to which a point is quick to handle as one number
 def pair_keys(formula: Expr, points: Sequence[Point]) -> PairKey:
     """A function of (i, j). Where it is equal, so is k(points[i], points[j])."""
     # Whole numbers over one denominator hash and subtract far faster than fractions.
-    denominator = math.lcm(*{value.denominator for point in points for value in point})
-    rows = [[v.numerator * (denominator // v.denominator) for v in point] for point in points]
+    values = distinct(chain.from_iterable(points))
+    denominator = common_denominator(values)
+    scaled = {id(v): v.numerator * (denominator // v.denominator) for v in values}
+    rows = [list(map(scaled.__getitem__, map(id, point))) for point in points]
     stationary, alike = is_stationary(formula), treats_coordinates_alike(formula)
 
     def key(i: int, j: int) -> Hashable:
@@ -29,6 +38,18 @@ def pair_keys(formula: Expr, points: Sequence[Point]) -> PairKey:
         return tuple(sorted(parts) if alike else parts)
 
     return _by_difference(key, rows) if stationary and len(rows[0]) <= _SHORT else key
+
+
+def common_denominator(values: Iterable[Fraction]) -> int:
+    common = 1
+    for denominator in {value.denominator for value in values}:
+        check_clock()
+        common = math.lcm(common, denominator)
+        if common.bit_length() * math.log10(2) > MAX_DENOMINATOR_DIGITS:
+            raise EvidenceError(
+                f"the witness's common denominator has more than {MAX_DENOMINATOR_DIGITS:,} digits"
+            )
+    return common
 
 
 def _by_difference(key: PairKey, rows: list[list[int]]) -> PairKey:
@@ -55,18 +76,18 @@ def is_stationary(expr: Expr) -> bool:
         return True
     if isinstance(expr, tree.Input):
         return False
-    parts = list(expr.children)
+    check_clock()
+    parts = Counter(expr.children)
     if isinstance(expr, tree.Call) and expr.name == "+":
         for term in filter(_is_coordinates, expr.args):
             opposite = tree.negate(tree.swap_inputs(term))
-            if opposite in parts:
-                parts.remove(term)
-                parts.remove(opposite)
+            if parts[opposite]:
+                parts.subtract([term, opposite])
     if isinstance(expr, tree.Where):
         first, *others = expr.operands
         if _is_coordinates(first) and others == [tree.swap_inputs(first)]:
-            parts = [expr.then, expr.otherwise]
-    return all(map(is_stationary, parts))
+            parts = Counter([expr.then, expr.otherwise])
+    return all(map(is_stationary, +parts))
 
 
 def _is_coordinates(expr: Expr) -> bool:

@@ -8,8 +8,11 @@ real values, every factor of the result has one too, and the result is equal. So
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
+
+from kernelproof.budget import check_clock
+from kernelproof.formula.caching import cached_property
 
 _MAX_PAIRS = 10_000  # of terms in one multiplication
 _MAX_EXPANSION = 600  # terms; a larger power of a sum stays folded
@@ -115,6 +118,7 @@ class Poly:
 
     def walk(self, into_reductions: bool = True) -> Iterator[Atom]:
         """Its atoms at every depth, inner ones first."""
+        check_clock()
         for atom, exponent in dict.fromkeys(self.factors()):
             inside = atom.args if into_reductions or atom.kind not in REDUCTIONS else ()
             for part in (*inside, exponent):
@@ -208,6 +212,7 @@ def product(polys: Iterable[Poly]) -> Poly:
 
 def term(factors: Iterable[Factor], coefficient: Fraction | int = 1) -> Poly:
     """A product, using u^a u^b = u^(a+b), which holds wherever the left side is defined."""
+    check_clock()
     exponents: dict[Atom, Poly] = {}
     for atom, exponent in factors:
         known = exponents.get(atom)
@@ -250,6 +255,7 @@ def _bits(value: Fraction) -> int:
 
 def _checked(terms: dict[Monomial, Fraction]) -> Poly:
     # Python refuses to print whole numbers of more than 4,300 digits, and keys print them.
+    check_clock()
     kept = {}
     for monomial, c in terms.items():
         if top := c.numerator:

@@ -1,8 +1,7 @@
 """Proofs as data, and their replay. A proof names rules; it never states a conclusion."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import networkx as nx
@@ -11,8 +10,10 @@ from kernelproof.budget import Budget
 from kernelproof.errors import EvidenceError, InputError
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import parse_assumptions
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain, parse_domain
+from kernelproof.formula.limits import MAX_ARGUMENT_NODES, MAX_CONCLUSION_NODES, MAX_STEPS
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import compact_text, short_text
 from kernelproof.formula.tree import Expr
@@ -20,7 +21,7 @@ from kernelproof.logic.checker import Checker, Lemma
 from kernelproof.logic.defined import Refusal
 from kernelproof.logic.rules import RULES, closure
 
-MAX_STEPS = 20_000
+_MOST_ARGUMENTS = max(len(rule.arguments) for rule in RULES.values())
 
 
 @dataclass(frozen=True)
@@ -94,10 +95,10 @@ class Proof:
             raise EvidenceError(f"the proof has more than {MAX_STEPS:,} steps")
         try:
             if parse_domain(domain) != claim.domain:
-                raise EvidenceError(f"the proof was made for {domain}, not for {claim.domain}")
+                raise EvidenceError(f"the proof was made for {domain[:60]}, not for {claim.domain}")
             if set(parse_assumptions(assume).texts) != set(claim.assumptions.texts):
                 raise EvidenceError("the proof was made under other assumptions")
-            return cls(claim, tuple(map(_read_step, steps)))
+            return cls(claim, tuple(_read_steps(steps)))
         except InputError as error:
             raise EvidenceError(f"the proof cannot be read: {error}") from None
 
@@ -107,12 +108,31 @@ class Proof:
 
         return proof_text(self)
 
+    def _repr_html_(self) -> str:
+        from kernelproof.report.notebook import proof_fragment
+
+        return proof_fragment(self)
+
+
+def _read_steps(steps: list[object]) -> Iterator[Step]:
+    room = MAX_ARGUMENT_NODES
+    for step in map(_read_step, steps):
+        for _, term in step.arguments:
+            selections = (node for node in tree.walk(term) if isinstance(node, tree.Select))
+            room -= term.size + sum(len(node.indices) for node in selections)
+        room -= len(step.premises)
+        if room < 0:
+            raise EvidenceError(f"the proof's steps have more than {MAX_ARGUMENT_NODES:,} parts")
+        yield step
+
 
 def _read_step(data: object) -> Step:
     match data:
         case {"rule": str(rule), "domain": str(domain), "premises": list(premises), **rest}:
             arguments = rest.pop("arguments", None)
             if not rest and isinstance(arguments, Mapping) and {*map(type, premises)} <= {int}:
+                if len(arguments) > _MOST_ARGUMENTS:
+                    raise EvidenceError("a step has more arguments than any rule takes")
                 names = sorted(arguments, key=str)
                 terms = tuple((name, parse_term(arguments[name])) for name in names)
                 return Step(rule, parse_domain(domain), tuple(premises), terms)
@@ -124,6 +144,7 @@ def replay(proof: Proof, budget: Budget | None = None) -> list[Lemma]:
     claim = proof.claim
     checker = Checker(claim.assumptions, claim.domain.dimension, budget)
     lemmas: dict[int, Lemma] = {}
+    room = MAX_CONCLUSION_NODES
     for number in _order(proof.steps):
         step = proof.steps[number - 1]
         if step.rule not in RULES:
@@ -137,6 +158,10 @@ def replay(proof: Proof, budget: Budget | None = None) -> list[Lemma]:
             )
         except Refusal as refusal:
             raise EvidenceError(f"step {number} ({step.rule}) fails: {refusal}") from None
+        if (room := room - lemmas[number].formula.size) < 0:
+            raise EvidenceError(
+                f"the proof's conclusions have more than {MAX_CONCLUSION_NODES:,} parts"
+            )
     _require_claim(checker, claim, lemmas[len(proof.steps)])
     return [lemmas[number] for number in sorted(lemmas)]
 

@@ -1,23 +1,24 @@
 """Counterexamples, and the checker that accepts them."""
 
-import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
 from functools import reduce
+from itertools import chain
 from typing import Any, Literal, TypeVar
 
 from flint import fmpq
 
-from kernelproof.budget import Budget
+from kernelproof.budget import Budget, check_clock
 from kernelproof.errors import EvidenceError, InputError
 from kernelproof.formula import reals
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.exact import evaluate_exact
-from kernelproof.formula.numbers import number_text, read_number
+from kernelproof.formula.limits import MAX_POINTS, MAX_WITNESS_NUMBERS
+from kernelproof.formula.numbers import distinct, number_text, read_number
 from kernelproof.formula.reals import Real, Undecided, Undefined
-from kernelproof.logic.pairs import pair_keys
+from kernelproof.logic.pairs import common_denominator, pair_keys
 
 Point = tuple[Fraction, ...]
 Term = tuple[Fraction, Point, Point]  # weight * k(x, z)
@@ -26,6 +27,7 @@ T = TypeVar("T")
 
 PRECISIONS = (96, 384, 1536, 6144)  # bits, tried in turn
 _SHOWN_BITS = 20  # of relative accuracy: enough for the four digits of `value`
+_CLASS_OVERHEAD = 4  # a class of pairs takes as much memory as this many more coordinates
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,16 @@ class Witness:
         return {
             "kind": self.kind,
             "basis": self.basis,
-            "points": [[number_text(value) for value in point] for point in self.points],
+            "points": list(map(_texts, self.points)),
             "params": {name: number_text(value) for name, value in sorted(self.params.items())},
             "coefficients": [number_text(value) for value in self.coefficients],
             "value": self.value,
         }
+
+    def _repr_html_(self) -> str:
+        from kernelproof.report.notebook import witness_fragment  # as trusted code must not need it
+
+        return witness_fragment(self)
 
     @classmethod
     def from_dict(cls, data: object) -> "Witness":
@@ -62,6 +69,7 @@ class Witness:
                 params = data.get("params") or {}
                 if not isinstance(params, dict):
                     raise EvidenceError("the witness's params must map names to numbers")
+                _require_small(points)
                 return cls(
                     kind,
                     tuple(map(_numbers, points)),
@@ -119,6 +127,7 @@ def value_text(value: Real, digits: int = 4) -> str:
 
 def _require_admitted(claim: Claim, witness: Witness) -> None:
     points = witness.points
+    _require_small(points)
     if witness.basis != "exact":
         raise EvidenceError("the witness rests on floating-point outputs, which prove nothing")
     if witness.kind == "negative" and len(witness.coefficients) != len(points):
@@ -127,11 +136,14 @@ def _require_admitted(claim: Claim, witness: Witness) -> None:
         raise EvidenceError(f"a witness of kind {witness.kind} is a pair of points")
     if len({len(point) for point in points}) != 1:
         raise EvidenceError("the witness needs points, all of one dimension")
+    coordinates = distinct(chain.from_iterable(points))
+    common_denominator(coordinates)  # bounds the sums that test a sphere, a ball or a simplex
     for position, point in enumerate(points, 1):
+        check_clock()
         if len(point) < claim.least_dimension or not claim.domain.contains(point):
             raise EvidenceError(f"point {position} of the witness is outside {claim.domain}")
-    numbers = {*witness.coefficients, *witness.params.values(), *(v for p in points for v in p)}
-    _numbers([number_text(value) for value in numbers])  # refuses what a file could not hold
+    numbers = {*witness.coefficients, *witness.params.values(), *coordinates}
+    _numbers(_texts(numbers))  # refuses what a file could not hold
     if set(witness.params) != set(claim.parameters):
         wanted = ", ".join(claim.parameters) or "none"
         raise EvidenceError(f"the witness must give values for exactly these parameters: {wanted}")
@@ -146,15 +158,22 @@ def _terms(claim: Claim, witness: Witness, budget: Budget) -> list[Term]:
         x, z = points
         difference = [(Fraction(1), x, z), (Fraction(-1), z, x)]
         return difference if witness.kind == "asymmetric" else difference[:1]
-    scale = math.lcm(*(a.denominator for a in witness.coefficients))
+    scale = common_denominator(witness.coefficients)
     weights = [int(a * scale) for a in witness.coefficients]
     key = pair_keys(claim.formula, points)
     classes: dict[Hashable, list[int]] = {}  # the total weight, and the first pair
     for i, a in enumerate(weights):
         budget.spend(0)
         for j, b in enumerate(weights):
+            check_clock()
             classes.setdefault(key(i, j), [0, i, j])[0] += a * b
-    return [(Fraction(total, scale**2), points[i], points[j]) for total, i, j in classes.values()]
+        if len(classes) > MAX_WITNESS_NUMBERS // (len(points[0]) + _CLASS_OVERHEAD) + 4:
+            raise EvidenceError("the witness has too many different pairs of points to check")
+    terms, square = [], scale**2
+    for total, i, j in classes.values():
+        check_clock()
+        terms.append((Fraction(total, square), points[i], points[j]))
+    return terms
 
 
 def _failure(kind: Kind, terms: list[Term], entry: Callable[[Point, Point], Real]) -> str:
@@ -173,7 +192,26 @@ def _failure(kind: Kind, terms: list[Term], entry: Callable[[Point, Point], Real
 def _numbers(texts: object) -> tuple[Fraction, ...]:
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
         raise EvidenceError("a witness's numbers must be lists of decimal or fraction strings")
+    numbers = {}
     try:
-        return tuple(map(read_number, texts))
+        for text in dict.fromkeys(texts):
+            check_clock()
+            numbers[text] = read_number(text)
     except InputError as error:
         raise EvidenceError(f"in the witness, {error}") from None
+    return tuple(map(numbers.__getitem__, texts))
+
+
+def _texts(numbers: Collection[Fraction]) -> list[str]:
+    texts = {}
+    for value in distinct(numbers):
+        check_clock()
+        texts[id(value)] = number_text(value)
+    return [texts[id(value)] for value in numbers]
+
+
+def _require_small(points: Sequence[object]) -> None:
+    if len(points) > MAX_POINTS:
+        raise EvidenceError(f"the witness has more than {MAX_POINTS:,} points")
+    if sum(len(point) for point in points if isinstance(point, Sized)) > MAX_WITNESS_NUMBERS:
+        raise EvidenceError(f"the witness has more than {MAX_WITNESS_NUMBERS:,} coordinates")

@@ -1,13 +1,13 @@
 """A goal of the search, with the few operations that tactics need."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
@@ -81,8 +81,10 @@ class Goal:
             ) from None
 
     def scaled(self, lemma: Lemma, by: Expr | Poly) -> Lemma:
-        factor = by if isinstance(by, Poly) else self.normal(by)
-        return lemma if factor.whole == 1 else self.by(closure.scale, lemma, by=by)
+        with suppress(TooLarge):  # a huge factor, whose sign may still be plain
+            if (by if isinstance(by, Poly) else self.normal(by)).whole == 1:
+                return lemma
+        return self.by(closure.scale, lemma, by=by)
 
     def added(self, lemmas: list[Lemma]) -> Lemma:
         return lemmas[0] if len(lemmas) == 1 else self.by(closure.sum_, *lemmas)

@@ -15,6 +15,7 @@ from kernelproof.formula.interval import Interval
 from kernelproof.formula.shapes import least_dimension
 from kernelproof.formula.tree import Expr
 
+MAX_SCREENED_DIMENSION = 2_000
 _TOLERANCE = 1e-7
 _EXAMPLES = 12
 _ORDERS = 4  # of differences; rounding swamps higher ones

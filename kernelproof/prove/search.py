@@ -4,13 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from kernelproof.budget import Budget, OutOfBudget
+from kernelproof.budget import EXHAUSTION, Budget, until
 from kernelproof.falsify.screen import looks_indefinite
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.printing import short_text
-from kernelproof.formula.shapes import length
+from kernelproof.formula.shapes import least_dimension, length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Checker, Lemma
 from kernelproof.logic.context import Context
@@ -20,14 +20,13 @@ from kernelproof.logic.poly import Poly, TooLarge
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.rules.rule import Kind
 from kernelproof.prove.goal import Goal, Stuck, Tactic
-from kernelproof.prove.samples import looks_symmetric
+from kernelproof.prove.samples import MAX_SCREENED_DIMENSION, looks_symmetric
 from kernelproof.prove.tactics import BY_FORM, BY_SPELLING
 from kernelproof.prove.trees import Writer
 
 _WORK = 100_000  # a few seconds
 _MAX_DEPTH = 40
 _SCREEN_COST = 60
-_MAX_SCREENED_DIMENSION = 2_000
 _MAX_TYPED_SIZE = 200
 
 Key = tuple[Kind, Expr, Domain]
@@ -49,12 +48,13 @@ def search_proof(
     budget = Budget(work + 50 * claim.formula.size, deadline)
     search = _Search(claim, budget, prune)
     try:
-        return Attempt(
-            Proof.of(claim, search.solve(Goal(search, "psd", claim.formula, claim.domain)))
-        )
-    except Stuck:
-        return Attempt(None, search.obstacle())
-    except (OutOfBudget, RecursionError):
+        with until(deadline):
+            try:
+                lemma = search.solve(Goal(search, "psd", claim.formula, claim.domain))
+            except Stuck:
+                return Attempt(None, search.obstacle())
+        return Attempt(Proof.of(claim, lemma))
+    except EXHAUSTION:
         limit = "time" if budget.timed_out else "steps"
         part = short_text(search.unproved_part()[1])
         return Attempt(None, f"the prover ran out of {limit} while it worked on {part}")
@@ -75,7 +75,7 @@ class _Search:
     def solve(self, goal: Goal) -> Lemma:
         key = goal.kind, goal.formula, goal.domain
         if key not in self.results:
-            if goal.depth > _MAX_DEPTH:
+            if goal.depth > max(_MAX_DEPTH, self.claim.formula.depth + _MAX_DEPTH // 4):
                 raise Stuck
             self.results[key] = None
             if not self.guesses:
@@ -115,9 +115,9 @@ class _Search:
 
     def is_plausible(self, kind: Kind, formula: Expr, domain: Domain) -> bool:
         key = kind, formula, domain
-        if (domain.dimension or 0) > _MAX_SCREENED_DIMENSION:
-            return True
         if key not in self.plausible:
+            if (domain.dimension or least_dimension(formula)) > MAX_SCREENED_DIMENSION:
+                return True
             self.checker.budget.spend(_SCREEN_COST + formula.size)
             assumptions = self.checker.context(domain).assumptions
             tested = tree.negate(formula) if kind == "cnd" else formula
@@ -157,7 +157,7 @@ class _Search:
             require_defined(context_of(key[2], self.claim.assumptions, Budget(_WORK // 20)), key[1])
         except Refusal as refusal:
             return f"{blocked}: it is not shown that {refusal.condition}"
-        except (OutOfBudget, TooLarge, RecursionError):
+        except (*EXHAUSTION, TooLarge):
             pass
         return f"{blocked}: it has the form of none of them"
 

@@ -12,6 +12,7 @@ from kernelproof.logic.defined import is_whole, signs_of
 from kernelproof.logic.poly import HALF
 from kernelproof.logic.rules import closure, inputs
 from kernelproof.prove.goal import Goal, Stuck
+from kernelproof.prove.samples import MAX_SCREENED_DIMENSION
 from kernelproof.prove.separation import additive_parts
 from kernelproof.prove.trees import opposite, quotient, typed_factors, typed_terms
 
@@ -36,6 +37,14 @@ def inner_product(goal: Goal) -> Lemma | None:
                 if isinstance(right, tree.MatVec) and right.vector == tree.swap_inputs(left):
                     return goal.by(closure.matrix, product=tree.swap_inputs(right))
     return None
+
+
+def in_every_dimension(goal: Goal) -> Lemma | None:
+    """Floats cannot prune the search in a huge dimension, but they can in all of them at once."""
+    if (goal.domain.dimension or 0) <= MAX_SCREENED_DIMENSION or length(goal.formula, None) != 1:
+        return None
+    everywhere = goal.domain.with_dimension(None)
+    return goal.by(inputs.restrict, goal.show(goal.kind, goal.formula, everywhere))
 
 
 def typed_sum(goal: Goal) -> Lemma | None:

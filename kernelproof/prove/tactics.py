@@ -20,6 +20,7 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
     "psd": (
         structure.constant,
         structure.inner_product,
+        structure.in_every_dimension,
         structure.typed_sum,
         structure.typed_product,
         structure.whole_power,

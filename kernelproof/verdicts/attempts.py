@@ -2,9 +2,10 @@
 
 import time
 
-from kernelproof.budget import Budget, OutOfBudget
-from kernelproof.errors import EvidenceError
+from kernelproof.budget import EXHAUSTION, Budget, until
+from kernelproof.errors import EvidenceError, FormulaError
 from kernelproof.formula.claim import Claim
+from kernelproof.formula.parser import require_readable_text
 from kernelproof.logic.proof import Proof, replay
 from kernelproof.prove.search import Attempt, search_proof
 
@@ -18,9 +19,19 @@ def checked_attempt(claim: Claim, search_deadline: float, deadline: float) -> At
     attempt = search_proof(claim, search_deadline)
     if attempt.proof:
         try:
-            replay(attempt.proof, Budget(deadline=deadline))
-        except OutOfBudget:
-            return Attempt(None, "time ran out while a proof was being checked")
+            with until(deadline):
+                replay(attempt.proof, Budget(deadline=deadline))
+                _require_savable(attempt.proof)
+        except EXHAUSTION:
+            return Attempt(None, "time or memory ran out while a proof was being checked")
+        except FormulaError as error:
+            return Attempt(None, f"the proof that was found is beyond the limits: {error}")
         except EvidenceError as error:
             return Attempt(None, f"the checker rejected the proof that was found: {error}")
     return attempt
+
+
+def _require_savable(proof: Proof) -> None:
+    if not proof.hypotheses:
+        for term in {term for step in proof.steps for _, term in step.arguments}:
+            require_readable_text(term)

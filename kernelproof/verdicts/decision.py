@@ -2,26 +2,57 @@
 
 import math
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral, Real
 
+from kernelproof.budget import EXHAUSTION, OutOfBudget, until
 from kernelproof.errors import InputError
 from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.claim import Claim
-from kernelproof.prove.search import Attempt
+from kernelproof.formula.domain import parse_domain
+from kernelproof.logic.witness import Witness
+from kernelproof.prove.search import Attempt, search_proof
 from kernelproof.verdicts.attempts import checked_attempt
-from kernelproof.verdicts.verdict import Verdict
+from kernelproof.verdicts.verdict import Status, Verdict
 
 _PROVER_SHARE = 0.5  # of the time limit, so that a hard counterexample still gets its turn
+_HUGE = 2_000  # coordinates or nodes
+_USUAL_PARTS = ("nonzero", "[0,inf)", "(0,inf)", "[-1,1]", "ball")  # widest first
+_WORK_INSIDE = 20_000  # a fifth of the prover's usual work
+_GLANCE = 0.05  # of the falsifier's usual work
+_GRACE_SECONDS = 0.5  # past the limit, so that even a hurried verdict has its usual wording
+_LEAST_READING_SECONDS = 2
 
 
 def verify_claim(
     claim: Claim, timeout: float = 10, seed: int = 0, source: type[FormulaSource] = FormulaSource
 ) -> Verdict:
+    return read_and_verify(lambda: claim, timeout, seed, source)
+
+
+def read_and_verify(
+    read: Callable[[], Claim],
+    timeout: float = 10,
+    seed: int = 0,
+    source: type[FormulaSource] = FormulaSource,
+) -> Verdict:
+    """The time that it takes to read the claim counts towards `timeout`."""
     require_limits(timeout, seed)
-    start = time.monotonic()
-    verdict = _decide(claim, start, timeout, int(seed), source)
+    start, allowed = time.monotonic(), max(timeout, _LEAST_READING_SECONDS)
+    try:
+        with until(start + allowed):
+            claim = read()
+    except OutOfBudget:
+        raise InputError(
+            f"the claim is too large to read in {allowed:g} seconds; give a longer timeout"
+        ) from None
+    try:
+        verdict = _decide(claim, start + timeout, int(seed), source)
+    except EXHAUSTION:
+        verdict = Verdict("unknown", claim, "Time or memory ran out, as the formula is very large.")
     return replace(verdict, seconds=time.monotonic() - start)
 
 
@@ -32,18 +63,47 @@ def require_limits(timeout: object, seed: object) -> None:
         raise InputError(f"the seed must be a whole number, 0 or more, not {seed!r}")
 
 
-def _decide(
-    claim: Claim, start: float, timeout: float, seed: int, source: type[FormulaSource]
-) -> Verdict:
-    falsifier = Falsifier(claim, seed, start + timeout, source)
-    if witness := falsifier.quick():
-        return Verdict.of_witness(claim, witness)
+def _decide(claim: Claim, deadline: float, seed: int, source: type[FormulaSource]) -> Verdict:
+    halfway = deadline - (1 - _PROVER_SHARE) * (deadline - time.monotonic())
+    with until(deadline + _GRACE_SECONDS):
+        falsifier = Falsifier(claim, seed, deadline, source)
+    # For a huge claim even the quick stages are slow, while a proof may be as short as ever.
+    is_huge = max(claim.least_dimension, claim.formula.size) > _HUGE
+    witness = None if is_huge else falsifier.quick()
     attempt = Attempt(None)
-    if falsifier.undefined is None:
-        attempt = checked_attempt(claim, start + _PROVER_SHARE * timeout, start + timeout)
+    if witness is None and falsifier.undefined is None:
+        attempt = checked_attempt(claim, halfway, deadline)
     if attempt.proof:
         return Verdict.of_proof(attempt.proof)
-    if witness := falsifier.thorough() or falsifier.undefined:
-        return Verdict.of_witness(claim, witness)
+    if witness is None:
+        is_settled = falsifier.undefined and _is_kernel_inside(claim, deadline)
+        witness = falsifier.thorough(_GLANCE if is_settled else 1) or falsifier.undefined
+    if witness:
+        return _worded(claim, witness, deadline + _GRACE_SECONDS)
     reason = f"{attempt.obstacle}; and no counterexample was found among {falsifier.searched}."
     return Verdict("unknown", claim, reason[0].upper() + reason[1:])
+
+
+def _is_kernel_inside(claim: Claim, deadline: float) -> bool:
+    """Whether it is proved on a usual part of its domain, as the cosine is away from the origin.
+
+    Its only fault is then most likely the pair without a value, and a long search is wasted.
+    """
+    for name in _USUAL_PARTS:
+        part = parse_domain(f"{name}^n").with_dimension(claim.domain.dimension)
+        part = replace(part, integer=claim.domain.integer)
+        if part != claim.domain and part.within(claim.domain):
+            inner = replace(claim, domain=part)
+            falsifier = Falsifier(inner, 0, deadline)
+            if falsifier.quick() is None and falsifier.undefined is None:
+                return search_proof(inner, deadline, _WORK_INSIDE).proof is not None
+    return False
+
+
+def _worded(claim: Claim, witness: Witness, deadline: float) -> Verdict:
+    """The usual reason quotes values, and working them out again may take too long."""
+    with suppress(*EXHAUSTION), until(deadline):
+        return Verdict.of_witness(claim, witness)
+    status: Status = "undefined" if witness.kind == "undefined" else "refuted"
+    reason = f"The checker accepted a witness of the kind {witness.kind!r}."
+    return Verdict(status, claim, reason, witness=witness)

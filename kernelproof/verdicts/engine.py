@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from kernelproof.algebra.kernel import Kernel
@@ -11,7 +12,7 @@ from kernelproof.formula.domain import Domain, parse_domain
 from kernelproof.logic.proof import replay
 from kernelproof.verdicts.black_boxes import verify_on_samples
 from kernelproof.verdicts.catalog import named_claim
-from kernelproof.verdicts.decision import verify_claim
+from kernelproof.verdicts.decision import read_and_verify
 from kernelproof.verdicts.functions import verify_function
 from kernelproof.verdicts.verdict import Verdict
 
@@ -60,7 +61,7 @@ def verify(
             "verify takes a formula such as 'dot(x,z)', a Kernel or a function, "
             f"not {type(formula).__name__}"
         )
-    return verify_claim(read_with_warnings(formula, domain, assume), timeout, seed)
+    return read_and_verify(partial(read_with_warnings, formula, domain, assume), timeout, seed)
 
 
 def read_with_warnings(
@@ -72,5 +73,5 @@ def read_with_warnings(
     """A formula or a catalog name. See `named_claim` for `values`."""
     claim = named_claim(formula, domain, assume, values)
     for doubt in claim.warnings:
-        warnings.warn(doubt, KernelproofWarning, stacklevel=3)
+        warnings.warn(doubt, KernelproofWarning, stacklevel=4)
     return claim

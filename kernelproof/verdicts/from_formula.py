@@ -15,7 +15,7 @@ from kernelproof.formula.claim import Claim
 from kernelproof.formula.numbers import exact_number, number_expr, plain_number
 from kernelproof.formula.tree import Expr
 from kernelproof.verdicts.catalog import with_open_parameters
-from kernelproof.verdicts.decision import verify_claim
+from kernelproof.verdicts.decision import read_and_verify
 from kernelproof.verdicts.engine import read_with_warnings, verify
 
 
@@ -47,7 +47,9 @@ def kernel(
         }
         remake = partial(_retraced, _picklable(formula), domain, **params) if values else None
     else:
-        verdict = verify_claim(bind(read_with_warnings(formula, domain, assume, params), params))
+        verdict = read_and_verify(
+            lambda: bind(read_with_warnings(formula, domain, assume, params), params)
+        )
         template, own = with_open_parameters(formula, assume)
         values = {name: plain_number(value) for name, value in own.items()} | params
         remake = partial(kernel, template, domain, assume)

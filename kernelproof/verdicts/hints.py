@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
-from kernelproof.budget import Budget, OutOfBudget
+from kernelproof.budget import EXHAUSTION, Budget, OutOfBudget, check_clock, until
 from kernelproof.errors import InputError
 from kernelproof.falsify.search import Falsifier
 from kernelproof.formula import tree
@@ -57,7 +57,7 @@ def find_hints(claim: Claim) -> list[Hint]:
     deadline = time.monotonic() + _SECONDS
 
     def is_proved(candidate: Claim) -> bool:
-        Budget(deadline=deadline).spend()
+        check_clock()
         try:  # through its text, so that the claim that is proved is the one that is offered
             texts = compact_text(candidate.formula), str(candidate.domain)
             candidate = read_claim(*texts, candidate.assumptions.texts)
@@ -70,7 +70,7 @@ def find_hints(claim: Claim) -> list[Hint]:
 
     hints = []
     for kind in (_ranges, _chordal, _dimension, _product, _domain, _centred, _exponent, _distance):
-        with suppress(OutOfBudget, TooLarge):
+        with suppress(*EXHAUSTION, TooLarge), until(deadline):
             for found, text in kind(claim, is_proved):
                 formula, assume = compact_text(found.formula), found.assumptions.texts
                 hints.append(Hint(formula, str(found.domain), assume, text))

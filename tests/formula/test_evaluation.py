@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
+import kernelproof as kp
+from kernelproof.formula import reals, special
+from kernelproof.formula.claim import read_claim
 from kernelproof.formula.coordinates import in_coordinates
 from kernelproof.formula.domain import Domain
+from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.floats import evaluate_floats
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.parser import parse_term
@@ -84,3 +88,38 @@ def test_writing_out_the_coordinates_keeps_the_value(expr, rng):
             assert first[0] <= second[1] and second[0] <= first[1]
         else:
             assert None in (first, second) or first == second
+
+
+@pytest.mark.parametrize("nu", [0.3, 7, 50, 120.5, 155, 200, 500])
+def test_the_matern_function_is_accurate_where_its_factors_are_beyond_floats(nu):
+    kernel = kp.Matern(nu=nu)
+    distances = [0, 1e-150, 1e-9, 1e-3, 0.05, 0.5, 2, 9, 30]
+    with reals.precision(200):
+        exact = [evaluate_exact(kernel.expr, [Fraction(0)], [Fraction(r)], {}) for r in distances]
+    expected = [float(reals.ball(value)) for value in exact]
+    np.testing.assert_allclose(kernel.gram([0], distances)[0], expected, rtol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("gamma(x + 300)/gamma(z + 300)", 301),
+        ("-factorial(200*x)/(factorial(200*z)*(-1)^z*sqrt(factorial(400))^2)*gamma(200)", 1 / 200),
+        ("gamma(300*x)/(z - 1)", np.nan),
+        ("gamma(300*x)/gamma(z - 1)/gamma(300*x)", np.nan),
+        ("(-gamma(300*x))^0.5/gamma(300*z)", np.nan),
+    ],
+)
+def test_huge_factors_cancel_but_give_no_value_where_there_is_none(formula, expected):
+    found = evaluate_floats(read_claim(formula).formula, np.array([2.0]), np.array([1.0]))
+    np.testing.assert_allclose(found, expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("order", [0, 1, Fraction(4, 3), Fraction(-5, 2), 40])
+@pytest.mark.parametrize("argument", [Fraction(1, 1000), 3, 60, 5000])
+def test_besselk_by_series_agrees_with_the_routine_of_flint(order, argument):
+    with reals.precision(96):
+        v, u = reals.rational(order), reals.rational(argument)
+        found = special.bessel_k(v, u)
+        assert found.overlaps(reals.ball(u).bessel_k(reals.ball(v)))
+        assert found.rel_accuracy_bits() > 70

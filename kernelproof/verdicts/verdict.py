@@ -3,10 +3,10 @@
 import json
 import textwrap
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 from kernelproof.errors import NotAKernelError, UnprovedKernelError
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.printing import compact_text, short_text
 from kernelproof.logic.proof import Proof

@@ -40,14 +40,12 @@ def proved_claim(
     if isinstance(kernel, Kernel):
         if assume or params:
             raise InputError("a Kernel has no parameters left to give values or assumptions")
-        if names := tree.opaque_functions(kernel.expr):
-            raise InputError(f"{names[0]} is a Python function, which has no formula to expand")
-        return _in_dimension((kernel if domain is None else kernel.on(domain)).claim, dim)
+        return in_dimension((kernel if domain is None else kernel.on(domain)).claim, dim)
     if not isinstance(kernel, str):
         raise InputError(f"feature_map takes a Kernel or a formula, not {type(kernel).__name__}")
     is_open = dim and domain is None and not is_name(kernel)
     read = read_with_warnings(kernel, Domain(dimension=dim) if is_open else domain, assume, params)
-    claim, _ = with_values(_in_dimension(read, dim), params)
+    claim, _ = with_values(in_dimension(read, dim), params)
     verdict = verify_claim(claim, timeout)
     if verdict.status != "unknown" or not _is_proved_in_every_dimension(claim, timeout):
         verdict.require_proved()
@@ -93,7 +91,7 @@ def exact_point(point: ArrayLike, claim: Claim) -> list[Fraction]:
     return values
 
 
-def _in_dimension(claim: Claim, dim: int | None) -> Claim:
+def in_dimension(claim: Claim, dim: int | None) -> Claim:
     own = claim.domain.dimension
     if dim is None and own is None:
         raise InputError(

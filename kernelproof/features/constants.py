@@ -1,6 +1,7 @@
 """Coefficients that do not depend on x or z: fractions, or SymPy expressions built from trees."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
@@ -11,6 +12,7 @@ import sympy
 from flint import fmpq
 
 from kernelproof.errors import InputError
+from kernelproof.features.forms import Forms
 from kernelproof.formula import reals, tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.exact import evaluate_exact
@@ -31,6 +33,7 @@ class Constants:
     """Translates between trees and coefficients, for the parameters of one claim.
 
     Only arithmetic reaches SymPy. Any other constant, such as cos(1), stands as a symbol.
+    What SymPy makes of a power or a sum is only a suggestion, which the normal forms confirm.
     """
 
     def __init__(self, claim: Claim) -> None:
@@ -51,11 +54,29 @@ class Constants:
         return symbol
 
     def power(self, base: Coefficient, exponent: Fraction) -> Coefficient | None:
-        """None if SymPy could take long over it."""
+        """None if SymPy could take long over it, or its result is not confirmed."""
         if max(abs(exponent.numerator), exponent.denominator) > _MAX_EXPONENT:
             return None
         is_short = bits(base) < 256 if isinstance(base, Fraction) else sympy.count_ops(base) < 20
-        return plain(symbolic(base) ** symbolic(exponent)) if is_short else None
+        if not is_short:
+            return None
+        result = plain(symbolic(base) ** symbolic(exponent))
+        typed = tree.power(self.as_tree(base), number(exponent))
+        return result if Forms(self.claim).same(typed, self.as_tree(result)) else None
+
+    def require_sum(self, products: Sequence[Sequence[Coefficient]], total: Coefficient) -> None:
+        """Show that these products add up to `total`."""
+        values = [total, *(factor for factors in products for factor in factors)]
+        if all(isinstance(value, Fraction) for value in values):
+            if sum(map(math.prod, products)) != total:
+                raise AssertionError("the features do not multiply out to the kernel")
+            return
+        terms = (tree.multiply(*map(self.as_tree, factors)) for factors in products)
+        if not Forms(self.claim).same(tree.add(*terms), self.as_tree(total)):
+            raise InputError(
+                "the feature map could not be confirmed symbolically; simplify the formula's "
+                "constants, or give its parameters values"
+            )
 
     def as_tree(self, value: Coefficient) -> Expr:
         value = plain(value)

@@ -1,138 +1,136 @@
-"""The steps from a polynomial kernel to its features, for a reader."""
+"""The steps from a kernel to its features, for a reader."""
 
-import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from contextlib import suppress
+from itertools import islice
 
-from kernelproof.budget import Budget
-from kernelproof.features.constants import Coefficient, Constants, number, reduced, symbolic
-from kernelproof.features.expansion import Coefficients, Expansion, is_thin
-from kernelproof.features.squares import Feature, graded
-from kernelproof.features.writing import Writer, coordinate, monomial_tree, product
+from kernelproof.errors import InputError
+from kernelproof.features.constants import Constants, symbolic
+from kernelproof.features.general import general_term
+from kernelproof.features.listing import Listing
+from kernelproof.features.separation import is_thin
+from kernelproof.features.squares import Feature
+from kernelproof.features.writing import Writer, numbered, product, with_coordinates
 from kernelproof.formula import tree
-from kernelproof.formula.claim import Claim
-from kernelproof.formula.coordinates import in_coordinates
+from kernelproof.formula.printing import to_text
+from kernelproof.formula.shapes import length
 from kernelproof.formula.tree import Expr
-from kernelproof.render.document import (
-    Agreement,
-    Block,
-    Equation,
-    FeatureList,
-    Heading,
-    Sum,
-    Values,
-)
+from kernelproof.render.document import Block
+from kernelproof.render.equations import FeatureList, Pair, Sum, equation
 
-Point = Sequence[Fraction]
+Step = Sequence[Block]  # a sentence, and what it shows
 
-_SHOWN_TERMS = 24
+READABLE = 100  # features; a longer listing shows only the first few
+FIRST = 12
 _MAX_WRITTEN_OUT = 12  # inputs, beyond which the formula in coordinates is too long to help
+_MAX_TERM_LENGTH = 100  # characters, as a term cannot be broken over lines
 
 
-def too_many(claim: Claim, count: int, limit: int) -> list[Block]:
+def numbered_steps(steps: Sequence[Step]) -> list[Block]:
     return [
-        _heading(claim, count),
-        f"That is too many to list: the limit is {limit:,}. Each power d of the inner product "
-        f"brings one feature for every monomial of degree d in the {claim.least_dimension:,} "
-        "inputs. The kernel gives the same result from that one inner product.",
+        block
+        for position, (text, *shown) in enumerate(steps, 1)
+        for block in (f"{position}. {text}", *shown)
     ]
 
 
+def first_features(listing: Listing, count: int) -> list[Feature]:
+    """Fewer if their coefficients or degrees are too large to write."""
+    features: list[Feature] = []
+    with suppress(InputError):
+        for feature in islice(listing, count):
+            features.append(feature)
+    return features
+
+
+def kernel_operations(formula: Expr, size: int) -> int:
+    """Roughly, for one pair of points: an operation on vectors counts once for each coordinate."""
+    total = 0
+    for node in tree.walk(formula):
+        if node.inputs and node.children and not isinstance(node, tree.Select | tree.Vector):
+            lengths = [length(child, size) for child in node.children]
+            longest = max(entry for entry in lengths if isinstance(entry, int))
+            total += longest * max(1, len(lengths) - 1)
+    return max(total, 1)
+
+
+def count_text(count: int) -> str:
+    digits = str(count)
+    return (
+        f"{count:,}" if len(digits) <= 18 else f"about {digits[0]}.{digits[1:3]}e{len(digits) - 1}"
+    )
+
+
 class Derivation:
+    """`subject` is what the kernel is called, and `listed` how many features to show."""
+
     def __init__(
-        self, constants: Constants, coefficients: Coefficients, features: Sequence[Feature]
+        self, constants: Constants, listing: Listing, write: Writer, subject: str, listed: int
     ) -> None:
-        self.claim, self.constants = constants.claim, constants
-        self.coefficients, self.features = coefficients, features
-        self.write = Writer(constants)
+        self.claim, self.constants, self.listing = constants.claim, constants, listing
+        self.write, self.subject = write, subject
+        self.features = first_features(listing, listed)
 
-    def blocks(self, points: Sequence[Point], budget: Budget) -> list[Block]:
-        blocks: list[Block] = [_heading(self.claim, len(self.features))]
-        for position, (text, *shown) in enumerate(self._steps(points, budget), 1):
-            blocks += [f"{position}. {text}", *shown]
-        return blocks
+    def steps(self) -> Iterator[Step]:
+        if self.features or not self.listing.count:
+            yield from self._algebra()
+        hidden = self.listing.count - len(self.features)
+        shown: list[Block] = []
+        if self.features or not hidden:
+            shown.append(FeatureList(list(map(self.write.feature, self.features)), _more(hidden)))
+        yield [f"Read off the features. {self._assurance()}{self._provisos()}", *shown]
+        if hidden and (general := general_term(self.listing, self.constants)):
+            yield general
 
-    def values_at(self, point: Point) -> list[Expr]:
-        return [
-            self.write.root(reduced(f.outside * _polynomial_at(f, point)), f.inside)
-            for f in self.features
-        ]
-
-    def _steps(self, points: Sequence[Point], budget: Budget) -> Iterator[list[Block]]:
-        write, features = self.write, self.features
-        if 1 < self.claim.least_dimension <= _MAX_WRITTEN_OUT:
-            yield ["Write the kernel in coordinates.", Equation(self._written_out())]
-        thin = is_thin(self.claim.domain)
-        simplify = " Use the equations that hold on the domain." if thin else ""
-        yield [f"Multiply out and merge like terms.{simplify}", self._expanded()]
-        shown = features[:_SHOWN_TERMS]
-        hidden = len(features) - len(shown)
-        if any(len(feature.terms) > 1 for feature in features):
-            yield [
-                "Some terms pair one monomial in x with another in z. Complete the square, which "
-                "factorises the matrix of coefficients.",
-                Sum(list(map(write.square, shown)), hidden),
-            ]
-        halves = [(write.feature(f, "x"), write.feature(f, "z")) for f in shown]
-        yield [
-            "Each term is a weight times the same function of x and of z. Give each side the "
-            "square root of the weight.",
-            Sum(halves, hidden),
-        ]
-        yield [
-            "Read off the features. Their inner product was multiplied out and equals the kernel "
-            f"exactly.{self._provisos()}",
-            FeatureList(list(map(write.feature, features))),
-        ]
-        if points:
-            yield self._check(points, budget)
-
-    def _written_out(self) -> Expr:
-        size = self.claim.least_dimension
-        names: dict[Expr, Expr] = {
-            tree.Select(vector, (i,)): coordinate(vector.name, i)
-            for vector in (tree.X, tree.Z)
-            for i in range(size)
-        }
-        return tree.substitute(in_coordinates(self.claim.formula, size), names)
-
-    def _expanded(self) -> Sum:
-        keys = sorted(self.coefficients, key=lambda key: (graded(key[0]), graded(key[1])))
+    def _algebra(self) -> Iterator[Step]:
+        write, size, subject = self.write, self.claim.least_dimension, self.subject
+        if 1 < size <= _MAX_WRITTEN_OUT:
+            written = with_coordinates(self.claim.formula, size, numbered)
+            if all(len(to_text(t)) <= _MAX_TERM_LENGTH for t in tree.operands(written, "+")):
+                yield ["Write the kernel in coordinates.", equation(subject, written)]
+        limit = FIRST if self.listing.count > READABLE else 2 * FIRST
+        shown = self.features[:limit]
+        hidden = _more(self.listing.count - len(shown))
         terms = [
-            product(
-                [
-                    self.write.constant(self.coefficients[x, z]),
-                    monomial_tree(x, "x"),
-                    monomial_tree(z, "z"),
-                ]
-            )
-            for x, z in keys[:_SHOWN_TERMS]
+            product([write.constant(value), write.monomial(x, "x"), write.monomial(z, "z")])
+            for x, z, value in islice(self.listing.terms(), limit if hidden else 2 * FIRST)
         ]
-        return Sum(terms, len(keys) - len(terms))
+        action = "Multiply out and merge like terms."
+        if self.listing.functions:
+            action = "Separate what depends on x from what depends on z, and multiply out."
+        if is_thin(self.claim.domain):
+            action += " Use the equations that hold on the domain."
+        yield [action, Sum(subject, terms, _more(self.listing.term_count - len(terms)))]
+        action = "Group each term as a weight times one function of x and the same one of z."
+        if any(len(feature.terms) > 1 for feature in self.features):
+            action = (
+                "Some terms pair one function of x with another of z. Complete the square, which "
+                "factorises the matrix of coefficients."
+            )
+        squares = [
+            Pair(write.constant(f.weight), *(write.polynomial(f.terms, side) for side in "xz"))
+            for f in shown
+        ]
+        yield [action, Sum(subject, squares, hidden)]
+        if any(feature.weight != 1 for feature in shown):
+            halves = [Pair(tree.ONE, write.feature(f, "x"), write.feature(f, "z")) for f in shown]
+            yield ["Give each side the square root of the weight.", Sum(subject, halves, hidden)]
+
+    def _assurance(self) -> str:
+        if self.listing.is_multiplied_out:
+            return "Their inner product was multiplied out and equals the kernel exactly."
+        return "Their inner product equals the kernel exactly, by the multinomial theorem."
 
     def _provisos(self) -> str:
+        if not self.listing.is_minimal:
+            return " They were not shown to be independent, so a shorter map may exist."
         if not tree.parameters(self.claim.formula):
             return " No map has fewer."
         ratios = (symbolic(c) for feature in self.features for _, c in feature.terms)
         if any(ratio.as_numer_denom()[1].free_symbols for ratio in ratios):
             return " They hold wherever no denominator is 0; for such a case, give the values."
-        return " At special values of the parameters, some may be 0."
-
-    def _check(self, points: Sequence[Point], budget: Budget) -> list[Block]:
-        x, z = points[0], points[-1]
-        products = (f.weight * _polynomial_at(f, x) * _polynomial_at(f, z) for f in self.features)
-        inner = reduced(sum(products, Fraction(0)))
-        direct = Expansion(len(x), self.constants, budget).value_at(self.claim.formula, x, z)
-        blocks: list[Block] = ["Check with numbers."]
-        for name, point in zip("xz", points, strict=False):
-            blocks.append(Values(name, list(map(number, point)), self.values_at(point)))
-        other = "xz"[len(points) - 1]
-        return [*blocks, Agreement(other, self.write.constant(inner), self.write.constant(direct))]
+        return " At special values of the parameters, fewer may do."
 
 
-def _heading(claim: Claim, count: int) -> Heading:
-    return Heading(claim.formula, str(claim.domain), claim.assumptions.texts, count)
-
-
-def _polynomial_at(feature: Feature, point: Point) -> Coefficient:
-    return sum(c * math.prod((point[i] for i in m), start=Fraction(1)) for m, c in feature.terms)
+def _more(hidden: int) -> str:
+    return f"{count_text(hidden)} more" if hidden else ""

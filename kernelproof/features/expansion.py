@@ -1,22 +1,25 @@
-"""A polynomial kernel multiplied out, as the matrix C in k(x, z) = sum of C[a, b] x^a z^b.
+"""A kernel multiplied out, as the matrix C in k(x, z) = sum of C[a, b] x^a z^b.
 
+The variables of a monomial are the coordinates, and then any other functions of one input.
 Monomials are sparse, so that the cost follows the number of terms and not the dimension, and each
 product is charged to a budget before it is computed. `sympy.expand` offers neither.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
 import sympy
 
 from kernelproof.budget import Budget
-from kernelproof.errors import InputError
 from kernelproof.features.constants import Coefficient, Constants, bits, plain, reduced, symbolic
+from kernelproof.features.separation import NotSeparable, Separation, is_thin
 from kernelproof.formula import tree
 from kernelproof.formula.coordinates import in_coordinates
 from kernelproof.formula.domain import Domain
+from kernelproof.formula.limits import MAX_DIMENSION
 from kernelproof.formula.tree import Call, Expr
 
 Monomial = tuple[int, ...]  # variables from 0, sorted, with repeats: x1^2*x3 is (0, 0, 2)
@@ -25,35 +28,34 @@ Coefficients = dict[tuple[Monomial, Monomial], Coefficient]
 
 _SYMBOLIC_COST = 200  # of one term in SymPy, counted in products of fractions
 _ONE = Fraction(1)
-
-
-class NotPolynomial(InputError):
-    """The formula, as written, is not a polynomial in x and z."""
+_SIDE = 2 * MAX_DIMENSION  # room for the variables of one input
 
 
 class Expansion:
-    """The variables are the coordinates of x, then those of z, then irrational constants."""
+    """The variables are those of x, then those of z, then irrational constants.
 
-    def __init__(self, dimension: int, constants: Constants, budget: Budget) -> None:
+    Without a `separation`, only polynomials are accepted.
+    """
+
+    def __init__(
+        self,
+        dimension: int,
+        constants: Constants,
+        budget: Budget,
+        separation: Separation | None = None,
+    ) -> None:
         self.dimension, self.constants, self.budget = dimension, constants, budget
+        self.separation = separation
         self._atoms: list[sympy.Expr] = []
         self._done: dict[Expr, Polynomial] = {}
 
     def coefficients(self, formula: Expr, domain: Domain | None = None) -> Coefficients:
         """With a `domain`, in monomials that are linearly independent on it."""
         polynomial = self._expand(in_coordinates(formula, self.dimension))
-        for offset in (0, self.dimension) if domain and is_thin(domain) else ():
+        for offset in (0, _SIDE) if domain and is_thin(domain) else ():
             assert domain is not None
             polynomial = self._restricted(polynomial, domain, offset)
         return self._grouped(polynomial)
-
-    def value_at(self, formula: Expr, x: Sequence[Fraction], z: Sequence[Fraction]) -> Coefficient:
-        """k(x, z) from the formula itself, without multiplying it out first."""
-        points: dict[Expr, Expr] = {}
-        for point, name in (x, tree.X), (z, tree.Z):
-            for i, value in enumerate(point):
-                points[tree.Select(name, (i,)) if len(point) > 1 else name] = tree.number(value)
-        return self._constant(tree.substitute(in_coordinates(formula, self.dimension), points))
 
     def _expand(self, node: Expr) -> Polynomial:
         if node not in self._done:
@@ -65,9 +67,9 @@ class Expansion:
             case tree.Number(value):
                 return self._scalar(value)
             case tree.Input(name):
-                return {(self.dimension * (name == "z"),): _ONE}
+                return {(_SIDE * (name == "z"),): _ONE}
             case tree.Select(tree.Input(name), (index,)):
-                return {(self.dimension * (name == "z") + index,): _ONE}
+                return {(_SIDE * (name == "z") + index,): _ONE}
             case Call("+", terms):
                 return self._sum(map(self._expand, terms))
             case Call("neg", (inner,)):
@@ -75,11 +77,15 @@ class Expansion:
             case Call("*", factors):
                 return reduce(self._product, map(self._expand, factors))
             case Call("/", (top, bottom)) if not bottom.inputs:
-                return self._product(self._expand(top), self._scalar(1 / self._constant(bottom)))
+                return self._product(self._expand(top), self._scalar(1 / self.constant(bottom)))
+            case Call("/", (top, bottom)):
+                return self._quotient(node, top, bottom)
+            case Call("exp", (exponent,)) if tree.as_rational(exponent) is not None:
+                return self._root_or_power(node, tree.E, self.constant(exponent))
             case Call("sqrt", (base,)):
                 return self._root_or_power(node, base, Fraction(1, 2))
             case Call("^", (base, exponent)) if not exponent.inputs:
-                return self._root_or_power(node, base, self._constant(exponent))
+                return self._root_or_power(node, base, self.constant(exponent))
         return self._atom(node)
 
     def _root_or_power(self, node: Expr, base: Expr, exponent: Coefficient) -> Polynomial:
@@ -90,22 +96,51 @@ class Expansion:
             case Call("sqrt", (inner,)):
                 return self._root_or_power(node, inner, exponent / 2)
             case Call("^", (inner, root)) if not root.inputs:
-                order = self._constant(root)
+                order = self.constant(root)
                 if isinstance(order, Fraction) and order.denominator > 1:
                     return self._root_or_power(node, inner, exponent * order)
             case Call("abs", (inner,)) if exponent % 2 == 0:
                 return self._root_or_power(node, inner, exponent)
         if exponent.denominator == 1 and exponent >= 0:
             return self._power(self._expand(base), int(exponent))
-        value = None if base.inputs else self.constants.power(self._constant(base), exponent)
+        value = None if base.inputs else self.constants.power(self.constant(base), exponent)
         return self._atom(node) if value is None else self._scalar(value)
 
-    def _atom(self, node: Expr) -> Polynomial:
-        if node.inputs:
-            raise NotPolynomial
-        return self._scalar(self.constants.atom(node))
+    def _quotient(self, node: Expr, top: Expr, bottom: Expr) -> Polynomial:
+        """A division that leaves no remainder is carried out."""
+        if bottom.inputs <= top.inputs:
+            with suppress(NotSeparable):
+                plain_parts = Expansion(self.dimension, self.constants, self.budget)
+                plain_parts._atoms = self._atoms
+                quotient = self._divided(plain_parts._expand(top), plain_parts._expand(bottom))
+                if quotient is not None:
+                    return quotient
+        if top == tree.ONE:
+            return self._atom(node)
+        return self._product(self._expand(top), self._expand(tree.divide(tree.ONE, bottom)))
 
-    def _constant(self, node: Expr) -> Coefficient:
+    def _divided(self, top: Polynomial, bottom: Polynomial) -> Polynomial | None:
+        quotient, lead = {}, _leading(bottom)
+        while top:
+            rest = Counter(first := _leading(top))
+            rest.subtract(lead)
+            if -rest:
+                return None
+            quotient[monomial := tuple(rest.elements())] = value = top[first] / bottom[lead]
+            top = self._sum([top, self._product({monomial: -value}, bottom)])
+        return quotient
+
+    def _atom(self, node: Expr) -> Polynomial:
+        if not node.inputs:
+            return self._scalar(self.constants.atom(node))
+        if self.separation is None:
+            raise NotSeparable
+        if (simpler := self.separation.rewritten(node)) is not None:
+            return self._expand(simpler)
+        position = self.dimension + self.separation.position(node)
+        return {(_SIDE * ("z" in node.inputs) + position,): _ONE}
+
+    def constant(self, node: Expr) -> Coefficient:
         return self._grouped(self._expand(node)).get(((), ()), Fraction(0))
 
     def _scalar(self, value: Coefficient) -> Polynomial:
@@ -113,7 +148,7 @@ class Expansion:
             return {(): value} if value else {}
         if value not in self._atoms:
             self._atoms.append(value)
-        return {(2 * self.dimension + self._atoms.index(value),): _ONE}
+        return {(2 * _SIDE + self._atoms.index(value),): _ONE}
 
     def _sum(self, terms: Iterable[Polynomial]) -> Polynomial:
         total: Polynomial = {}
@@ -131,7 +166,8 @@ class Expansion:
         )
 
     def _power(self, base: Polynomial, exponent: int) -> Polynomial:
-        self.budget.spend(exponent)
+        # Part of the work is charged ahead, so that a hopeless power is refused at once.
+        self.budget.spend(exponent + exponent**2 // (2 if len(base) > 1 else 128))
         return reduce(self._product, [base] * exponent, {(): _ONE})
 
     def _restricted(self, polynomial: Polynomial, domain: Domain, offset: int) -> Polynomial:
@@ -158,7 +194,7 @@ class Expansion:
         return self._sum(rewritten(*term) for term in polynomial.items())
 
     def _grouped(self, polynomial: Polynomial) -> Coefficients:
-        size = self.dimension
+        size = _SIDE
         groups = defaultdict(list)
         for monomial, value in polynomial.items():
             x = tuple(i for i in monomial if i < size)
@@ -172,19 +208,19 @@ class Expansion:
         if not any(atoms for atoms, _ in terms):
             return terms[0][1]
         self.budget.spend(_SYMBOLIC_COST * len(terms))
-        first = 2 * self.dimension
-        products = (
-            sympy.Mul(symbolic(value), *(self._atoms[i - first] for i in atoms))
-            for atoms, value in terms
-        )
-        return reduced(sympy.Add(*products))
+        products = [(value, *(self._atoms[i - 2 * _SIDE] for i in atoms)) for atoms, value in terms]
+        total = reduced(sympy.Add(*(sympy.Mul(*map(symbolic, factors)) for factors in products)))
+        self.constants.require_sum(products, total)
+        return total
 
 
-def is_thin(domain: Domain) -> bool:
-    """Whether a nonzero polynomial can vanish on all of it."""
-    bounds = domain.coordinates
-    is_binary = domain.integer and (bounds.low, bounds.high) == (0, 1)
-    return domain.shape in ("sphere", "simplex") or is_binary or bounds.low == bounds.high
+def graded(monomial: Monomial) -> tuple[int, Monomial]:
+    """The order 1, x1, x2, x1^2, x1*x2, x2^2."""
+    return len(monomial), monomial
+
+
+def _leading(polynomial: Polynomial) -> Monomial:
+    return max(polynomial, key=graded)
 
 
 def _bulk(polynomial: Polynomial) -> int:

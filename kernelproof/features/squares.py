@@ -1,22 +1,23 @@
 """A PSD coefficient matrix as a sum of squares. Each square is one feature."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
 import networkx
 import sympy
+from flint import fmpz
 
 from kernelproof.budget import Budget
 from kernelproof.errors import InputError
 from kernelproof.features.constants import Coefficient, Constants, bits, plain, reduced, symbolic
-from kernelproof.features.expansion import Coefficients, Monomial
+from kernelproof.features.expansion import Coefficients, Monomial, graded
 from kernelproof.logic.matrices import Squares, decompose
 
 Terms = tuple[tuple[Monomial, Coefficient], ...]
+_Factors = tuple[Coefficient, ...]
 
 _SYMBOLIC_COST = 150  # of each operation in an expression that SymPy reduces to lowest terms
 _MAX_FACTORED_OPERATIONS = 40
@@ -33,14 +34,15 @@ class Feature:
     terms: Terms
 
 
-def graded(monomial: Monomial) -> tuple[int, Monomial]:
-    """The order 1, x1, x2, x1^2, x1*x2, x2^2."""
-    return len(monomial), monomial
+class NotSquares(InputError):
+    """The matrix is not PSD, which only an identity among its functions can make up for."""
 
 
 def features_of(coefficients: Coefficients, constants: Constants, budget: Budget) -> list[Feature]:
     """As many features as the matrix has rank, checked to multiply out to it exactly."""
-    split = cache(_split_root)
+    if any(coefficients.get((b, a)) != value for (a, b), value in coefficients.items()):
+        raise NotSquares
+    split = cache(split_root)
     features = []
     for block in _blocks(coefficients):
         budget.spend(len(block) ** 2)
@@ -48,7 +50,7 @@ def features_of(coefficients: Coefficients, constants: Constants, budget: Budget
         for weight, vector in _squares(matrix, constants, budget):
             terms = tuple((m, c) for m, c in zip(block, vector, strict=True) if c != 0)
             features.append(Feature(weight, *split(weight), terms))
-    _check(features, coefficients)
+    require_product(features, coefficients, constants)
     return sorted(features, key=lambda feature: graded(feature.terms[0][0]))
 
 
@@ -64,7 +66,7 @@ def _squares(
     if all(isinstance(entry, Fraction) for row in matrix for entry in row):
         squares = decompose(matrix, budget)
         if not isinstance(squares, Squares):
-            raise AssertionError("a proved kernel has an indefinite coefficient matrix")
+            raise NotSquares
         yield from zip(squares.weights, squares.vectors, strict=True)
         return
 
@@ -73,7 +75,7 @@ def _squares(
             budget.spend(_SYMBOLIC_COST * (1 + sympy.count_ops(value)))
         return reduced(value)
 
-    # The same elimination over expressions. The kernel is proved, so no pivot is negative.
+    # The same elimination over expressions. In independent functions, no pivot is negative.
     while pivots := [i for i, row in enumerate(matrix) if row[i] != 0]:
         # A pivot without parameters keeps them out of the denominators.
         i = min(pivots, key=lambda i: bool(symbolic(matrix[i][i]).free_symbols))
@@ -86,9 +88,11 @@ def _squares(
                 rest = Fraction(0) if i in (j, k) else tidied(matrix[j][k] - vector[j] * row[k])
                 matrix[j][k] = matrix[k][j] = rest
         yield weight, vector
+    if any(entry != 0 for row in matrix for entry in row):
+        raise NotSquares
 
 
-def _split_root(weight: Coefficient) -> tuple[Coefficient, Coefficient]:
+def split_root(weight: Coefficient) -> tuple[Coefficient, Coefficient]:
     """Take squares out of a root. A feature's sign is free, so c will do for sqrt(c^2)."""
     if isinstance(weight, Fraction):
         return _split_rational(weight)
@@ -109,23 +113,22 @@ def _split_rational(value: Fraction) -> tuple[Fraction, Fraction]:
         return root, Fraction(1)
     if value.denominator > 1 or bits(value) > _MAX_FACTORED_BITS:
         return Fraction(1), value
-    outside = plain(sympy.sqrt(symbolic(value)).as_coeff_Mul()[0])
+    outside = Fraction(math.prod(int(p) ** (k // 2) for p, k in fmpz(value.numerator).factor()))
     return outside, value / outside**2
 
 
-def _check(features: Sequence[Feature], coefficients: Coefficients) -> None:
+def require_product(
+    features: Iterable[Feature], coefficients: Coefficients, constants: Constants
+) -> None:
     """The inner product of the features, minus the kernel, must be 0 in every coefficient."""
-    residual: Coefficients = defaultdict(Fraction, coefficients)
+    products: dict[tuple[Monomial, Monomial], list[_Factors]] = {key: [] for key in coefficients}
     for feature in features:
-        square = feature.outside**2 * feature.inside
+        square: _Factors = feature.outside, feature.outside, feature.inside
+        if all(isinstance(factor, Fraction) for factor in square):
+            square = (math.prod(square),)
         for a, p in feature.terms:
-            scaled = square * p
             for b, q in feature.terms:
-                residual[a, b] -= scaled * q
-    if any(reduced(value) != 0 for value in set(residual.values())):
-        if all(isinstance(value, Fraction) for value in residual.values()):
-            raise AssertionError("the features do not multiply out to the kernel")
-        raise InputError(
-            "the feature map could not be confirmed symbolically; simplify the formula's "
-            "constants, or give its parameters values"
-        )
+                products.setdefault((a, b), []).append((*square, p, q))
+    # Many entries make the same demand.
+    for terms, total in {(tuple(v), coefficients.get(k, Fraction(0))) for k, v in products.items()}:
+        constants.require_sum(terms, total)

@@ -1,48 +1,60 @@
 """A feature map as the source of a NumPy function."""
 
 import keyword
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
-from kernelproof.errors import InputError
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.printing import short_text, to_text
-from kernelproof.formula.tree import Expr
+from kernelproof.formula.numbers import number_text
+from kernelproof.formula.printing import short_text
+from kernelproof.formula.tree import Call, Expr
 
-_OPERATORS = ("+", "*", "/", "^", "neg")
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_PRECEDENCE = {"+": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 _FUNCTIONS = {
-    **{name: f"np.{name}" for name in ("sqrt", "exp", "log", "abs", "sign", "floor")},
-    **{name: f"np.{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"a{name}": f"np.arc{name}" for name in ("sin", "cos", "tan")},
-    "min": "np.minimum",
-    "max": "np.maximum",
+    **{name: f"np.{name}({{}})" for name in ("sqrt", "exp", "log", "abs", "sign", "floor")},
+    **{name: f"np.{name}({{}})" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{f"a{name}": f"np.arc{name}({{}})" for name in ("sin", "cos", "tan")},
+    **{name: f"np.{name}(np.int64({{}}), np.int64({{}}))" for name in ("gcd", "lcm")},
+    **{name: f"special.{name}({{}})" for name in ("erf", "gamma")},
+    "min": "np.minimum({}, {})",
+    "max": "np.maximum({}, {})",
+    "sinc": "np.sinc(({})/np.pi)",
+    "factorial": "special.gamma({} + 1)",
+    "binomial": "special.binom({}, {})",
+    "besselj": "special.jv({}, {})",
+    "besselk": "special.kv({}, {})",
 }
-_OWN_NAMES = ("np", "result", "float", "len", "ValueError")
+_OWN_NAMES = ("np", "special", "result", "float", "len", "ValueError")
 
 
-def features_source(claim: Claim, features: Sequence[Expr]) -> str:
-    """`features` are in the claim's parameters, and in coordinates called x1, x2, ..."""
-    size, parameters = claim.least_dimension, tree.parameters(claim.formula)
+def features_source(
+    claim: Claim, size: str, shared: Mapping[str, Expr], features: Sequence[Expr]
+) -> str:
+    """The formulas are in the claim's parameters, in x1, x2, ..., and in the `shared` names."""
+    width, parameters = claim.least_dimension, tree.parameters(claim.formula)
     arguments = {name: _argument(name, parameters) for name in parameters}
-    names = {"pi": "np.pi", "e": "np.e", **arguments}
     signature = ", ".join(["X", "*", *arguments.values()] if arguments else ["X"])
     conditions = "".join(f", {text}" for text in claim.assumptions.texts)
-    lines = [
-        "import numpy as np",
-        "",
-        "",
+    code = _Printer({"pi": "np.pi", "e": "np.e", **arguments}).code
+    steps = [f"        {name} = {code(function)}" for name, function in shared.items()]
+    body = [
         f"def features({signature}):",
-        f'    """Features of {short_text(claim.formula)} on {claim.domain}{conditions}."""',
+        f'    """{short_text(claim.formula)} on {claim.domain}{conditions}: {size}."""',
         "    X = np.asarray(X, dtype=float)",
-        f"    if X.ndim != 2 or X.shape[1] != {size}:",
-        f'        raise ValueError("X must be a 2-D array with {size} column(s)")',
-        f"    {', '.join(f'x{i + 1}' for i in range(size))}{',' * (size == 1)} = X.T",
+        f"    if X.ndim != 2 or X.shape[1] != {width}:",
+        f'        raise ValueError("X must be a 2-D array with {width} column(s)")',
+        f"    {', '.join(f'x{i + 1}' for i in range(width))}{',' * (width == 1)} = X.T",
+        # np.where evaluates both branches, even one that has no value.
+        *(['    with np.errstate(all="ignore"):', *steps] if steps else []),
         f"    result = np.empty((len(X), {len(features)}))",
-        *(f"    result[:, {i}] = {_expression(f, names)}" for i, f in enumerate(features)),
+        *(f"    result[:, {i}] = {code(feature)}" for i, feature in enumerate(features)),
         "    return result",
     ]
-    return "\n".join(lines)
+    needs_scipy = any("special." in line for line in body[2:])
+    imports = ["import numpy as np", *["from scipy import special"] * needs_scipy]
+    return "\n".join([*imports, "", "", *body])
 
 
 def _argument(name: str, taken: Sequence[str]) -> str:
@@ -53,16 +65,37 @@ def _argument(name: str, taken: Sequence[str]) -> str:
     return argument
 
 
-def _expression(expr: Expr, names: dict[str, str]) -> str:
-    for node in tree.walk(expr):
-        known = isinstance(node, tree.Call) and node.name in (*_OPERATORS, *_FUNCTIONS)
-        if node.children and not known:
-            raise InputError(f"NumPy has no function for {short_text(node)}; use transform instead")
+class _Printer:
+    def __init__(self, names: Mapping[str, str]) -> None:
+        self.names = names
 
-    def renamed(found: re.Match[str]) -> str:
-        word, called = found.groups()
-        return _FUNCTIONS[word] + called if called else names.get(word, word)
+    def code(self, expr: Expr, at_least: int = _SUM) -> str:
+        precedence = _PRECEDENCE.get(expr.name, _ATOM) if isinstance(expr, Call) else _ATOM
+        return self._bare(expr) if precedence >= at_least else f"({self._bare(expr)})"
 
-    # NumPy's functions take no whole number beyond 64 bits.
-    text = re.sub(r"(?<=\()([0-9]{19,})(?=\))", r"float(\1)", to_text(expr).replace("^", "**"))
-    return re.sub(r"\b(?!float\()([A-Za-z]\w*)(\(?)", renamed, text)
+    def _bare(self, expr: Expr) -> str:
+        code = self.code
+        match expr:
+            case tree.Number(value):
+                text = number_text(value)
+                # NumPy's functions take no whole number beyond 64 bits.
+                return f"{text}.0" if text.isdigit() and len(text) > 18 else text
+            case tree.Constant(name) | tree.Param(name):
+                return self.names.get(name, name)
+            case Call("+", terms):
+                return " + ".join(map(code, terms)).replace(" + -", " - ")
+            case Call("neg", (inner,)):
+                return "-" + code(inner, _PRODUCT)
+            case Call("*" | "/" as operator, (first, *rest)):
+                return operator.join([code(first, _PRODUCT), *(code(f, _POWER) for f in rest)])
+            case Call("^", (base, exponent)):
+                return f"{code(base, _ATOM)}**{code(exponent, _ATOM)}"
+            case Call("min" | "max" as name, (first, *rest)) if len(rest) > 1:
+                return code(tree.call(name, first, tree.call(name, *rest)))
+            case Call(name, args):
+                return _FUNCTIONS[name].format(*map(code, args))
+            case tree.Where(relations, compared, then, otherwise):
+                links = zip(relations, pairwise(map(code, compared)), strict=True)
+                test = " & ".join(f"({a} {relation} {b})" for relation, (a, b) in links)
+                return f"np.where({test}, {code(then)}, {code(otherwise)})"
+        raise TypeError(f"not a formula in coordinates: {expr!r}")

@@ -79,14 +79,12 @@ def test_a_count_needs_no_listing():
     phi = kp.feature_map("(dot(x,z) + c)^3", dim=100, assume="c > 0")
     assert phi.count == 176_851
     assert "176,851" in phi.derivation()
-    with pytest.raises(kp.InputError, match="176,851"):
-        phi.transform(np.ones((1, 100)), c=1)
     assert kp.feature_map("dot(x,z)^2 + 1", dim=10**6).count == 500_000_500_001
 
 
 def test_an_expansion_is_refused_before_it_grows_too_large():
     with pytest.raises(kp.InputError, match="too large"):
-        kp.feature_map(kp.Polynomial(degree=10**7), dim=2)
+        kp.feature_map(kp.Polynomial(degree=10**7) + kp.Linear(), dim=2)
 
 
 @pytest.mark.parametrize(("matrix", "rank"), [([[2, 1], [1, 2]], 2), ([[1, -2], [-2, 4]], 1)])
@@ -148,24 +146,67 @@ def test_the_count_is_the_rank_on_the_domain(domain, rows, count):
     assert_reproduces(phi, kernel.gram(rows), rows)
 
 
-@pytest.mark.parametrize("kernel", [kp.RBF(gamma=0.5), 2 * kp.exp(kp.Linear())])
-def test_an_exponential_has_infinitely_many_features(kernel):
-    with pytest.raises(kp.InputError, match="feature space is infinite"):
-        kp.feature_map(kernel, dim=2)
-
-
 @pytest.mark.parametrize(
-    "kernel",
+    ("kernel", "count"),
     [
-        kp.RBF(gamma=0),
-        kp.RBF().on("{0,1}^2"),
-        kp.Linear().normalized(),
-        kp.FeatureKernel(["cos(x1)", "sin(x2)"]),
-        "exp(x1 + z1)",
+        (kp.RBF(gamma=0), 1),
+        (kp.Linear().normalized(), 2),
+        (kp.Polynomial(degree=3).normalized(), 10),
+        (kp.Polynomial(degree=2).conformal("exp(-x1) + x2"), 6),
+        (kp.Polynomial(degree=2).map_inputs(["cos(x1)", "sin(x1)"]), 5),
+        (kp.FeatureKernel(["cos(x1)", "sin(x2)", "erf(x1)", "where(x1 > x2, 1, x2)"]), 4),
+        (kp.FeatureKernel(["1", "cos(x1)^2", "sin(x1)^2", "cos(2*x1)"]), 2),
+        (kp.FeatureKernel(["exp(x1)^2", "exp(2*x1)", "cosh(2*x1)", "sinh(2*x1)"]), 2),
+        ("exp(x1 + z1)", 1),
+        ("cos(x1 - z1)", 2),
+        ("1 - sin(x1 - z1)^2", 3),
+        ("cos(dot([1, 2], x - z)) + dot(x,z)", 4),
+        ("prod(cos(x - z))", 4),
+        ("cosh(x1 + z1) + abs(x2*z2)", 3),
+        ("(1 + x1^2*z1^2)/((1 + x1^2)*(1 + z1^2)) + 1", 2),
+        ("log(exp(dot(x,z)))", 2),
     ],
+    ids=str,
 )
-def test_a_finite_feature_space_is_never_called_infinite(kernel):
-    with pytest.raises(kp.InputError, match="not written as a polynomial"):
+def test_a_map_that_is_no_polynomial_has_the_kernels_rank(kernel, count, run_source):
+    phi = kp.feature_map(kernel, dim=2)
+    gram = (kp.kernel(kernel, "R^2") if isinstance(kernel, str) else kernel).gram(ROWS)
+    assert (phi.count, phi.is_minimal, np.linalg.matrix_rank(gram)) == (count, True, count)
+    assert_reproduces(phi, gram)
+    assert run_source(phi)(ROWS) == pytest.approx(phi.transform(ROWS))
+
+
+def test_a_function_may_hold_a_parameter():
+    phi = kp.feature_map("cos(w*(x1 - z1)) + cos(x1 - z1)", dim=2)
+    assert (phi.count, phi.is_minimal) == (4, True)
+    gaps = ROWS[:, :1] - ROWS[:, 0]
+    assert_reproduces(phi, np.cos(3 * gaps) + np.cos(gaps), w=3)
+
+
+def test_a_count_that_is_not_shown_to_be_the_rank_says_so():
+    kernel = kp.FeatureKernel(["cos(x1)", "sin(x1)", "cos(x1 + 1)"])
+    phi = kp.feature_map(kernel, dim=2)
+    assert (phi.count, phi.is_minimal) == (3, False)
+    assert "at most 3 features" in phi.derivation()
+    assert "No map has fewer" not in phi.derivation()
+    assert_reproduces(phi, kernel.gram(ROWS))
+
+
+def test_every_kernel_on_bits_has_a_finite_map():
+    bits = (ROWS > 0) * 1.0
+    phi = kp.feature_map(kp.RBF().on("{0,1}^2"))
+    assert phi.count == 4
+    assert_reproduces(phi, kp.RBF().gram(bits), bits)
+    assert kp.feature_map("sum(min(x,z))", domain="{0,1}^2").features == ["x1", "x2"]
+
+
+def test_a_quotient_without_remainder_is_a_polynomial():
+    assert kp.feature_map("(1 - dot(x,z)^4)/(1 - dot(x,z))", domain="ball^2").count == 10
+
+
+@pytest.mark.parametrize("kernel", [kp.Laplacian(), kp.RationalQuadratic(), kp.Intersection()])
+def test_a_kernel_with_no_closed_form_points_to_the_approximations(kernel):
+    with pytest.raises(kp.InputError, match=r"no closed form.*NystromFeatures.*RandomFourier"):
         kp.feature_map(kernel, dim=2)
 
 

@@ -14,13 +14,19 @@ def factorised(formula):
     claim = read_claim(formula, "R^2")
     constants = Constants(claim)
     coefficients = Expansion(2, constants, Budget()).coefficients(claim.formula)
-    return squares.features_of(coefficients, constants, Budget()), coefficients
+    return squares.features_of(coefficients, constants, Budget()), coefficients, constants
 
 
 def test_the_check_rejects_a_map_with_a_wrong_weight():
-    (first, *rest), coefficients = factorised("(dot(x,z) + 1)^2")
+    (first, *rest), *kernel = factorised("(dot(x,z) + 1)^2")
     with pytest.raises(AssertionError, match="do not multiply out"):
-        squares._check([replace(first, inside=Fraction(2)), *rest], coefficients)
+        squares.require_product([replace(first, inside=Fraction(2)), *rest], *kernel)
+
+
+def test_the_check_rejects_a_wrong_symbolic_weight():
+    (first, *rest), *kernel = factorised("(dot(x,z) + c^2)^2")
+    with pytest.raises(ValueError, match="could not be confirmed"):
+        squares.require_product([replace(first, inside=first.outside), *rest], *kernel)
 
 
 def test_a_weight_that_may_be_zero_in_disguise_is_not_counted():

@@ -1,0 +1,170 @@
+"""Are the functions in a kernel's expansion linearly independent? Only then is its rank known.
+
+Independence has a witness: exact points at which the matrix of values is shown, in ball
+arithmetic, to have full rank. A dependence that the values suggest, such as cos^2 + sin^2 = 1,
+is used only once the normal forms confirm it.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import islice
+
+import networkx
+import numpy as np
+from flint import arb, arb_mat
+
+from kernelproof.budget import Budget, OutOfBudget
+from kernelproof.falsify.space import Space
+from kernelproof.features.expansion import Monomial, graded
+from kernelproof.features.forms import Forms
+from kernelproof.features.separation import is_thin
+from kernelproof.formula import reals, tree
+from kernelproof.formula.claim import Claim
+from kernelproof.formula.exact import Point, evaluate_exact
+from kernelproof.formula.tree import Expr
+
+_WORK = 3_000_000  # operations on balls: a few seconds
+_SPARE_POINTS = 24
+_SPREADS = 1, 0.3, 3, 1, 10, 1, 3, 100  # so that every branch of a `where` has a chance
+_UNREMARKABLE = tuple(map(Fraction, ["7/5", "3/7", "19/11", "37/13", "5/17"]))
+_MAX_DENOMINATOR = 10**9
+
+Combination = dict[Monomial, Fraction]
+
+
+@dataclass
+class Relations:
+    """Monomials that are combinations of others. If `complete`, those others are independent."""
+
+    combinations: dict[Monomial, Combination] = field(default_factory=dict)
+    complete: bool = True
+
+
+def find_relations(claim: Claim, functions: Sequence[Expr], monomials: set[Monomial]) -> Relations:
+    size = claim.least_dimension
+    coordinates = [tree.Select(tree.X, (i,)) for i in range(size)] if size > 1 else [tree.X]
+    search = _Search(claim, [*coordinates, *functions])
+    for group in search.groups(monomials):
+        try:
+            search.examine(sorted({(), *group}, key=graded))
+        except (OutOfBudget, reals.Undecided, reals.Undefined, ZeroDivisionError):
+            search.relations.complete = False
+    return search.relations
+
+
+def general_values(claim: Claim) -> dict[str, Fraction]:
+    """Admitted values of the parameters, as unlikely to be a special case as can be found."""
+    assumptions = claim.assumptions
+    known = {"n": Fraction(claim.least_dimension)}
+    for name in claim.parameters:
+        rest = [other for other in claim.parameters if other not in known and other != name]
+        options = assumptions.candidates(name, known, _UNREMARKABLE)
+        options.sort(key=lambda v: (v in known.values(), v not in _UNREMARKABLE, abs(v - 2)))
+        usable = (
+            v for v in options if any(True for _ in assumptions.examples(rest, known | {name: v}))
+        )
+        if (value := next(usable, None)) is None:
+            raise reals.Undecided("no admitted values were found")
+        known[name] = value
+    return known
+
+
+def sample_points(claim: Claim) -> Iterator[Point]:
+    """Exact points of the domain, always the same ones."""
+    space = Space(claim.domain, claim.least_dimension)
+    random = np.random.default_rng(0)
+    while True:
+        for spread in _SPREADS:
+            if claim.domain.integer:
+                spread *= 30
+            guess = random.normal(size=(1, space.dimension)) * spread
+            if claim.domain.shape == "ball":
+                guess /= 1 + np.linalg.norm(guess)
+            elif space.high - space.low < math.inf:
+                guess = random.uniform(space.low, space.high, guess.shape)
+            elif space.low > -math.inf or space.high < math.inf:
+                guess = space.low + abs(guess) if space.low > -math.inf else space.high - abs(guess)
+            (point,) = space.exact(space.snap(guess, 10_000 / space.unit))
+            if not claim.domain.contains(point):
+                raise reals.Undecided("no point of the domain was found")
+            yield point
+
+
+class _Search:
+    def __init__(self, claim: Claim, variables: Sequence[Expr]) -> None:
+        self.claim, self.variables = claim, variables
+        self.relations, self.budget, self.forms = Relations(), Budget(_WORK), Forms(claim)
+        self._points: list[Point] = []
+        self._source = sample_points(claim)
+
+    def groups(self, monomials: set[Monomial]) -> list[list[Monomial]]:
+        """On a box, functions of separate coordinates can only be related through a constant."""
+        size, domain = self.claim.least_dimension, self.claim.domain
+        if domain.shape != "box" or is_thin(domain) or size == 1:
+            return [list(monomials)]
+        used = [
+            {node.indices[0] for node in tree.walk(variable) if isinstance(node, tree.Select)}
+            for variable in self.variables
+        ]
+        linked = networkx.utils.UnionFind()
+        for monomial in monomials:
+            linked.union(*(i for variable in set(monomial) for i in used[variable]))
+        groups = defaultdict(list)
+        for monomial in sorted(monomials - {()}):
+            groups[linked[min(used[monomial[0]])]].append(monomial)
+        return [group for group in groups.values() if any(m[-1] >= size for m in group)]
+
+    def examine(self, monomials: list[Monomial]) -> None:
+        """Symmetric elimination on the values' Gram matrix: a positive pivot is independence."""
+        self.budget.spend(len(monomials) ** 3 // 2)
+        with reals.precision(512 + 24 * len(monomials)):
+            values = self._values(monomials)
+            gram = (values.transpose() * values).tolist()
+            rest = [list(row) for row in gram]
+            kept: list[int] = []
+            for j, pivot_row in enumerate(rest):
+                if not pivot_row[j] > 0:
+                    self._relate(monomials, j, kept, gram)
+                    continue
+                kept.append(j)
+                for i in range(j + 1, len(rest)):
+                    ratio, row = pivot_row[i] / pivot_row[j], rest[i]
+                    row[i:] = [a - ratio * b for a, b in zip(row[i:], pivot_row[i:], strict=True)]
+
+    def _values(self, monomials: list[Monomial]) -> arb_mat:
+        count = len(monomials) + _SPARE_POINTS
+        self._points += islice(self._source, max(0, count - len(self._points)))
+        used, params = {i for m in monomials for i in m}, general_values(self.claim)
+        self.budget.spend(5 * count * sum(self.variables[i].size for i in used))
+        rows = []
+        for point in self._points[:count]:
+            with suppress(reals.Undecided):
+                at = {i: evaluate_exact(self.variables[i], point, point, params) for i in used}
+                row = [math.prod((reals.ball(at[i]) for i in m), start=arb(1)) for m in monomials]
+                # Scaling a row changes no relation, and keeps a huge value from drowning the rest.
+                largest = max(abs(value).upper() for value in row)
+                rows.append([value / largest for value in row])
+        if not rows:
+            raise reals.Undecided("no value could be computed")
+        return arb_mat(rows)
+
+    def _relate(
+        self, monomials: list[Monomial], j: int, kept: list[int], gram: list[list[arb]]
+    ) -> None:
+        system = arb_mat([[gram[a][b] for b in kept] for a in kept])
+        self.budget.spend(len(kept) ** 3 // 20)
+        solution = system.solve(arb_mat([[gram[a][j]] for a in kept])).entries()
+        shares = (reals.bounds(s.mid())[0].limit_denominator(_MAX_DENOMINATOR) for s in solution)
+        combination = {monomials[a]: c for a, c in zip(kept, shares, strict=True) if c}
+        terms = (tree.multiply(tree.number(c), self._tree(m)) for m, c in combination.items())
+        if self.forms.same(self._tree(monomials[j]), tree.add(*terms)):
+            self.relations.combinations[monomials[j]] = combination
+        else:
+            self.relations.complete = False
+
+    def _tree(self, monomial: Monomial) -> Expr:
+        return tree.multiply(*(self.variables[i] for i in monomial))

@@ -1,0 +1,72 @@
+"""The steps before a model in a pipeline, as one change of scale for each column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+
+from kernelproof.errors import InputError
+from kernelproof.formula.functions import Floats
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The model sees slope*x + offset for each column x. `notes` tell a reader what that means."""
+
+    slopes: Floats
+    offsets: Floats
+    names: list[str] | None
+    notes: list[str]
+
+
+def scaling_of(steps: Sequence[Any], model: Any, names: Sequence[str] | None) -> Scaling:
+    """The scalers at the end are undone. The columns are the output of any steps before those."""
+    steps = [step for step in steps if step is not None and not isinstance(step, str)]
+    first = [*steps, model][0]
+    if names is None and hasattr(first, "feature_names_in_"):
+        names = first.feature_names_in_
+    given = None if names is None else list(map(str, names))
+    width = getattr(first, "n_features_in_", None)
+    if given is not None and (isinstance(names, str) or width not in (None, len(given))):
+        raise InputError(f"names must be a list with one name for each of the {width} columns")
+    slopes, offsets = np.ones(model.n_features_in_), np.zeros(model.n_features_in_)
+    scalers = []
+    while steps and (line := _line(steps[-1])):
+        slopes, offsets = slopes * line[0], offsets + slopes * line[1]
+        scalers.append(steps.pop())
+    notes = []
+    if scalers:
+        notes.append("Equations are in the unscaled columns, and weights in the scaled ones.")
+    if any(getattr(scaler, "clip", False) for scaler in scalers):
+        notes.append("A value beyond the range of the training data is first clipped to it.")
+    if steps:
+        given = _names_after(steps, given, width or 0)
+        notes.append(f"The columns are those that {type(steps[-1]).__name__} gives.")
+    return Scaling(slopes, offsets, given, notes)
+
+
+def _line(step: Any) -> tuple[Floats | float, Floats | float] | None:
+    if isinstance(step, MinMaxScaler):
+        return step.scale_, step.min_
+    if isinstance(step, StandardScaler):
+        centre = step.mean_ if step.with_mean else None
+    elif isinstance(step, RobustScaler | MaxAbsScaler):
+        centre = getattr(step, "center_", None)
+    else:
+        return None
+    slope = 1.0 if step.scale_ is None else 1 / step.scale_
+    return slope, 0.0 if centre is None else -centre * slope
+
+
+def _names_after(steps: Sequence[Any], names: list[str] | None, width: int) -> list[str] | None:
+    """None if a step does not name its columns."""
+    current = names or [f"x{i + 1}" for i in range(width)]
+    try:
+        for step in steps:
+            known = getattr(step, "feature_names_in_", current)
+            current = list(map(str, step.get_feature_names_out(known)))
+    except (AttributeError, ValueError):
+        return None
+    return current

@@ -1,0 +1,114 @@
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn.svm
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+
+import kernelproof as kp
+from kernelproof.formula.floats import evaluate_floats
+from kernelproof.formula.parser import parse_term
+
+RINGS = np.array([[1, 0], [-1, 0], [0, 1], [0, -1], [3, 0], [-3, 0], [0, 3], [0, -3]], float)
+SIDES = [-1] * 4 + [1] * 4
+ROWS = np.random.default_rng(0).normal(size=(60, 2))
+SQUARE = "(dot(x,z) + 1)^2"
+
+
+def values(score, rows):
+    return evaluate_floats(parse_term(score.formula), rows, rows)
+
+
+def test_the_two_rings_are_parted_by_a_circle():
+    spelled = kp.spell_out(kp.SVC(kernel=SQUARE, C=10).fit(RINGS, SIDES))
+    assert spelled.equation == "0.25*x1^2 + 0.25*x2^2 - 1.25 = 0"
+    assert spelled.weights == pytest.approx(
+        dict.fromkeys(spelled.features, 0) | {"x1^2": 0.25, "x2^2": 0.25}, abs=1e-6
+    )
+    assert "between -1 and 1 is a circle of radius 2.236 around (0, 0)" in str(spelled)
+
+
+@pytest.mark.parametrize(
+    ("stretch", "shape"),
+    [([2, 2], "a circle of radius 4.472 around (10, -5)"), ([1, 2], "an ellipse around (10, -5)")],
+)
+def test_the_shape_is_that_in_the_unscaled_columns(stretch, shape):
+    model = make_pipeline(StandardScaler(), kp.SVC(kernel=SQUARE, C=100))
+    model.fit(RINGS * stretch + [10, -5], SIDES)
+    assert kp.spell_out(model).scores[0].shape == shape
+
+
+@pytest.mark.parametrize(
+    "scalers",
+    [
+        [],
+        [StandardScaler()],
+        [StandardScaler(with_mean=False), MinMaxScaler()],
+        [RobustScaler(), MaxAbsScaler()],
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("kernel", [SQUARE, "cos(x1 - z1) + dot(x, [[2,1],[1,2]]@z)"])
+def test_the_equation_gives_the_models_scores(scalers, kernel):
+    rows = ROWS * [30, 0.5] + [2000, 1] if scalers else ROWS
+    model = make_pipeline(*scalers, kp.SVC(kernel=kernel)).fit(rows, ROWS.prod(axis=1) > 0.1)
+    (score,) = kp.spell_out(model).scores
+    assert values(score, rows) == pytest.approx(model.decision_function(rows), abs=1e-3)
+
+
+def test_each_pair_of_classes_has_its_own_boundary():
+    labels = np.array(["a", "b", "c"])[np.digitize(np.linalg.norm(ROWS, axis=1), [0.8, 1.5])]
+    model = kp.SVC(kernel=SQUARE, decision_function_shape="ovo").fit(ROWS, labels)
+    spelled = kp.spell_out(model)
+    assert [score.classes for score in spelled.scores] == [("a", "b"), ("a", "c"), ("b", "c")]
+    features = kp.feature_map(SQUARE, dim=2).transform(ROWS)
+    for score, expected in zip(spelled.scores, -model.decision_function(ROWS).T, strict=True):
+        assert features @ [*score.weights.values()] + score.intercept == pytest.approx(expected)
+    with pytest.raises(kp.InputError, match="3 functions"):
+        spelled.equation  # noqa: B018
+
+
+def test_a_regression_recovers_its_polynomial():
+    frame = pd.DataFrame(ROWS, columns=["u", "v"])
+    target = 3 * frame.u * frame.v - 2 * frame.v + 1
+    ridge = kp.KernelRidge(kernel=SQUARE, alpha=1e-8).fit(frame, target)
+    assert kp.spell_out(ridge).equation == "y = 3*u*v - 2*v + 1"
+    tube = kp.SVR(kernel=SQUARE).fit(ROWS, target)
+    assert values(kp.spell_out(tube).scores[0], ROWS) == pytest.approx(tube.predict(ROWS), abs=2e-3)
+    both = kp.KernelRidge(kernel="linear", alpha=1e-8).fit(ROWS, ROWS[:, ::-1])
+    assert [s.equation for s in kp.spell_out(both, ["a", "b"]).scores] == ["y1 = b", "y2 = a"]
+
+
+def test_after_another_step_the_columns_are_its_outputs():
+    model = make_pipeline(PCA(1), kp.SVC(kernel="linear")).fit(ROWS, ROWS[:, 0] > 0)
+    assert kp.spell_out(model).features == ["pca0"]
+    assert "PCA" in str(kp.spell_out(model))
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: kp.SVC().fit(RINGS, SIDES), "infinitely many features"),
+        (lambda: kp.SVC(kernel="precomputed").fit(np.eye(8), SIDES), "precomputed"),
+        (kp.SVC, "must be fitted"),
+        (sklearn.svm.SVC, "not sklearn"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::kernelproof.KernelproofWarning")
+def test_what_cannot_be_spelled_out_is_refused(make, cause):
+    with pytest.raises(kp.InputError, match=cause):
+        kp.spell_out(make())
+
+
+def test_names_must_match_the_columns():
+    with pytest.raises(kp.InputError, match="each of the 2 columns"):
+        kp.spell_out(kp.SVC(kernel=SQUARE).fit(RINGS, SIDES), names=["a"])
+
+
+def test_the_example_runs(capsys):
+    runpy.run_path(str(Path(__file__).parents[2] / "examples" / "feature_map.py"))
+    assert "Gram matrix: True" in capsys.readouterr().out

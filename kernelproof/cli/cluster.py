@@ -39,7 +39,7 @@ def running_on(scheduler: str | None) -> Iterator[None]:
                 f"workers of {scheduler} died at the same task, perhaps for lack of memory"
             ) from None
         except (CancelledError, CommClosedError):
-            raise InputError(f"the connection to {scheduler} was lost") from None
+            raise InputError(f"the connection to {scheduler}, or to a worker, was lost") from None
 
 
 def _connect(scheduler: str) -> Any:

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -47,6 +47,11 @@ def read_training(
     unused = {target, *(position_of(grid, column) for column in ignore), *row_names(grid)}
     forced = {position_of(grid, column) for column in categorical}
     columns = columns_of(grid)
+    if label is None and 2 * columns[target].texts().count("") > len(grid.rows):
+        raise InputError(
+            f"{name}: {columns[target].title} comes last but has no value in most rows; "
+            "choose the column of labels with --label"
+        )
     features = [
         column
         for column in columns
@@ -88,7 +93,8 @@ def read_like(
         if layout.categories:
             raise InputError(f"{name} is a LIBSVM file, but the model takes columns of text")
         return read_libsvm(content, name, layout, labelled)
-    grid = find_grid(content, name, has_header, layout.names or ())
+    categories = set(chain.from_iterable(layout.categories.values()))
+    grid = find_grid(content, name, has_header, layout.names or (), categories)
     if grid.header and layout.names:
         positions: Sequence[int] = by_name(grid, layout.names)
         target = next(iter(grid.find(layout.label_name) if layout.label_name else []), None)

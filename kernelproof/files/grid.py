@@ -4,7 +4,7 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -42,14 +42,23 @@ class Grid:
         return exact or [i for i, cell in enumerate(header) if _folded(cell) == _folded(name)]
 
 
-def find_grid(cells: Cells, name: str, has_header: bool | None, names: Sequence[str] = ()) -> Grid:
-    """With `has_header` None, the rows decide. A row that holds all of `names` is a header."""
+def find_grid(
+    cells: Cells,
+    name: str,
+    has_header: bool | None,
+    names: Sequence[str] = (),
+    categories: Collection[str] = (),
+) -> Grid:
+    """With `has_header` None, the rows decide.
+
+    A row that holds all of `names` is a header, and the known `categories` do not make one.
+    """
     lengths = Counter(_filled_length(row) for row in cells.rows[:_SAMPLE_ROWS])
     usual = max(lengths, key=lambda length: (lengths[length], length))
     rows, lines = _between_titles_and_notes(cells, name, usual)
     if has_header is None:
         named = bool(names) and set(map(_folded, names)) <= set(map(_folded, rows[0]))
-        has_header = named or _is_header(cells, rows)
+        has_header = named or _is_header(cells, rows, categories)
     header = rows[0] if has_header else None
     rows, lines = rows[has_header:], lines[has_header:]
     if not rows:
@@ -124,16 +133,14 @@ def _holds_units(cells: Cells, rows: list[list[str]]) -> bool:
     return len(above) > 1 and all(_is_word(cells, cell) for cell in above)
 
 
-def _is_header(cells: Cells, rows: list[list[str]]) -> bool:
+def _is_header(cells: Cells, rows: list[list[str]], categories: Collection[str]) -> bool:
     """Whether the first row has words where the others have numbers, or just counts the columns."""
     first, below = rows[0], rows[1:_SAMPLE_ROWS]
     words = {i for i, cell in enumerate(first) if _is_word(cells, cell)}
-    if not below:
-        return len(words) == len(first)
     numeric = _numeric_columns(cells, rows)
     if not numeric:  # categories recur, and names do not
-        recurring = {i for i in words if any(row[i : i + 1] == [first[i]] for row in below)}
-        return 2 * len(recurring) < len(words)
+        seen = {cell for row in below for cell in row}.union(categories)
+        return 2 * sum(i in words and cell not in seen for i, cell in enumerate(first)) > len(first)
     if 2 * len(words & numeric) > len(numeric):
         return True
     # pandas numbers the columns that have no names.

@@ -58,6 +58,7 @@ def test_every_layout_gives_the_same_rows(file, text, options):
         ("1,1e999,a\n2,3,b\n", {}, "too large"),
         ("1\t1,234\ta\n2\t3\tb\n", {}, "ambiguous"),
         (BODY + "9,a\n", {}, "line 5: the row has 2 cell"),
+        ("u,v,note\n1,2,\n3,4,\n5,6,odd\n", {}, "'note' comes last but has no value in most rows"),
         ("u,v,kind\n", {}, "no rows of data"),
         ("a\nb\n", {}, "at least one column of features"),
         ("u,v,kind\n" + BODY, {"label": "kinds"}, "did you mean 'kind'"),
@@ -182,6 +183,11 @@ def test_numbers_are_categories_on_request(file):
 def test_a_file_of_words_alone_has_a_header_if_its_first_row_does_not_recur(file, first):
     data = read_training(file(first + "red,flat,a\nred,round,b\ntan,flat,b\ntan,flat,a\n"))
     assert (len(data.rows), data.layout.names is not None) == (4, bool(first))
+
+
+def test_known_categories_are_not_taken_for_a_header(file):
+    layout = read_training(file("red,flat,a\nred,round,b\ntan,flat,b\ntan,flat,a\n")).layout
+    assert read_like(file("red,flat\ntan,round\n"), layout).lines == [1, 2]
 
 
 def test_columns_of_names_or_of_rare_remarks_are_left_out(file):

@@ -1,9 +1,7 @@
 """The table command."""
 
 import json
-import os
 from enum import StrEnum
-from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +9,7 @@ import typer
 
 from kernelproof.cli.common import EXIT_CODES, AsJson, show, show_json, tell
 from kernelproof.errors import InputError
-from kernelproof.files.atomic import write_atomically
+from kernelproof.files.atomic import require_destinations, write_atomically
 
 if TYPE_CHECKING:
     from kernelproof.tables.result import Explained
@@ -98,7 +96,7 @@ def table(
         raise InputError("--repair is for similarities, so it does not go with --distances")
     if output:
         require_writable_format(output)
-    _require_distinct({"the table": file, "--save": save, "--html": html, "-o": output})
+    require_destinations({"--save": save, "--html": html, "-o": output}, {"the table": file})
     entries, labels = read_table(
         file,
         labelled,
@@ -122,17 +120,6 @@ def table(
     else:
         show(f"{verdict}\n\n{repaired}\n\n  Written to {output}." if repaired else str(verdict))
     raise typer.Exit(0 if repaired else _EXIT_CODES[verdict.status])
-
-
-def _require_distinct(roles: dict[str, Path | None]) -> None:
-    paths = [(role, path) for role, path in roles.items() if path]
-    for (first, one), (second, other) in combinations(paths, 2):
-        try:
-            is_same = one.samefile(other) and one.is_file()
-        except OSError:
-            is_same = os.path.realpath(one) == os.path.realpath(other)
-        if is_same:
-            raise InputError(f"{second} would overwrite {first} in {other}; choose another name")
 
 
 def _save(verdict: "Explained", path: Path) -> None:

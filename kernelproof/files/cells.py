@@ -161,7 +161,7 @@ def _is_comment(row: list[str]) -> bool:
 
 def _delimiter(lines: list[str]) -> str:
     """The first that splits most lines. Commas come late, since they may be decimal marks."""
-    content = (line.strip() for line in lines if line.strip(" \t\n,;"))
+    content = (line for line in map(str.strip, lines) if line.strip(" \t,;"))
     sample = list(islice((line for line in content if line[0] != "#"), _SAMPLE_LINES))
     unquoted = [re.sub(r'"[^"]*"', "q", line)[:_SAMPLE_WIDTH] for line in sample]
     votes = Counter(map(_line_delimiter, reversed(unquoted)))

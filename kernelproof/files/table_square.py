@@ -29,7 +29,7 @@ class Square:
         size = len(rows)
         has_labels = self._has_row_labels(rows, header)
         rows = self._with_diagonal(rows, has_labels)
-        _require_square(rows, has_labels)
+        self._require_square(rows, has_labels)
         entries = [self.sheet.entries(row, has_labels) for row in rows]
         labels = [row.cells[0] for row in rows] if has_labels else None
         if header is None:
@@ -61,7 +61,8 @@ class Square:
                 len(row.cells) <= 2 or not self.sheet.is_mostly_numbers(row.cells)
             ):
                 return True
-            return not any(map(self.number, row.cells + following.cells))
+            is_header = self.is_word(following.cells[0]) and following.cells[0] in row.cells[:2]
+            return not is_header and not any(map(self.number, row.cells + following.cells))
 
         start = next(
             (i for i, pair in enumerate(pairwise(rows)) if not is_title(*pair)), len(rows) - 1
@@ -144,17 +145,25 @@ class Square:
             Row(line, [*cells[:j], self.diagonal, *cells[j + 1 :]]) for j, (line, cells) in places
         ]
 
-
-def _require_square(rows: list[Row], has_labels: bool) -> None:
-    size = len(rows)
-    counts = [len(row.cells) - has_labels for row in rows]
-    if set(counts) == {size}:
-        return
-    if len(set(counts)) == 1:
+    def _require_square(self, rows: list[Row], has_labels: bool) -> None:
+        size = len(rows)
+        counts = [len(row.cells) - has_labels for row in rows]
+        if set(counts) == {size}:
+            return
+        if len(set(counts)) == 1:
+            raise InputError(
+                f"a table must be square, with a row and a column for each item; this one has "
+                f"{size} row(s) and {counts[0]} column(s) of entries"
+            )
+        usual = size if size in counts else Counter(counts).most_common(1)[0][0]
+        expected, cause = [usual] * size, "other rows have"
+        if sum(count == i for i, count in enumerate(counts, 1)) > counts.count(usual):
+            expected, cause = list(range(1, size + 1)), "its place in a triangle needs"
+        for row, count, wanted in zip(rows, counts, expected, strict=True):
+            if count != wanted:
+                raise InputError(f"line {row.line} has {count} entries, and {cause} {wanted}")
+        for row in rows:
+            self.sheet.entries(row, has_labels)  # names any cell that hid the triangle
         raise InputError(
-            f"a table must be square, with a row and a column for each item; this one has "
-            f"{size} row(s) and {counts[0]} column(s) of entries"
+            "the rows form a triangle, but the lines around it are not labels or notes"
         )
-    usual = size if size in counts else Counter(counts).most_common(1)[0][0]
-    row, count = next((row, n) for row, n in zip(rows, counts, strict=True) if n != usual)
-    raise InputError(f"line {row.line} has {count} entries, and other rows have {usual}")

@@ -29,11 +29,13 @@ def find_triangle(sheet: Sheet, labelled: bool) -> "Triangle | None":
         return None
     last = next(i for i in range(len(rows), 0, -1) if _has_entries(sheet, rows[i - 1]))
     # The first numbers may be in a title or a header, and the labels may be numbers too.
-    for start, has_labels in product(range(first, first + 4), (True, False)):
-        if spans := _spans(rows[start:last], has_labels):
-            triangle = Triangle(
-                sheet, rows[:start], rows[start:last], rows[last:], spans, has_labels
-            )
+    ends = [(start, last) for start in range(first, first + 4)]
+    # A fault in the one entry at the tip hides that row, which `read` should get to name.
+    ends += [(max(first - 1, 0), last), (first, last + 1)]
+    for (start, stop), has_labels in product(ends, (True, False)):
+        above, body, below = rows[:start], rows[start:stop], rows[stop:]
+        if spans := _spans(body, has_labels):
+            triangle = Triangle(sheet, above, body, below, spans, has_labels)
             if triangle.fits(labelled):
                 return triangle
     return None
@@ -60,7 +62,8 @@ class Triangle:
     def tip(self) -> Row | None:
         """The row of an item with no entries, which a triangle without a diagonal may have."""
         beside = self.above[-1:] if self.is_lower else self.below[:1]
-        return next((row for row in beside if not _filled(row.cells[self.has_labels :])), None)
+        bare = (row for row in beside if not _filled(row.cells[self.has_labels :]))
+        return next((row for row in bare if row.cells[0] or not self.has_labels), None)
 
     @cached_property
     def header(self) -> Row | None:

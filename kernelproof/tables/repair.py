@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,9 @@ class Repair:
 
     def __str__(self) -> str:
         return repair_text(self.original, self.method, self.distance, self.moves)
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(str(self))}</pre>"
 
 
 @within_memory()

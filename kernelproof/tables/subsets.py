@@ -12,6 +12,7 @@ from kernelproof.tables.exchange import NOISE, Exchange
 
 _MAX_SHRUNK = 500  # items; dropping them one by one takes time in the fourth power of this
 _MAX_EXCHANGED = 200
+_SPARE = 0.2  # share of items that may be added for the sake of smaller weights
 _EIGEN_ITEMS = 2000  # searched for a lowest eigenvector, unless more are needed to fail
 _MAX_SUBSETS = 40_000  # of one size, to try them all
 _MAX_RESTART_SIZE = 300
@@ -36,7 +37,7 @@ def failing_sets(matrix: Floats) -> list[list[int]]:
         return []
     found.sort(key=len)
     if len(found[0]) > _MAX_EXCHANGED:
-        return [sorted(found[0])]
+        return [sorted(found[0]), _widened(matrix, found[0])]
     exchange = Exchange(matrix)
     for items in found:
         exchange.improve(items)
@@ -46,13 +47,20 @@ def failing_sets(matrix: Floats) -> list[list[int]]:
             break
         if (subset := _worst_subset(matrix, count)) is not None:
             return [subset]
-    return [items for items in sets if len(items) <= 1.2 * len(sets[0])]
+    return [items for items in sets if len(items) <= (1 + _SPARE) * len(sets[0])]
 
 
 def lowest_eigenvector(matrix: Floats) -> Floats:
     if len(matrix) <= _MAX_SHRUNK:
         return np.linalg.eigh(matrix)[1][:, 0]
     return np.asarray(eigh(matrix, subset_by_index=[0, 0])[1][:, 0])
+
+
+def _widened(matrix: Floats, items: list[int]) -> list[int]:
+    """With the other items that its lowest eigenvector pulls on most."""
+    pulls = abs(lowest_eigenvector(matrix[np.ix_(items, items)]) @ matrix[items])
+    pulls[items] = np.inf
+    return sorted(np.argsort(-pulls, kind="stable")[: int((1 + _SPARE) * len(items))].tolist())
 
 
 def _worst_pair(matrix: Floats) -> list[int] | None:
@@ -82,7 +90,7 @@ def _from_order(matrix: Floats, order: list[int]) -> list[int] | None:
         heaviest = [pool[i] for i in np.argsort(-weights, kind="stable")]
         items = _failing_prefix(matrix, heaviest) or heaviest
         if len(items) > _MAX_SHRUNK:
-            return heaviest[: len(items) * 11 // 10]  # a few to spare keep the weights small
+            return items
     for item in items[::-1]:
         if item in items:
             items = _failing_prefix(matrix, [i for i in items if i != item]) or items

@@ -37,6 +37,8 @@ def read(tmp_path):
         (",V1,V2,V3\n" + ROWS, "abc"),
         ("Wave 2,,,\n,a,b,c\n" + ROWS, "abc"),
         ("# a note\n  a b c\n" + ROWS.replace(",", " "), "abc"),
+        ("c,b,a,name\n0.1,0.9,1,a\n0.8,1,0.9,b\n1,0.8,0.1,c\n", "abc"),
+        ("\x0b\n\xa0\n" + BARE, None),
         (",0,1,2\n" + NUMBERED, "012"),
         (",a,b,c\n" + NUMBERED, "012"),
         (",c,a,b\na,0.1,1,0.9\nb,0.8,0.9,1\nc,1,0.1,0.8\n", "abc"),
@@ -119,6 +121,14 @@ def test_no_lost_entry_goes_unnoticed(read, text, gap):
             read("\n".join(map(",".join, damaged)))
 
 
+def test_a_column_of_remarks_is_left_out_with_a_warning(read):
+    text = ",note,a,b\na,fine,1,0.9\nb,odd,0.9,1\n"
+    with pytest.warns(KernelproofWarning, match="column 2 of the table"):
+        assert read(text) == ([["1", "0.9"], ["0.9", "1"]], ["a", "b"])
+    with pytest.warns(KernelproofWarning), pytest.raises(InputError, match="line 3, column 3"):
+        read(text.replace("odd,0.9", "odd,O.9"))
+
+
 def test_fractions_and_single_entries_are_tables(read):
     assert read("1,1/3\n1/3,1\n") == ([["1", "1/3"], ["1/3", "1"]], None)
     assert read("5\n") == ([["5"]], None)
@@ -146,6 +156,9 @@ def test_labels_that_could_be_entries_need_saying(read):
         ("1\n0.9,1\n0.1,O.8,1\n", "line 3, column 2 holds 'O.8'"),
         (",b,a,c\na,1\nb,0.9,1\nc,0.1,0.8,1\n", "order of its rows"),
         ("a,1\nb,0.9,1\nc,NA,NA,NA\n", "entries"),
+        ("1\n0.9,1\n0.1,1\n0.1,0.2,0.3,1\n", "line 3 has 2 entries.* triangle needs 3"),
+        (",a,b,c\na,about 1\nb,0.9,1\nc,0.1,0.8,1\n", "line 2, column 2 holds 'about 1'"),
+        (",a,b,c\na,NaN\nb,0.9,1\nc,0.1,0.8,1\n", "line 2, column 2 holds 'NaN'"),
         (",b,a,d\n" + ROWS, "same items"),
     ],
 )

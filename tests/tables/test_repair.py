@@ -52,6 +52,10 @@ def test_the_correlation_matrix_meets_the_conditions_for_being_nearest(size, spr
     assert np.linalg.eigvalsh(multiplier)[0] > -1e-6 * spread
 
 
+def test_a_notebook_shows_labels_as_text():
+    assert "K(&lt;b&gt;, c)" in kp.repair_table([[1, 2], [2, 1]], labels=["<b>", "c"])._repr_html_()
+
+
 def test_a_search_that_stops_early_says_so(monkeypatch):
     monkeypatch.setattr(correlation, "_MAX_STEPS", 1)
     with pytest.warns(kp.KernelproofWarning, match="not the nearest"):

@@ -7,12 +7,10 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
 from kernelproof.errors import InputError, KernelproofError
 from kernelproof.formula.functions import Floats
-
-MAX_DENSE_ENTRIES = 1 << 28  # 2 GB, of which a fit holds several copies
+from kernelproof.tiles.points import dense as dense
 
 
 def _is_finite(value: Any) -> bool:
@@ -83,21 +81,6 @@ def as_input_errors() -> Iterator[None]:
         raise
     except ValueError as error:
         raise InputError(str(error)) from None
-
-
-def dense(matrix: Any) -> Floats:
-    if issparse(matrix):
-        require_room(*matrix.shape)
-        matrix = matrix.toarray()
-    return np.ascontiguousarray(matrix, dtype=float)
-
-
-def require_room(rows: int, columns: int) -> None:
-    if rows * columns > MAX_DENSE_ENTRIES:
-        raise InputError(
-            f"sparse data is expanded, and {rows:,} rows of {columns:,} columns would take "
-            f"{rows * columns * 8 / 2**30:,.0f} GB; drop columns, or reduce them first"
-        )
 
 
 def row_weights(sample_weight: Any, rows: int) -> Floats:

@@ -13,8 +13,9 @@ from kernelproof.errors import InputError
 from kernelproof.formula.floats import ROUNDING_SLACK
 from kernelproof.formula.functions import Floats
 from kernelproof.svm import diagnostics, verified
-from kernelproof.svm.arguments import as_input_errors, check_parameters, dense
+from kernelproof.svm.arguments import as_input_errors, check_parameters
 from kernelproof.tiles.gram import Gram, Indexes, TableGram, formula_gram
+from kernelproof.tiles.points import Rows, as_rows, dense
 from kernelproof.tiles.workers import Workers, start_workers
 from kernelproof.verdicts.verdict import Verdict
 
@@ -36,23 +37,27 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
     verdict_: Verdict | None  # None for a precomputed table
     verified_: bool
     support_: Indexes
-    support_vectors_: Floats
+    support_vectors_: Rows
 
     def set_params(self, **params: Any) -> Self:
-        """Also takes `kernel__g=...`, for a parameter g of a formula."""
+        """Also takes `kernel__g=...`, for a parameter g of a formula, a function or a `Kernel`."""
         prefix = "kernel__"
         nested = {
             key[len(prefix) :]: params.pop(key) for key in [*params] if key.startswith(prefix)
         }
         super().set_params(**params)
-        if nested and not isinstance(self.kernel, str):
-            raise InputError(
-                f"{prefix}{min(nested)} needs the kernel as a formula, such as "
-                "'exp(-g*norm(x-z)^2)': a Kernel's numbers are fixed"
-            )
-        if nested:
+        if nested and isinstance(self.kernel, Kernel):
+            self.kernel = self.kernel.with_parameters(**nested)
+        elif nested:
             self.kernel_params = {**(self.kernel_params or {}), **nested}
         return self
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params: dict[str, Any] = super().get_params(deep)
+        own = self.kernel.parameters if isinstance(self.kernel, Kernel) else self.kernel_params
+        if deep and isinstance(own, Mapping):
+            params |= {f"kernel__{name}": value for name, value in own.items()}
+        return params
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "support_")
@@ -74,9 +79,9 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             )
         return X, np.asarray(y)
 
-    def _verify(self, X: Any, weights: Floats) -> Floats:
-        """Set `verdict_` and `verified_`, and return the validated X as dense rows."""
-        kernel, rows = self.kernel, dense(X)
+    def _verify(self, X: Any, weights: Floats) -> Rows:
+        """Set `verdict_` and `verified_`, and return the validated X as rows."""
+        kernel, rows = self.kernel, self._as_rows(X)
         is_formula = isinstance(kernel, str) and kernel not in self._KERNEL_NAMES
         if not is_formula and (self.kernel_params or self.assume):
             raise InputError(
@@ -97,12 +102,12 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         self.verified_ = verified.require_verified(self.verdict_, rows, self.allow_unverified)
         return rows
 
-    def _gamma_for(self, rows: Floats, weights: Floats) -> float:
+    def _gamma_for(self, rows: Rows, weights: Floats) -> float:
         if self.gamma == "scale":
             return verified.scale_gamma(rows, weights)
         return float(1 / rows.shape[1] if self.gamma in (None, "auto") else self.gamma)
 
-    def _training_gram(self, rows: Floats, kept: Indexes, workers: Workers) -> Gram:
+    def _training_gram(self, rows: Rows, kept: Indexes, workers: Workers) -> Gram:
         """Warns if the kernel does not suit the rows that are `kept`."""
         if self.verdict_ is None:
             gram: Gram = TableGram(rows, workers, symmetric=True)
@@ -113,17 +118,17 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         diagnostics.check_contrast(gram, kept)
         return gram
 
-    def _keep_support(self, rows: Floats, support: Indexes) -> None:
+    def _keep_support(self, rows: Rows, support: Indexes) -> None:
         self.support_vectors_ = np.empty((0, 0)) if self.verdict_ is None else rows[support]
         self.support_ = support
 
-    def _weighted_sums(self, rows: Floats, weights: Floats) -> Floats:
+    def _weighted_sums(self, rows: Rows, weights: Floats) -> Floats:
         """For each column of weights on the support vectors, the sum of kernels at each row."""
         with start_workers(self.n_jobs) as workers:
-            product = self._support_gram(rows, workers).product_on(np.arange(len(rows)))
-            return product(np.arange(len(weights)), weights)
+            gram = self._support_gram(rows, workers)
+            return gram.product(np.arange(len(weights)), weights, np.arange(rows.shape[0]))
 
-    def _new_rows(self, X: Any) -> Floats:
+    def _new_rows(self, X: Any) -> Rows:
         check_is_fitted(self)
         shape: tuple[int, ...] = getattr(X, "shape", ())
         if self.verdict_ is None and len(shape) == 2 and shape[1] != self.n_features_in_:
@@ -133,9 +138,13 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
                 f"{shape[0]} × {self.n_features_in_}, with a column for each training row"
             )
         with as_input_errors():
-            return dense(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False))
+            X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
+        return self._as_rows(X)
 
-    def _support_gram(self, rows: Floats, workers: Workers) -> Gram:
+    def _as_rows(self, X: Any) -> Rows:
+        return dense(X) if self.kernel == "precomputed" else as_rows(X)
+
+    def _support_gram(self, rows: Rows, workers: Workers) -> Gram:
         """The kernel between the support vectors and new rows, which a proof must cover."""
         if self.verdict_ is None:
             return TableGram(rows[:, self.support_].T, workers, symmetric=False)

@@ -18,6 +18,7 @@ from kernelproof.svm.problem import Expansion, Settings
 from kernelproof.svm.progress import part_watchers
 from kernelproof.svm.support import SupportVectorEstimator
 from kernelproof.tiles.gram import Gram, Indexes
+from kernelproof.tiles.points import Rows
 from kernelproof.tiles.workers import start_workers
 
 
@@ -96,7 +97,7 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
         codes, weights_by_class = self._find_classes(labels, weights)
         rows = self._verify(X, weights)
         kept = np.flatnonzero(weights_by_class)
-        penalties = np.zeros(len(rows))
+        penalties = np.zeros(rows.shape[0])
         penalties[kept] = self.C * weights_by_class[kept]
         count = len(self.classes_)
         members = [kept[codes[kept] == code] for code in range(count)]
@@ -157,7 +158,7 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
         self,
         pair: tuple[int, int],
         gram: Gram,
-        rows: Floats,
+        rows: Rows,
         members: list[Indexes],
         penalties: Floats,
         settings: Settings,
@@ -182,6 +183,6 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
         with start_workers(self.n_jobs) as workers:
             gram = self._support_gram(rows, workers)
             scores = pairs.pair_scores(
-                gram, len(rows), self.dual_coef_, self.n_support_, self.intercept_
+                gram, rows.shape[0], self.dual_coef_, self.n_support_, self.intercept_
             )
         return self._orientation * scores

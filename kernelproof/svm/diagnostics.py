@@ -6,12 +6,14 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from kernelproof.errors import KernelproofWarning
-from kernelproof.formula.functions import Floats
 from kernelproof.svm.problem import Status
 from kernelproof.tiles.gram import Gram, Indexes
+from kernelproof.tiles.points import Rows, dense
 
 _SPREAD_RATIO = 100
-_PROBES = 32  # rows of the Gram matrix that are looked at
+_SAMPLED_ENTRIES, _SAMPLED_ROWS = 1 << 16, 256
+_WIDEST = 10_000  # data with more columns is counts of words, whose spreads always differ
+_PROBES, _GLANCE = 32, 1024  # rows of the Gram matrix that are looked at, and columns at first
 _ALIKE, _UNRELATED = 0.95, 0.01
 _SCALE = "scale the columns (--scale standard, or StandardScaler in Python)"
 
@@ -20,8 +22,12 @@ class NotConvergedWarning(KernelproofWarning, ConvergenceWarning):  # type: igno
     """The solver stopped before the optimality conditions held."""
 
 
-def check_spreads(rows: Floats) -> None:
+def check_spreads(rows: Rows) -> None:
     """Both measures must agree: a rare flag has a small deviation, an outlier a large range."""
+    if rows.shape[1] > _WIDEST:
+        return
+    size = max(_SAMPLED_ROWS, _SAMPLED_ENTRIES // rows.shape[1])
+    rows = dense(rows[:: 1 + rows.shape[0] // size])
     with np.errstate(all="ignore"):
         ranges = np.ptp(rows, axis=0)
         ranges, varying = ranges[ranges > 0], ranges > 0
@@ -36,24 +42,32 @@ def check_spreads(rows: Floats) -> None:
 
 
 def check_contrast(gram: Gram, points: Indexes) -> None:
-    """Compare a few rows with all the others."""
+    """Compare a few rows with a sample of the others, and with all of them before warning."""
+    sample = points[:: 1 + len(points) // _GLANCE]
+    if len(points) > 1 and _flaw(gram, sample) and (flaw := _flaw(gram, points)):
+        _warn(flaw)
+
+
+def _flaw(gram: Gram, points: Indexes) -> str | None:
     probes = np.arange(0, len(points), 1 + len(points) // _PROBES)
     lengths = np.sqrt(abs(gram.diagonal[points]))
     values = gram.block(points[probes], points)
     if values.min() > _ALIKE * values.max():
-        _warn(
+        return (
             "all points look alike to this kernel: the Gram matrix is nearly all ones (up to a "
             "factor), so it can hardly tell them apart; try a larger gamma"
         )
-    elif lengths.all():
-        values /= lengths[probes, None]
-        values /= lengths
-        values[np.arange(len(probes)), probes] = 0
-        if np.median(abs(values).max(axis=1)) < _UNRELATED:
-            _warn(
-                "the Gram matrix is nearly the identity: no point resembles another, so the model "
-                f"can only memorise; try a smaller gamma, or {_SCALE}"
-            )
+    if not lengths.all():
+        return None
+    values /= lengths[probes, None]
+    values /= lengths
+    values[np.arange(len(probes)), probes] = 0
+    if np.median(abs(values).max(axis=1)) >= _UNRELATED:
+        return None
+    return (
+        "the Gram matrix is nearly the identity: no point resembles another, so the model "
+        f"can only memorise; try a smaller gamma, or {_SCALE}"
+    )
 
 
 def check_status(statuses: list[Status], gap: float) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve, eigh, lstsq
 
 from kernelproof.formula.functions import Floats
-from kernelproof.svm.progress import Watcher
+from kernelproof.svm.problem import Watcher
 from kernelproof.tiles.gram import Gram, Indexes
 
 DIRECT_ROWS = 5000  # the matrix takes 200 MB
@@ -25,7 +25,8 @@ def solve_ridge(
     matrix = gram.block(points, points)
     matrix[np.diag_indices(len(points))] += ridge
     try:
-        return cho_solve(cho_factor(matrix, check_finite=False), targets), True
+        with gram.workers.lent_to_blas():
+            return cho_solve(cho_factor(matrix.T, check_finite=False), targets), True
     except LinAlgError:  # singular: the shortest of the best weights
         return lstsq(matrix, targets, cond=len(points) * np.finfo(float).eps)[0], True
 
@@ -36,7 +37,7 @@ def _conjugate_gradients(
     """All columns take their steps together, so that they share each pass over the kernel."""
 
     def apply(vectors: Floats) -> Floats:
-        return gram.product_on(points)(points, vectors).T + ridge[:, None] * vectors
+        return gram.product(points, vectors, points).T + ridge[:, None] * vectors
 
     precondition = _preconditioner(gram, points, ridge)
     lengths = np.linalg.norm(targets, axis=0) + 1e-300

@@ -6,6 +6,7 @@ from kernelproof.formula.functions import Floats
 from kernelproof.svm.problem import Expansion, Problem, Settings, Solution, duality_gap
 from kernelproof.svm.solver import solve
 from kernelproof.tiles.gram import Gram, Indexes
+from kernelproof.tiles.points import Rows, dense
 from kernelproof.tiles.rows import RowError
 
 # A hard margin is a soft one with C = _HARD / (the largest k(x, x)). Convex hulls at distance d
@@ -55,9 +56,7 @@ def _hard_gap(solution: Solution, signs: Floats, dual: float) -> float:
     return max(0.0, squared_norm / (2 * least**2) - dual) if least > 0 else np.inf
 
 
-def not_separable(
-    margin: Expansion, labels: list[object], rows: Floats | None
-) -> NotSeparableError:
+def not_separable(margin: Expansion, labels: list[object], rows: Rows | None) -> NotSeparableError:
     """The error for an unbounded margin. Give the data's `rows` if they are the features."""
     mixtures, terms, named = [], [], []
     for sign in (1, -1):
@@ -71,8 +70,9 @@ def not_separable(
         named += list(margin.points[order[:_TERMS_SHOWN]])
     point, place = None, "a point in feature space"
     if rows is not None:
-        point = shares @ rows[margin.points]
-        rounded = np.where(abs(point) > 1e-6 * abs(rows[margin.points]).max(axis=0), point, 0.0)
+        corners = dense(rows[margin.points])
+        point = shares @ corners
+        rounded = np.where(abs(point) > 1e-6 * abs(corners).max(axis=0), point, 0.0)
         listed = [f"{value:.5g}" for value in rounded[:12]] + ["..."] * (len(point) > 12)
         place = f"the point ({', '.join(listed)})"
     first, second = (str(label).replace("{}", "{ }") for label in labels)

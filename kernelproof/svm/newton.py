@@ -60,7 +60,7 @@ def _direction(factor: Floats, slopes: Floats) -> Floats:
     return np.asarray(step - step.mean())
 
 
-@compiled("contract")
+@compiled("contract", entry=True)
 def _without(factor: Floats, gone: int) -> Floats:
     """The upper Cholesky factor of the same matrix less one row and column, by rotations."""
     size = len(factor) - 1

@@ -46,11 +46,10 @@ def pair_scores(
 ) -> Floats:
     """One row of scores for each pair of classes. `gram` pairs support vectors with new points."""
     scores = np.zeros((len(biases), size))
-    product = gram.product_on(np.arange(size))
     # With two classes both groups feed the one score, and a single call has less overhead.
     groups = _groups(counts) if len(counts) > 2 else [(np.arange(counts.sum()), [0])]
     for members, pairs in groups:
-        scores[pairs] += product(members, coefficients[:, members].T)
+        scores[pairs] += gram.product(members, coefficients[:, members].T, np.arange(size))
     scores += biases[:, None]
     # A point on the boundary must not get its label from the sign of a rounding error.
     doubtful = np.flatnonzero(((scores != 0) & (abs(scores) < _NEAR_ZERO)).any(axis=0))

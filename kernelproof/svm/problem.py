@@ -7,16 +7,21 @@ term leaves the solver without a case for each sign. With g = Kw + linear, the w
 when no weight that can rise has a smaller gradient than one that can fall.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from kernelproof.formula.functions import Floats
-from kernelproof.svm.progress import Watcher
 from kernelproof.tiles.gram import Gram, Indexes
 
+Watcher = Callable[[float], None]
 Status = Literal["converged", "step_limit", "lost_precision", "unbounded"]
+
+# The solver keeps a column for each variable in two arrays, `state` and `names`. Their rows:
+WEIGHT, GRADIENT, LOWER, UPPER = range(4)
+VARIABLE, POINT = range(2)
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Problem:
     lower: Floats
     upper: Floats
     floor: float = -np.inf
+    repeats_points: bool = False  # only a hint, which saves computing a point's values twice
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,10 @@ def objective(problem: Problem, weights: Floats, gradient: Floats) -> float:
 
 def duality_gap(problem: Problem, solution: Solution) -> float:
     """The primal objective less the dual one: a bound on the distance of each from the optimum."""
-    slope, weights = solution.gradient + solution.bias, solution.weights
-    room = np.where(slope > 0, weights - problem.lower, weights - problem.upper)
+    return gap_at(solution.weights, solution.gradient + solution.bias, problem.lower, problem.upper)
+
+
+def gap_at(weights: Floats, slope: Floats, lower: Floats, upper: Floats) -> float:
+    room = weights - np.where(slope > 0, lower, upper)
     with np.errstate(over="ignore"):
         return float(slope @ room)

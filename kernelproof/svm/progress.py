@@ -1,10 +1,12 @@
 """Let a caller watch the fits that it starts, without a parameter on every estimator."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-Watcher = Callable[[float], None]
+from kernelproof.formula.functions import Floats
+from kernelproof.svm.problem import GRADIENT, LOWER, UPPER, WEIGHT, Watcher, gap_at
 
 _WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
@@ -33,3 +35,16 @@ def part_watchers(count: int) -> list[Watcher | None]:
         return report
 
     return [of_part(part) for part in range(count)]
+
+
+def solved_share(
+    state: Floats, ends: tuple[float, float], objective: float, tolerance: float
+) -> float:
+    """Most of the time goes into closing the duality gap, and the rest into the last digits."""
+    low, high = ends
+    if high - low <= tolerance:
+        return 1.0
+    gap = gap_at(state[WEIGHT], state[GRADIENT] - (low + high) / 2, state[LOWER], state[UPPER])
+    closed = abs(objective) / (abs(objective) + gap + 1e-300)
+    digits = 1 / (1 + math.log10((high - low) / tolerance))
+    return 0.8 * closed + 0.2 * digits

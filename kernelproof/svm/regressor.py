@@ -70,7 +70,7 @@ class SVR(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A sample weight of 0 drops a row, and one of 2 repeats it."""
         X, y = self._begin(X, y, y_numeric=True)
-        if self.C == np.inf:
+        if np.inf == self.C:
             raise InputError("C must be finite for regression")
         with as_input_errors():
             targets = np.asarray(y, dtype=float)

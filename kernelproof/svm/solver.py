@@ -1,105 +1,165 @@
-"""The working-set method for the problem stated in `problem.py`."""
+"""The working-set method for the problem stated in `problem.py`.
+
+Most of the way is covered with the kernel in float32. The gradient is then computed afresh in
+float64, which the rest of the way and every decision about convergence use.
+"""
+
+import math
+from contextlib import suppress
 
 import numpy as np
 
 from kernelproof.formula.functions import Floats
+from kernelproof.svm.active_set import ActiveSet
 from kernelproof.svm.block import solve_block
-from kernelproof.svm.problem import Problem, Settings, Solution, Status, objective
-from kernelproof.svm.working_set import BLOCK_SIZE, ActiveSet
-from kernelproof.tiles.gram import Indexes
+from kernelproof.svm.problem import (
+    GRADIENT,
+    POINT,
+    WEIGHT,
+    Problem,
+    Settings,
+    Solution,
+    Status,
+    objective,
+)
+from kernelproof.svm.progress import solved_share
+from kernelproof.svm.working_set import block_size, choose_block, in_play, measure
+from kernelproof.tiles.cache import with_cache
+from kernelproof.tiles.gram import Gram
+from kernelproof.tiles.rows import RowError
 
-_EPSILON = float(np.finfo(float).eps)
+_SMALL = 512  # so many variables are solved as one block, in float64
+_SMALL_PROBLEM_BONUS = 1e-6  # which gives six more digits almost for free
 _BLOCK_PROGRESS = 0.2  # solving a block further is wasted, since the next one disturbs it
-_SMALL_PROBLEM_BONUS = 1e-6  # a problem of one block gets six more digits almost for free
+_ROUGH_MARGIN = 0.9  # of the tolerance, so that float64 seldom finds more to do
+_WORTH_SHRINKING = 0.2  # the share of settled variables that pays for moving the rest
 _ROUND_COST = 256  # the fewest steps that a round counts as, so that the limit bounds rounds too
 
 
 def solve(problem: Problem, settings: Settings) -> Solution:
     """Converged means that, over all variables, no pair violates optimality by over `tolerance`."""
-    return _Run(problem, settings.tolerance, settings.max_steps).finish(settings.shrinking)
+    weights, steps = np.zeros(len(problem.points)), 0
+    if len(weights) > _SMALL and problem.gram.rough:
+        with suppress(RowError):  # float64 may not overflow
+            weights, steps = _Run(problem, problem.gram.rough, settings, weights, 0).approach()
+    return _Run(problem, problem.gram, settings, weights, steps).finish()
 
 
 class _Run:
-    def __init__(self, problem: Problem, tolerance: float, max_steps: int | None) -> None:
-        self.problem, self.tolerance = problem, tolerance
-        self.active = ActiveSet(problem)
-        self.lengths = np.sqrt(abs(problem.gram.diagonal))
-        self.steps, self.objective = 0, 0.0
-        self.max_steps = _default_limit(problem) if max_steps is None else max_steps
-        self.rounds_left = max(self.max_steps, _default_limit(problem)) // _ROUND_COST
-        # Estimates of the rounding in a gradient: computed afresh, and left by the updates so far.
-        self.noise, self.drift = 0.0, 0.0
-        self.least_noise = 4 * _EPSILON * float(abs(problem.linear).max())
+    def __init__(
+        self, problem: Problem, gram: Gram, settings: Settings, weights: Floats, steps: int
+    ) -> None:
+        self.problem, self.settings, self.tolerance = problem, settings, settings.tolerance
+        self.gram = with_cache(gram, problem.points, settings.cache_megabytes)
+        self.steps, limit = steps, _default_limit(problem)
+        self.max_steps = limit if settings.max_steps is None else settings.max_steps
+        self.rounds_left = max(self.max_steps, limit) // _ROUND_COST
+        self.epsilon = float(np.finfo(gram.real).eps)
+        self.least_noise = 4 * self.epsilon * float(abs(problem.linear).max())
+        self.stuck = False
+        self._start_from(weights)
 
-    def finish(self, shrinking: bool) -> Solution:
-        active, block = self.active, np.arange(0)
+    def approach(self) -> tuple[Floats, int]:
+        """Weights near the optimum, and the steps that they took."""
+        self.tolerance *= _ROUGH_MARGIN
+        self._descend(self.tolerance)
+        return self.active.in_order(WEIGHT), self.steps
+
+    def finish(self) -> Solution:
         # Variables set aside early may have come back into play, so look once before the end.
-        checkpoint = 10 * self.tolerance
-        stuck = False
+        if not self.steps:
+            self._descend(10 * self.tolerance)
         while True:
-            settled = stuck or active.violation <= max(self.tolerance, self.noise)
-            spent = self.steps >= self.max_steps or self.rounds_left <= 0
-            ending = settled or spent or self.objective < self.problem.floor
-            if not active.is_whole and (ending or active.violation <= checkpoint):
-                block, checkpoint, stuck = active.restore(block), 0.0, False
-            elif ending and self.drift > self.tolerance / 100:
-                active.recompute()
-                self.drift = 0.0
-            elif ending:
-                return self._solution(spent)
+            if not self.active.is_whole:
+                self.active.restore()
+                self.stuck = False
+                self._measure()
+            elif not self._is_done(self.tolerance):
+                self._descend(self.tolerance)
+            elif self.drift > self.tolerance / 100:
+                self._start_from(self.active.in_order(WEIGHT))
             else:
-                block = active.next_block(active.shrink(block) if shrinking else block)
-                stuck = not self._improve(block)
+                return self._solution()
 
-    def _improve(self, block: Indexes) -> bool:
-        """Solve one block. False if rounding kept every weight where it was."""
+    def _start_from(self, weights: Floats) -> None:
+        self.active, self.block = ActiveSet(self.problem, self.gram, weights), np.arange(0)
+        self.objective = objective(self.problem, weights, self.active.state[GRADIENT])
+        self.drift = 0.0  # the rounding that updates have left in the gradient
+        self._measure()
+
+    def _measure(self) -> None:
         active = self.active
-        points, weights = active.points[block], active.weights[block]
-        # The block solver ranks gradients by their leading bits, so remove what they share.
-        middle = (active.low + active.high) / 2
-        before = active.gradient[block] - middle
-        self.steps += solve_block(
-            self.problem.gram.block(points, points),
-            before.copy(),
-            weights,
-            active.lower[block],
-            active.upper[block],
-            max(self._block_tolerance(), self.noise / 2, self.least_noise),
-            self.max_steps - self.steps,
+        self.low, self.high, self.free, magnitude = measure(
+            active.state, active.names, active.size, self.gram.diagonal
         )
-        self.rounds_left -= 1
-        change = active.move(block, weights)
-        self.objective += float(change @ (before + active.gradient[block] - middle)) / 2
-        self.drift += self._rounding(change, points)
-        self.noise = self.least_noise + self._rounding(active.weights, active.points)
-        return bool(change.any())
+        self.violation = self.high - self.low
+        self.noise = self.least_noise + self.epsilon * magnitude  # in a gradient computed afresh
+
+    @property
+    def _is_spent(self) -> bool:
+        return self.steps >= self.max_steps or self.rounds_left <= 0
+
+    def _is_done(self, violation: float) -> bool:
+        settled = self.stuck or self.violation <= max(violation, self.noise)
+        return settled or self._is_spent or self.objective < self.problem.floor
+
+    def _descend(self, violation: float) -> None:
+        while not self._is_done(violation):
+            self._choose()
+            self._improve()
+            if self.settings.watcher:
+                state = self.active.state[:, : self.active.size]
+                ends = self.low, self.high
+                self.settings.watcher(solved_share(state, ends, self.objective, self.tolerance))
+
+    def _choose(self) -> None:
+        active, ends = self.active, (self.low, self.high)
+        room = _SMALL if len(self.problem.points) <= _SMALL else block_size(active.size, self.free)
+        if self.settings.shrinking and active.size > room:
+            keep, count = in_play(active.state, active.size, *ends)
+            if count <= (1 - _WORTH_SHRINKING) * active.size:
+                self.block = active.keep_only(keep, self.block)
+        if active.size <= room:
+            self.block = np.arange(active.size)
+        else:
+            self.block = choose_block(active.state, active.size, *ends, self.block, room)
+
+    def _improve(self) -> None:
+        active, block = self.active, self.block
+        points, own = active.names[POINT].take(block), active.state.take(block, axis=1)
+        middle = (self.low + self.high) / 2  # what the gradients share would waste digits
+        own[GRADIENT] -= middle
+        tolerance = max(self._block_tolerance(), self.noise / 2, self.least_noise)
+        steps, precise = solve_block(self.gram, points, own, tolerance, self.max_steps - self.steps)
+        self.steps, self.rounds_left = self.steps + steps, self.rounds_left - 1
+        change = active.move(block, points, own[WEIGHT])
+        after = active.state[GRADIENT].take(block) - middle
+        self.objective += float(change @ (own[GRADIENT] + after)) / 2
+        self.stuck = not (precise and np.count_nonzero(change))
+        self._measure()
+        self.drift += self.noise
 
     def _block_tolerance(self) -> float:
-        if len(self.problem.points) <= BLOCK_SIZE:
+        if len(self.problem.points) <= _SMALL:
             return self.tolerance * _SMALL_PROBLEM_BONUS
-        if len(self.active.points) <= BLOCK_SIZE:
+        if self.active.size == len(self.block):
             return self.tolerance / 2
-        return max(self.tolerance / 2, _BLOCK_PROGRESS * self.active.violation)
+        return max(self.tolerance / 2, _BLOCK_PROGRESS * self.violation)
 
-    def _rounding(self, weights: Floats, points: Indexes) -> float:
-        """The typical error of K @ weights at these points, as |K[i, j]| <= length i * length j."""
-        used = np.flatnonzero(weights)
-        lengths = self.lengths[points[used]]
-        return float(_EPSILON * lengths.max(initial=0) * np.linalg.norm(weights[used] * lengths))
-
-    def _solution(self, spent: bool) -> Solution:
-        active = self.active
-        status: Status = "step_limit" if spent else "lost_precision"
+    def _solution(self) -> Solution:
+        status: Status = "step_limit" if self._is_spent else "lost_precision"
         if self.objective < self.problem.floor:
             status = "unbounded"
-        elif max(active.violation, self.noise) <= self.tolerance:
+        elif max(self.violation, self.noise) <= self.tolerance:
             status = "converged"
-        free = (active.lower < active.weights) & (active.weights < active.upper)
-        ends = [end for end in (active.low, active.high) if np.isfinite(end)]
-        bias = -float(np.mean(active.gradient[free] if free.any() else ends or 0.0))
+        problem = self.problem
+        weights, gradient = self.active.in_order(WEIGHT), self.active.in_order(GRADIENT)
+        free = gradient[(problem.lower < weights) & (weights < problem.upper)].tolist()
+        levels = free or [end for end in (self.low, self.high) if math.isfinite(end)] or [0.0]
+        bias = -math.fsum(levels) / len(levels)
         bias = bias if abs(bias) > self.noise else 0.0
-        value = objective(self.problem, active.weights, active.gradient)
-        return Solution(active.weights, active.gradient, value, bias, status, self.steps)
+        value = objective(problem, weights, gradient)
+        return Solution(weights, gradient, value, bias, status, self.steps)
 
 
 def _default_limit(problem: Problem) -> int:

@@ -10,9 +10,9 @@ from kernelproof.formula import tree
 from kernelproof.formula.functions import Floats
 from kernelproof.svm import diagnostics
 from kernelproof.svm.base import KernelEstimator
-from kernelproof.svm.problem import Expansion, Settings
-from kernelproof.svm.progress import Watcher
+from kernelproof.svm.problem import Expansion, Settings, Watcher
 from kernelproof.tiles.gram import Indexes
+from kernelproof.tiles.points import Rows
 
 
 class SupportVectorEstimator(KernelEstimator):
@@ -47,7 +47,7 @@ class SupportVectorEstimator(KernelEstimator):
             outcome = f"{fit.status} in {fit.steps:,} steps, gap {fit.duality_gap:.3g}"
             print(f"{name}: {outcome}", file=sys.stderr)
 
-    def _finish(self, fits: Sequence[Expansion], rows: Floats, support: Indexes) -> None:
+    def _finish(self, fits: Sequence[Expansion], rows: Rows, support: Indexes) -> None:
         self.shape_fit_ = rows.shape
         self.dual_objective_ = sum(fit.dual_objective for fit in fits)
         self.duality_gap_ = sum(fit.duality_gap for fit in fits)

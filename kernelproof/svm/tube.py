@@ -25,6 +25,7 @@ def fit_tube(
         np.concatenate([offset - targets + epsilon, offset - targets - epsilon]),
         np.concatenate([zeros, -penalties]),
         np.concatenate([penalties, zeros]),
+        repeats_points=True,
     )
     solution = solve(problem, settings)
     weights = solution.weights.reshape(2, -1).sum(axis=0)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from kernelproof.algebra.basic import RBF, Linear, Polynomial
 from kernelproof.algebra.kernel import Kernel
@@ -24,6 +25,7 @@ from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import require_scalar
 from kernelproof.tables.decide import verify_table
+from kernelproof.tiles.points import Rows, dense_chunks, rows_outside
 from kernelproof.tiles.rows import RowError
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.verdicts.attempts import prove_claim
@@ -57,12 +59,18 @@ def named_kernel(name: str, gamma: float, degree: int, coef0: float) -> Kernel |
     return f"tanh{inner}" if name == "sigmoid" else f"{inner}^{degree}"
 
 
-def scale_gamma(rows: Floats, weights: Floats) -> float:
+def scale_gamma(rows: Rows, weights: Floats) -> float:
     """1 / (columns * variance), counting a row as often as its weight says."""
+    shares = weights / (weights.sum() * rows.shape[1])
     with np.errstate(all="ignore"):
-        mean = np.average(rows.mean(axis=1), weights=weights)
-        variance = np.average(((rows - mean) ** 2).mean(axis=1), weights=weights)
-        gamma = 1 / (rows.shape[1] * variance) if np.ptp(rows) else 1.0
+        mean = float(shares @ (rows @ np.ones(rows.shape[1])))
+        if issparse(rows):
+            variance = shares @ (rows.power(2) @ np.ones(rows.shape[1])) - mean * mean
+        else:
+            gaps = (chunk - mean for chunk in dense_chunks(rows))
+            variance = shares @ np.concatenate([np.einsum("ij,ij->i", g, g) for g in gaps])
+        varies = variance > 1e-12 * mean * mean or rows.min() < rows.max()
+        gamma = 1 / (rows.shape[1] * variance) if varies else 1.0
     if not 0 < gamma < np.inf:
         raise InputError(
             "the variance of the data is beyond the range of floats; scale the columns"
@@ -72,7 +80,7 @@ def scale_gamma(rows: Floats, weights: Floats) -> float:
 
 def verdict_for(
     kernel: Subject,
-    rows: Floats,
+    rows: Rows,
     domain: str | None,
     assume: str | Iterable[str],
     values: Mapping[str, float],
@@ -96,7 +104,7 @@ def verdict_for(
 
 
 def _verdict_for_function(
-    function: Callable[..., Any], rows: Floats, domain: str | None, timeout: float
+    function: Callable[..., Any], rows: Rows, domain: str | None, timeout: float
 ) -> Verdict:
     given = parse_domain("R^n" if domain is None else domain)
     _require_width(given, rows.shape[1])
@@ -113,12 +121,15 @@ def _verdict_for_function(
 
 
 def _on_usual_domains(
-    claim: Claim, rows: Floats, timeout: float, source: type[FormulaSource]
+    claim: Claim, rows: Rows, timeout: float, source: type[FormulaSource]
 ) -> Verdict:
     usual = (parse_domain(f"{name}^{rows.shape[1]}") for name in _DOMAINS)
-    claims = [replace(claim, domain=d) for d in usual if d.contains_rows(rows).all()]
-    for candidate in claims:
-        if proof := prove_claim(candidate, timeout / 2):
+    claims = []
+    for domain in usual:
+        if len(rows_outside(domain, rows)):
+            continue
+        claims.append(replace(claim, domain=domain))
+        if proof := prove_claim(claims[-1], timeout / 2):
             return Verdict.of_proof(proof)
     return _failure(claims, timeout, source)
 
@@ -167,7 +178,7 @@ def _require_width(domain: Domain, width: int, claim: Claim | None = None) -> No
         require_scalar(claim.formula, width)
 
 
-def require_verified(verdict: Verdict, rows: Floats, allow_unverified: bool) -> bool:
+def require_verified(verdict: Verdict, rows: Rows, allow_unverified: bool) -> bool:
     """Whether a proof covers these rows. If not, raise, or warn if that is allowed."""
     if not allow_unverified:
         verdict.require_proved()
@@ -175,7 +186,7 @@ def require_verified(verdict: Verdict, rows: Floats, allow_unverified: bool) -> 
     if verdict.status != "proved":
         _warn_unverified(f"the verdict on {formula} is {verdict.status!r}")
         return False
-    outside = np.flatnonzero(~verdict.claim.domain.contains_rows(rows))
+    outside = rows_outside(verdict.claim.domain, rows)
     if not len(outside):
         return True
     where = f"outside {verdict.domain}, where {formula} is proved to be a kernel"

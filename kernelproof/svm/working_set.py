@@ -1,135 +1,131 @@
-"""Which variables the solver looks at: the active ones, and a block among those."""
+"""Choose which variables to look at, and which of those to solve for next."""
 
-from dataclasses import dataclass
+import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kernelproof.formula.functions import Floats
-from kernelproof.svm.problem import Problem
-from kernelproof.tiles.gram import Indexes
+from kernelproof.svm.problem import GRADIENT, LOWER, POINT, UPPER, WEIGHT
+from kernelproof.tiles.code import WIDTH, Indexes
+from kernelproof.tiles.jit import compiled
 
-BLOCK_SIZE = 512  # its Gram matrix takes 2 MB
-_MANY = 16 * BLOCK_SIZE  # from here on, updating the gradient dwarfs even a block twice the size
+_BINS = 256
 _SERIOUS = 0.15  # the share of the worst violation from which a variable is worth a place
-_WORTH_SHRINKING = 0.2  # the share of settled variables that pays for packing the rest again
+_CARRIED = 0.4  # the most of a block that is kept from the last
+_MOST_PANELS = 8
 
 
-@dataclass(frozen=True)
-class _SetAside:
-    """Variables whose gradient is that of the weights `then`."""
-
-    variables: Indexes
-    then: Floats
+def block_size(active: int, free: int) -> int:
+    """A block costs its size squared, and updating the gradient its size times `active`. It should
+    also hold the `free` variables, which all pull at each other."""
+    return WIDTH * min(_MOST_PANELS, max(1, round(max(4 * math.sqrt(active), free) / WIDTH)))
 
 
-class ActiveSet:
-    """The variables that may still move, in contiguous arrays.
+@compiled("nnan", "nsz", "reassoc", entry=True)
+def measure(
+    state: Floats, names: Indexes, size: int, diagonal: Floats
+) -> tuple[float, float, int, float]:
+    """The least gradient of a weight that can rise, and the greatest of one that can fall; how many
+    can do both; and the typical size of the terms of K @ weights."""
+    low, high, free, total, longest = np.inf, -np.inf, 0, 0.0, 0.0
+    for k in range(size):
+        slope, weight = state[GRADIENT, k], state[WEIGHT, k]
+        rises, falls = weight < state[UPPER, k], weight > state[LOWER, k]
+        up, down = slope if rises else np.inf, slope if falls else -np.inf
+        low, high = up if up < low else low, down if down > high else high
+        free += rises & falls
+    for k in range(size):
+        if state[WEIGHT, k] != 0:
+            square = abs(diagonal[names[POINT, k]])  # |K[i, j]| <= length i * length j
+            longest, total = max(longest, square), total + state[WEIGHT, k] ** 2 * square
+    return low, high, free, math.sqrt(longest) * math.sqrt(total)
 
-    The others keep the gradient they had when they were set aside, until `restore`.
+
+@compiled(entry=True)
+def in_play(state: Floats, size: int, low: float, high: float) -> tuple[NDArray[np.bool_], int]:
+    """Which variables are in a violating pair, and how many."""
+    keep, count = np.empty(size, np.bool_), 0
+    for k in range(size):
+        slope, weight = state[GRADIENT, k], state[WEIGHT, k]
+        rises, falls = weight < state[UPPER, k], weight > state[LOWER, k]
+        keep[k] = kept = rises & (slope <= high) | falls & (slope >= low)
+        count += kept
+    return keep, count
+
+
+@compiled(entry=True)
+def choose_block(
+    state: Floats, size: int, low: float, high: float, last: Indexes, room: int
+) -> Indexes:
+    """Free variables from the last block, then violators from both ends of the gradient.
+
+    Without the former, successive blocks undo each other's work.
     """
-
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-        self._all_weights = np.zeros(len(problem.points))
-        self._all_gradient = problem.linear.astype(float)
-        self._aside: list[_SetAside] = []
-        self._activate(np.arange(len(problem.points)))
-
-    @property
-    def is_whole(self) -> bool:
-        return not self._aside
-
-    def move(self, block: Indexes, weights: Floats) -> Floats:
-        """Give new weights to a block, and return the change."""
-        change = weights - self.weights[block]
-        changed = np.flatnonzero(change)
-        self.gradient += self._product(self.points[block[changed]], change[changed, None])[0]
-        self.weights[block] = weights
-        self._measure()
-        return change
-
-    def next_block(self, last: Indexes) -> Indexes:
-        """Free variables from the last block, then violators from both ends of the gradient.
-
-        Without the former, successive blocks undo each other's work.
-        """
-        if len(self.points) <= BLOCK_SIZE:
-            return np.arange(len(self.points))
-        size = BLOCK_SIZE * (2 if len(self.points) >= _MANY else 1)
-        free = np.isfinite(self._rising[last]) & np.isfinite(self._falling[last])
-        chosen = last[free][-size // 2 :]
-        # Free variables share one gradient at the optimum, which others are measured against.
-        level = np.median(self.gradient[chosen]) if len(chosen) else (self.low + self.high) / 2
-        for ends_left, excess, least in (
-            (2, level - self._rising, level - self.high),
-            (1, self._falling - level, self.low - level),
-        ):
-            violating = excess > least
-            violating[chosen] = False
-            candidates = np.flatnonzero(violating)
-            picks = _spread_over_worst(excess[candidates], (size - len(chosen)) // ends_left)
-            chosen = np.concatenate([chosen, candidates[picks]])
-        return chosen
-
-    def shrink(self, block: Indexes) -> Indexes:
-        """Set aside the variables that are in no violating pair. Returns `block` renumbered."""
-        keep = (self._rising <= self.high) | (self._falling >= self.low)
-        if len(keep) <= BLOCK_SIZE or np.count_nonzero(keep) > (1 - _WORTH_SHRINKING) * len(keep):
-            return block
-        self._write_back()
-        self._aside.append(_SetAside(self._variables[~keep], self._all_weights.copy()))
-        self._activate(self._variables[keep])
-        return (np.cumsum(keep) - 1)[block[keep[block]]]
-
-    def restore(self, block: Indexes) -> Indexes:
-        """Make every variable active again. Returns `block` renumbered."""
-        block = self._variables[block]
-        if self._aside:
-            self._write_back()
-            for group in self._aside:
-                change = self._all_weights - group.then
-                self._all_gradient[group.variables] += self._effect(change, group.variables)
-            self._aside.clear()
-            self._activate(np.arange(len(self._all_weights)))
-        return block
-
-    def recompute(self) -> None:
-        """Clear the rounding that updates have left in the gradient of the whole set."""
-        self.gradient = self._problem.linear + self._effect(self.weights, self._variables)
-        self._measure()
-
-    def _effect(self, change: Floats, variables: Indexes) -> Floats:
-        changed, points = np.flatnonzero(change), self._problem.points
-        product = self._problem.gram.product_on(points[variables])
-        return np.asarray(product(points[changed], change[changed, None])[0])
-
-    def _write_back(self) -> None:
-        self._all_weights[self._variables] = self.weights
-        self._all_gradient[self._variables] = self.gradient
-
-    def _activate(self, variables: Indexes) -> None:
-        problem = self._problem
-        self._variables, self.points = variables, problem.points[variables]
-        self.lower, self.upper = problem.lower[variables], problem.upper[variables]
-        self.weights, self.gradient = self._all_weights[variables], self._all_gradient[variables]
-        self._product = problem.gram.product_on(self.points)
-        self._measure()
-
-    def _measure(self) -> None:
-        self._rising = np.where(self.weights < self.upper, self.gradient, np.inf)
-        self._falling = np.where(self.weights > self.lower, self.gradient, -np.inf)
-        self.low, self.high = float(self._rising.min()), float(self._falling.max())
-        self.violation = self.high - self.low
+    block, taken = np.empty(room, np.intp), np.zeros(size, np.bool_)
+    count, total, spare = 0, 0.0, -int(room * _CARRIED)
+    for k in last:
+        spare += state[LOWER, k] < state[WEIGHT, k] < state[UPPER, k]
+    for k in last:
+        if state[LOWER, k] < state[WEIGHT, k] < state[UPPER, k]:
+            spare -= 1
+            if spare < 0:  # the oldest make way
+                block[count], taken[k] = k, True
+                count, total = count + 1, total + state[GRADIENT, k]
+    # Free variables share one gradient at the optimum, which others are measured against.
+    level = total / count if count else (low + high) / 2
+    candidates, excesses = np.empty(size + 1, np.intp), np.empty(size + 1)
+    bins = np.empty(_BINS + 1, np.intp)
+    for ends_left in (2, 1):
+        sign, bound = (-1.0, UPPER) if ends_left == 2 else (1.0, LOWER)
+        least, worst = (
+            (level - high, level - low) if ends_left == 2 else (low - level, high - level)
+        )
+        found = np.uintp(0)
+        for k in range(size):
+            excess = sign * (state[GRADIENT, k] - level) - least
+            candidates[found], excesses[found] = k, excess
+            found += np.uintp((excess > 0) & (state[WEIGHT, k] != state[bound, k]) & ~taken[k])
+        wanted = (room - count) // ends_left
+        picked = _pick(
+            excesses[:found], high - low, _SERIOUS * worst - least, wanted, bins, block[count:]
+        )
+        for place in range(count, count + picked):
+            block[place] = candidates[block[place]]
+            taken[block[place]] = True
+        count += picked
+    return block[:count]
 
 
-def _spread_over_worst(excess: Floats, count: int) -> Indexes:
-    """The worst violator, and others evenly by rank among the serious ones.
+@compiled()
+def _pick(
+    excesses: Floats, most: float, serious: float, wanted: int, bins: Indexes, picks: Indexes
+) -> int:
+    """The worst violator, and others evenly among the serious ones. Returns their number.
 
     The very worst tend to be neighbours, so that moving a few of them satisfies the rest.
     """
-    if len(excess) <= count:
-        return np.arange(len(excess))
-    pool = np.flatnonzero(excess > _SERIOUS * excess.max())
-    if len(pool) <= count:
-        return np.argpartition(-excess, count)[:count]
-    return pool[np.argsort(-excess[pool])[np.arange(count) * len(pool) // count]]
+    if not len(excesses):
+        return 0
+    for b in range(len(bins)):
+        bins[b] = 0
+    scale, worst = _BINS / most, 0
+    for c in range(len(excesses)):
+        bins[_bin(excesses[c] * scale)] += 1
+        worst = c if excesses[c] > excesses[worst] else worst
+    cut, pool = _BINS + 1, -1
+    while cut > 0 and (pool < wanted - 1 or cut > _bin(serious * scale)):
+        cut -= 1
+        pool += bins[cut]
+    picks[0], count, credit = worst, 1, 0
+    for c in range(len(excesses)):
+        credit += min(wanted - 1, pool) * ((_bin(excesses[c] * scale) >= cut) & (c != worst))
+        if credit >= pool > 0:
+            picks[count] = c
+            count, credit = count + 1, credit - pool
+    return count
+
+
+@compiled()
+def _bin(place: float) -> int:
+    return int(max(0.0, min(float(_BINS), place)))

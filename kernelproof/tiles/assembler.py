@@ -5,7 +5,8 @@ from functools import reduce
 
 import numpy as np
 
-from kernelproof.tiles.machine import Code, Op
+from kernelproof.formula.functions import Floats
+from kernelproof.tiles.code import Indexes, Op
 
 Value = int  # the position of the instruction that computes it
 _Instruction = tuple[Op, tuple[int, ...], tuple[float, ...]]
@@ -57,7 +58,10 @@ class Assembler:
         square = self.emit(Op.MULTIPLY, root, root)
         return self.emit(Op.MULTIPLY, square, value) if exponent % 2 else square
 
-    def finish(self, result: Value, products: list[tuple[int, int]]) -> Code:
+    def finish(self, result: Value, features: int) -> tuple[Indexes, Floats, int]:
+        """The instructions, their numbers, and how many registers they use."""
+        if self._instructions[result][0] in (Op.RIGHT, Op.PAIRING):
+            result = self.emit(Op.AFFINE, result, numbers=(1.0, 0.0))
         last_use = {result: result}
         for value in range(result, -1, -1):
             if value in last_use:
@@ -65,20 +69,25 @@ class Assembler:
                     last_use.setdefault(operand, value)
         register: dict[Value, int] = {}
         spare: list[int] = []
-        count = 0
-        instructions, numbers = np.zeros((len(last_use), 5), np.int64), np.zeros((len(last_use), 3))
-        for position, value in enumerate(sorted(last_use)):
+        count = features
+        instructions, numbers = [], []
+        for value in sorted(last_use):
             op, operands, constants = self._instructions[value]
+            if op in (Op.RIGHT, Op.PAIRING):
+                register[value] = operands[0] if op is Op.RIGHT else -1 - operands[0]
+                continue
             # The target is chosen before the inputs are released: LLVM's vector loops fall back
             # to scalar ones when their output overlaps an input.
             register[value] = spare.pop() if spare else count
             count = max(count, register[value] + 1)
             inputs = self._inputs(value)
-            fields = [op, register[value], *([register[i] for i in inputs] or operands)]
-            instructions[position, : len(fields)] = fields
-            numbers[position, : len(constants)] = constants
-            spare.extend(register[i] for i in set(inputs) if last_use[i] == value)
-        return Code(instructions, numbers, np.array(products, np.int64).reshape(-1, 2), count)
+            fields = [register[i] for i in inputs] or operands
+            instructions.append((op, register[value], *fields, 0, 0, 0)[:5])
+            numbers.append((*constants, 0.0, 0.0, 0.0)[:3])
+            spare += [
+                register[i] for i in set(inputs) if last_use[i] == value and register[i] >= features
+            ]
+        return np.array(instructions, np.intp), np.array(numbers, float), count
 
     def _inputs(self, value: Value) -> tuple[Value, ...]:
         op, operands, _ = self._instructions[value]

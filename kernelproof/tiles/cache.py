@@ -3,19 +3,22 @@
 import numpy as np
 
 from kernelproof.formula.functions import Floats
-from kernelproof.tiles.gram import Gram, Indexes, Product
+from kernelproof.tiles.code import Reals
+from kernelproof.tiles.gram import Gram, Indexes
 from kernelproof.tiles.jit import compiled
 
-_WORTH_KEEPING = 100  # the work of an entry; below this, reading a whole row back saves little
+_WORTH_KEEPING = 50  # the work of an entry; below this, reading a whole row back saves little
 _LEAST_SHARE = 0.1  # of the rows; a smaller cache fills up before the support vectors are known
 
 
 def with_cache(gram: Gram, points: Indexes, megabytes: float) -> Gram:
     """`gram`, for use among `points` only, with a cache if one of that size would pay."""
-    capacity = int(min(len(points), megabytes * 2**20 / (8 * len(points))))
-    if gram.entry_work < _WORTH_KEEPING or capacity < _LEAST_SHARE * len(points):
+    if gram.entry_work < _WORTH_KEEPING:
         return gram
-    return CachedGram(gram, points, capacity)
+    points = np.unique(points)
+    row_bytes = np.dtype(gram.real).itemsize * len(points)
+    capacity = int(min(len(points), megabytes * 2**20 / row_bytes))
+    return CachedGram(gram, points, capacity) if capacity >= _LEAST_SHARE * len(points) else gram
 
 
 class CachedGram(Gram):
@@ -23,8 +26,8 @@ class CachedGram(Gram):
 
     def __init__(self, source: Gram, points: Indexes, capacity: int) -> None:
         super().__init__(source.workers, source.symmetric)
-        self._source, self._compute_rows = source, source.rows_on(points)
-        self._rows = np.empty((capacity, len(points)))
+        self._source, self._points, self.real = source, points, source.real
+        self._rows = np.empty((capacity, len(points)), source.real)
         self._used = 0
         self._slots = np.full(points.max() + 1, -1)
         self._places = np.zeros(points.max() + 1, dtype=np.intp)
@@ -34,49 +37,46 @@ class CachedGram(Gram):
     def diagonal(self) -> Floats:
         return self._source.diagonal
 
-    def _block(self, rows: Indexes, columns: Indexes) -> Floats:
-        values, kept = np.empty((len(rows), len(columns))), self._slots[rows] >= 0
-        values[kept] = _gather(self._rows, self._slots[rows[kept]], self._places[columns])
-        if not kept.all():
-            values[~kept] = self._source.block(rows[~kept], columns)
-        return values
+    def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
+        slots = self._slots[rows]
+        if (missing := slots < 0).any():
+            values[missing] = self._source.block(rows[missing], columns)
+        _gather(self._rows, slots, self._places[columns], values)
 
-    def _product_on(self, columns: Indexes) -> Product:
-        compute = self._source.product_on(columns)
-
-        def multiply(rows: Indexes, weights: Floats) -> Floats:
-            self._keep(rows)
-            kept = self._slots[rows] >= 0
-            sums = _combine(self._rows, self._slots[rows[kept]], weights[kept])
-            return np.asarray(sums[:, self._places[columns]] + compute(rows[~kept], weights[~kept]))
-
-        return multiply
+    def accumulate(self, rows: Indexes, weights: Floats, columns: Indexes, sums: Floats) -> None:
+        self._keep(rows)
+        slots = self._slots[rows]
+        if (missing := slots < 0).any():
+            self._source.accumulate(rows[missing], weights[missing], columns, sums)
+        _combine(self._rows, slots, np.ascontiguousarray(weights), self._places[columns], sums)
 
     def _keep(self, rows: Indexes) -> None:
         new = np.unique(rows[self._slots[rows] < 0])[: len(self._rows) - self._used]
         if len(new):
-            slots = self._used + np.arange(len(new))
-            self._rows[slots] = self._compute_rows(new)
-            self._slots[new], self._used = slots, self._used + len(new)
+            end = self._used + len(new)
+            self._source.fill(new, self._points, self._rows[self._used : end])
+            self._slots[new], self._used = np.arange(self._used, end), end
 
 
-@compiled()
-def _gather(rows: Floats, slots: Indexes, places: Indexes) -> Floats:
-    """rows[np.ix_(slots, places)], several times faster."""
-    values = np.empty((len(slots), len(places)))
+@compiled(entry=True)
+def _gather(rows: Reals, slots: Indexes, places: Indexes, values: Reals) -> None:
     for i in range(len(slots)):
-        for j in range(len(places)):
-            values[i, j] = rows[slots[i], places[j]]
-    return values
+        for j in range(len(places) if slots[i] >= 0 else 0):
+            values[i, j] = rows[np.uintp(slots[i]), np.uintp(places[j])]
 
 
-@compiled("contract")
-def _combine(rows: Floats, slots: Indexes, weights: Floats) -> Floats:
-    """weights.T @ rows[slots], without the copy."""
-    sums = np.zeros((weights.shape[1], rows.shape[1]))
-    for i in range(len(slots)):
-        for k in range(weights.shape[1]):
-            slot, weight = slots[i], weights[i, k]
-            for j in range(rows.shape[1]):
-                sums[k, j] += weight * rows[slot, j]
-    return sums
+@compiled("contract", entry=True)
+def _combine(rows: Reals, slots: Indexes, weights: Floats, places: Indexes, sums: Floats) -> None:
+    """Whole rows stream from memory faster than a scattered eighth of them."""
+    whole = 8 * len(places) > rows.shape[1]
+    for k in range(weights.shape[1]):
+        totals = np.zeros(rows.shape[1] if whole else 0)
+        for i in range(len(slots)):
+            slot, weight = np.uintp(slots[i]), weights[i, k]
+            if slots[i] >= 0:
+                for j in range(len(totals)):
+                    totals[j] += weight * rows[slot, j]
+                for j in range(0 if whole else len(places)):
+                    sums[k, j] += weight * rows[slot, np.uintp(places[j])]
+        for j in range(len(places) if whole else 0):
+            sums[k, j] += totals[places[j]]

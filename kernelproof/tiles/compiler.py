@@ -12,28 +12,39 @@ import numpy as np
 
 from kernelproof.formula import tree
 from kernelproof.formula.floats import evaluate_vectors
-from kernelproof.formula.functions import FUNCTIONS, Floats
+from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.interval import NONNEGATIVE, Interval
 from kernelproof.formula.tree import Call, Expr, Reduce
 from kernelproof.tiles import patterns
 from kernelproof.tiles.assembler import Assembler, UnsupportedError, Value
-from kernelproof.tiles.machine import Code, Op
+from kernelproof.tiles.code import Code, Features, Op
+from kernelproof.tiles.layout import Layout
+from kernelproof.tiles.pairings import GROUP
+from kernelproof.tiles.points import Rows, dense, map_rows
 
 _OPERATORS = {"+": Op.ADD, "*": Op.MULTIPLY, "/": Op.DIVIDE, "^": Op.POWER}
 _FOLDS = {"sum": Op.ADD, "prod": Op.MULTIPLY, "maxnorm": Op.MAX}
+_SLOW_OPS = Op.EXP, Op.SQRT, Op.DIVIDE
 _MAX_UNROLLED_POWER = 64  # repeated squaring loses a bit of precision with each doubling
 
 
 @dataclass(frozen=True)
 class Program:
-    """`left` and `right` have one row of features per point."""
-
     code: Code
-    left: Floats
-    right: Floats
+    left: Features
+    right: Features
+    entry_work: float  # the cost of one entry, counted in features of an inner product
+
+    def rounded(self) -> "Program":
+        """The same in float32."""
+        with np.errstate(all="ignore"):
+            left = _rounded(self.left)
+            right = left if self.right is self.left else _rounded(self.right)
+            code = self.code._replace(numbers=self.code.numbers.astype(np.float32))
+        return Program(code, left, right, self.entry_work / 2)
 
 
-def compile_formula(expr: Expr, x: Floats, z: Floats, slack: float) -> Program | None:
+def compile_formula(expr: Expr, x: Rows, z: Rows, slack: float) -> Program | None:
     """None if a function that the evaluator lacks is applied to both points at once."""
     compiler = _Compiler(x, z, slack)
     try:
@@ -41,20 +52,34 @@ def compile_formula(expr: Expr, x: Floats, z: Floats, slack: float) -> Program |
             result = compiler.at(expr, 0)
     except UnsupportedError:
         return None
-    code = compiler.program.finish(result, compiler.products)
-    left, right = (np.ascontiguousarray(np.hstack(side)) for side in compiler.features)
-    return Program(code, left, right)
+    layout = compiler.layout
+    instructions, numbers, registers = compiler.program.finish(result, layout.dense_width)
+    pairings = np.array(layout.pairings, np.intp).reshape(-1, 4)
+    # A shallow panel shares the first-level cache with the strip's pairings. A deep one comes from
+    # further away, and is better used for more points.
+    height = GROUP * (2 if layout.dense_width + layout.sparse_width <= 32 else 16)
+    code = Code(instructions, numbers, pairings, registers, height, layout.sparse_width)
+    work = layout.work + sum(_work(op) for op in instructions[:, 0].tolist())
+    return Program(code, *layout.finish(), work)
+
+
+def _work(op: int) -> int:
+    return 500 if op >= Op.POWER else 40 if op == Op.LOG else 12 if op in _SLOW_OPS else 3
+
+
+def _rounded(features: Features) -> Features:
+    dense, values = features.dense.astype(np.float32), features.values.astype(np.float32)
+    return features._replace(dense=dense, values=values)
 
 
 class _Compiler:
-    def __init__(self, x: Floats, z: Floats, slack: float) -> None:
+    def __init__(self, x: Rows, z: Rows, slack: float) -> None:
         self.x, self.z, self.slack = x, z, slack
         self.program = Assembler()
-        self.features = [np.empty((len(x), 0))], [np.empty((len(z), 0))]
-        self.products: list[tuple[int, int]] = []
+        self.layout = Layout(x.shape[0], z.shape[0])
         self.values: dict[tuple[Expr, int], Value] = {}
         self.lengths: dict[Expr, int] = {}
-        self.tables: dict[Expr, Floats] = {}
+        self.tables: dict[Expr, Rows] = {tree.X: x, tree.Z: z}
         self.starts: dict[Expr, int] = {}
 
     def at(self, node: Expr, index: int) -> Value:
@@ -79,29 +104,27 @@ class _Compiler:
                 return len(entries)
         return max(map(self.length, node.children))
 
-    def _table(self, node: Expr) -> Floats:
+    def _table(self, node: Expr) -> Rows:
         """The values of a node of one point at every such point; one row for a constant."""
+        if "z" in node.inputs and self.z is self.x:
+            node = tree.swap_inputs(node)
         if node not in self.tables:
-            points = self.z if "z" in node.inputs else self.x if node.inputs else self.x[:1]
-            self.tables[node] = evaluate_vectors(node, points, points, slack=self.slack)
+            points = self.z if "z" in node.inputs else self.x if node.inputs else dense(self.x[:1])
+            self.tables[node] = map_rows(
+                lambda rows: evaluate_vectors(node, rows, rows, slack=self.slack), points
+            )
         return self.tables[node]
 
     def _number(self, node: Expr, index: int) -> float:
         return float(self._table(node)[0, index if self.length(node) > 1 else 0])
-
-    def _store(self, left: Floats, right: Floats) -> int:
-        """Add as many features to one side as to the other, and return where they start."""
-        start = sum(part.shape[1] for part in self.features[0])
-        self.features[0].append(left)
-        self.features[1].append(right)
-        return start
 
     def _load(self, node: Expr, index: int) -> Value:
         if not node.inputs:
             return self.program.constant(self._number(node, index))
         of_x = tree.swap_inputs(node) if "z" in node.inputs else node
         if of_x not in self.starts:
-            self.starts[of_x] = self._store(self._table(of_x), self._table(tree.swap_inputs(of_x)))
+            sides = self._table(of_x), self._table(tree.swap_inputs(of_x))
+            self.starts[of_x] = self.layout.store(*sides)
         op = Op.RIGHT if "z" in node.inputs else Op.LEFT
         return self.program.emit(op, self.starts[of_x] + index)
 
@@ -157,12 +180,24 @@ class _Compiler:
         value = self.at(base, index)
         if exponent % 1:
             value = self._confined(value, NONNEGATIVE)
-        if exponent % 0.5 or not 0 < abs(exponent) <= _MAX_UNROLLED_POWER:
+        if exponent % 0.5 and abs(exponent) <= _MAX_UNROLLED_POWER:
+            return self._fractional_power(value, exponent)
+        if not 0 < abs(exponent) <= _MAX_UNROLLED_POWER:
             return program.emit(Op.POWER, value, program.constant(exponent))
         if exponent % 1:
             value, exponent = program.emit(Op.SQRT, value), 2 * exponent
         value = program.whole_power(value, int(abs(exponent)))
         return value if exponent > 0 else program.emit(Op.DIVIDE, program.constant(1.0), value)
+
+    def _fractional_power(self, base: Value, exponent: float) -> Value:
+        """Through the logarithm, which is ten times faster than the library's power."""
+        program = self.program
+        power = program.affine(program.emit(Op.LOG, base), exponent, op=Op.EXP)
+        if exponent < 0:
+            return power
+        zero = program.constant(0.0)
+        is_zero = program.emit(Op.COMPARE, base, zero, numbers=_truth_table("=="))
+        return program.emit(Op.CHOOSE, is_zero, zero, power)
 
     def _confined(self, value: Value, interval: Interval) -> Value:
         if interval.low_open:
@@ -171,47 +206,25 @@ class _Compiler:
         return self.program.emit(Op.CONFINE, value, numbers=bounds)
 
     def _reduction(self, node: Reduce) -> Value:
-        emit = self.program.emit
-        if sides := patterns.squared_distance(node):
-            return self._squared_distance(*self._both(sides))
-        if sides := patterns.inner_product(node):
-            return emit(Op.DOT, self._product(*self._both(sides)))
-        if sides := patterns.manhattan_distance(node):
-            u, v = self._both(sides)
-            start = self._store(u, v)
-            return emit(Op.MANHATTAN, 0, start, start + u.shape[1])
+        for pattern, add in (
+            (patterns.squared_distance, self.layout.squared_distance),
+            (patterns.inner_product, self.layout.dot),
+            (patterns.manhattan_distance, self.layout.gaps),
+        ):
+            if sides := pattern(node):
+                return self.program.emit(Op.PAIRING, add(*self._both(sides)))
         if node.name not in _FOLDS:
             return self.at(tree.as_sum(node), 0)
         inner = tree.call("abs", *node.args) if node.name == "maxnorm" else node.args[0]
         terms = (self.at(inner, index) for index in range(self.length(inner)))
         return self.program.fold(_FOLDS[node.name], terms)
 
-    def _both(self, sides: patterns.Sides) -> tuple[Floats, Floats]:
+    def _both(self, sides: patterns.Sides) -> list[Rows]:
         width = max(map(self.length, sides))
-        return (
-            np.broadcast_to(self._table(sides[0]), (len(self.x), width)),
-            np.broadcast_to(self._table(sides[1]), (len(self.z), width)),
-        )
-
-    def _product(self, u: Floats, v: Floats) -> int:
-        start = self._store(u, v)
-        self.products.append((start, start + u.shape[1]))
-        return len(self.products) - 1
-
-    def _squared_distance(self, u: Floats, v: Floats) -> Value:
-        centre = _centre(u)
-        u, v = u - centre, v - centre
-        left = np.column_stack([-2 * u, np.einsum("ij,ij->i", u, u), np.ones(len(u))])
-        right = np.column_stack([v, np.ones(len(v)), np.einsum("ij,ij->i", v, v)])
-        product = self._product(left, right)
-        start, end = self.products[product]
-        return self.program.emit(Op.DISTANCE, product, start, end - 2)
-
-
-def _centre(points: Floats) -> Floats:
-    """The median of a sample: one far outlier would drag a mean away from all the others."""
-    middle = np.median(points[:: 1 + len(points) // 64], axis=0)
-    return np.where(np.isfinite(middle), middle, 0.0)
+        return [
+            table if table.shape[1] == width else np.repeat(table, width, axis=1)
+            for table in map(self._table, sides)
+        ]
 
 
 def _truth_table(relation: str) -> tuple[float, ...]:

@@ -1,35 +1,34 @@
 """A Gram matrix that is never stored: blocks of it, and its products with weights."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kernelproof.formula.floats import evaluate_floats, gram_floats
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
-from kernelproof.tiles import machine
+from kernelproof.tiles import machine, patterns
+from kernelproof.tiles.code import WIDTH, Indexes as Indexes, Reals
 from kernelproof.tiles.compiler import Program, compile_formula
-from kernelproof.tiles.machine import WIDTH
+from kernelproof.tiles.points import Rows, dense, map_rows
 from kernelproof.tiles.rows import RowError
 from kernelproof.tiles.workers import Workers
 
-Indexes = NDArray[np.intp]
-Product = Callable[[Indexes, Floats], Floats]
-
 _PLAIN_ROWS, _PLAIN_COLUMNS = 512, 1024  # 4 MB a block
-# A task lasts about a millisecond: long beside handing it to a thread, short beside Ctrl-C.
-_TASK_WORK = 1 << 24
-_WORK_PER_INSTRUCTION = 8
-_MAX_ROWS_AT_ONCE = 4096
+# A task is long beside handing it to a thread (0.1 ms at least), and short beside Ctrl-C.
+_LEAST_TASK_WORK, _MOST_TASK_WORK = 1 << 21, 1 << 26
+_PROBES = WIDTH
+_ROUGH_ERROR = 1e-5  # of the largest value
 
 
 class Gram(ABC):
     """K[i, j] = k(left point i, right point j). A value that is not finite raises `RowError`."""
 
-    entry_work = 0  # the cost of one entry, counted in features of an inner product
+    real: type[np.floating[Any]] = np.float64
+    entry_work = 0.0  # the cost of one entry, counted in features of an inner product
 
     def __init__(self, workers: Workers, symmetric: bool) -> None:
         self.workers, self.symmetric = workers, symmetric
@@ -39,49 +38,51 @@ class Gram(ABC):
     def diagonal(self) -> Floats:
         """k(x, x) for each left point."""
 
-    @abstractmethod
-    def _block(self, rows: Indexes, columns: Indexes) -> Floats: ...
+    @property
+    def rough(self) -> "Gram | None":
+        """The same matrix in float32, if that is quicker and seems to be close."""
+        return None
 
-    def block(self, rows: Indexes, columns: Indexes) -> Floats:
-        values = self._block(rows, columns)
+    @abstractmethod
+    def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
+        """Store a block in `values`, unchecked."""
+
+    def _unchecked_block(self, rows: Indexes, columns: Indexes) -> Reals:
+        values = np.empty((len(rows), len(columns)), self.real)
+        self.fill(rows, columns, values)
+        return values
+
+    def block(self, rows: Indexes, columns: Indexes) -> Reals:
+        values = self._unchecked_block(rows, columns)
         if not np.isfinite(values).all():
             i, j = np.argwhere(~np.isfinite(values))[0]
             raise self._fault(values[i, j], rows[i], columns[j])
         return values
 
-    def rows_on(self, columns: Indexes) -> Callable[[Indexes], Floats]:
-        """The function rows -> K[rows, columns], ready for many calls. It checks nothing."""
-        return lambda rows: self._block(rows, columns)
+    def product(self, rows: Indexes, weights: Floats, columns: Indexes) -> Floats:
+        """weights.T @ K[rows, columns]"""
+        sums = np.zeros((weights.shape[1], len(columns)))
+        self.add_product(rows, weights, columns, sums)
+        return sums
 
-    def product_on(self, columns: Indexes) -> Product:
-        """The function (rows, weights) -> weights.T @ K[rows, columns], ready for many calls."""
-        multiply = self._product_on(columns)
+    def add_product(self, rows: Indexes, weights: Floats, columns: Indexes, sums: Floats) -> None:
+        if len(rows):
+            self.accumulate(rows, weights, columns, sums)
+        if not np.isfinite(sums).all():
+            column = columns[np.argmin(np.isfinite(sums).all(axis=0))]
+            values = self.block(rows, np.array([column]))
+            raise self._fault(np.inf, rows[np.argmax(abs(values))], column)
 
-        def checked(rows: Indexes, weights: Floats) -> Floats:
-            if not len(rows):
-                return np.zeros((weights.shape[1], len(columns)))
-            sums = multiply(rows, weights)
-            if not np.isfinite(sums).all():
-                column = columns[np.argmin(np.isfinite(sums).all(axis=0))]
-                values = self.block(rows, np.array([column]))
-                raise self._fault(np.inf, rows[np.argmax(abs(values))], column)
-            return sums
+    def accumulate(self, rows: Indexes, weights: Floats, columns: Indexes, sums: Floats) -> None:
+        """`add_product`, unchecked."""
 
-        return checked
+        def add(task: slice) -> None:
+            for part in _slices(len(rows), _PLAIN_ROWS):
+                with np.errstate(all="ignore"):
+                    values = self._unchecked_block(rows[part], columns[task])
+                    sums[:, task] += weights[part].T @ values
 
-    def _product_on(self, columns: Indexes) -> Product:
-        def multiply(rows: Indexes, weights: Floats) -> Floats:
-            sums = np.zeros((weights.shape[1], len(columns)))
-
-            def add(task: slice) -> None:
-                for part in _slices(len(rows), _PLAIN_ROWS):
-                    with np.errstate(all="ignore"):
-                        sums[:, task] += weights[part].T @ self._block(rows[part], columns[task])
-
-            self.workers.map(add, _slices(len(columns), _PLAIN_COLUMNS))
-            return sums
-
-        return multiply
+        self.workers.map(add, _slices(len(columns), _PLAIN_COLUMNS))
 
     def _fault(self, value: float, row: int, column: int) -> RowError:
         trouble = "has no value" if np.isnan(value) else "overflows"
@@ -98,94 +99,88 @@ class TableGram(Gram):
         super().__init__(workers, symmetric)
         self._table = table
 
-    @property
+    @cached_property
     def diagonal(self) -> Floats:
-        return self._table.diagonal()
+        return self._table.diagonal().copy()
 
-    def _block(self, rows: Indexes, columns: Indexes) -> Floats:
-        return self._table[np.ix_(rows, columns)]
+    def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
+        values[:] = self._table[np.ix_(rows, columns)]
 
 
 class FormulaGram(Gram):
     """Any formula, through NumPy."""
 
-    entry_work = 1000  # only special functions need this way
+    entry_work = 1000.0  # only special functions need this way
 
-    def __init__(self, expr: Expr, x: Floats, z: Floats, slack: float, workers: Workers) -> None:
+    def __init__(self, expr: Expr, x: Rows, z: Rows, slack: float, workers: Workers) -> None:
         super().__init__(workers, symmetric=x is z)
         self._expr, self._x, self._z, self._slack = expr, x, z, slack
 
     @cached_property
     def diagonal(self) -> Floats:
-        values = evaluate_floats(self._expr, self._x, self._x, slack=self._slack)
+        expr = patterns.on_diagonal(self._expr)
+        points = self._x if expr.inputs else self._x[:1]
+        values = map_rows(lambda x: evaluate_floats(expr, x, x, slack=self._slack), points)
         if not np.isfinite(values).all():
             row = int(np.argmin(np.isfinite(values)))
             raise self._fault(values[row], row, row)
-        return values
+        return np.array(np.broadcast_to(values, self._x.shape[0]))
 
-    def _block(self, rows: Indexes, columns: Indexes) -> Floats:
-        return gram_floats(self._expr, self._x[rows], self._z[columns], slack=self._slack)
+    def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
+        x, z = dense(self._x[rows]), dense(self._z[columns])
+        values[:] = gram_floats(self._expr, x, z, slack=self._slack)
 
 
-class CompiledGram(FormulaGram):
+class CompiledGram(Gram):
     """A formula that the evaluator can run."""
 
-    def __init__(
-        self, program: Program, expr: Expr, x: Floats, z: Floats, slack: float, workers: Workers
+    def __init__(self, program: Program, plain: FormulaGram) -> None:
+        super().__init__(plain.workers, plain.symmetric)
+        self._program, self._plain = program, plain
+        self.real, self.entry_work = program.code.numbers.dtype.type, program.entry_work
+
+    @property
+    def diagonal(self) -> Floats:
+        return self._plain.diagonal
+
+    @cached_property
+    def rough(self) -> Gram | None:
+        rough = CompiledGram(self._program.rounded(), self._plain)
+        probes = np.linspace(0, len(self.diagonal) - 1, _PROBES).astype(np.intp)
+        exact = self.block(probes[::4], probes)
+        with np.errstate(all="ignore"):
+            error = abs(rough._unchecked_block(probes[::4], probes) - exact).max()
+        return rough if error <= _ROUGH_ERROR * abs(exact).max() else None
+
+    def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
+        self._run(rows, columns, np.empty((0, 0), self.real), np.empty((0, 0)), values)
+
+    def accumulate(self, rows: Indexes, weights: Floats, columns: Indexes, sums: Floats) -> None:
+        factors = np.array(weights, self.real, order="C")
+        self._run(rows, columns, factors, sums, np.empty((0, 0), self.real))
+
+    def _run(
+        self, rows: Indexes, columns: Indexes, weights: Reals, sums: Floats, values: Reals
     ) -> None:
-        super().__init__(expr, x, z, slack, workers)
-        self._program = program
-        features = program.left.shape[1]
-        self.entry_work = features + _WORK_PER_INSTRUCTION * len(program.code.instructions)
-        # Narrow data wants a tile that stays in cache; wide data wants BLAS to reuse its packing.
-        self._height = int(np.clip(2 * features, 128, 256))
+        code, left, right = self._program.code, self._program.left, self._program.right
+        rows, columns = np.ascontiguousarray(rows), np.ascontiguousarray(columns)
+        panel_work = max(1, len(rows) * WIDTH * self.entry_work)
+        share = panel_work * len(columns) / WIDTH / (4 * self.workers.idle)
+        work = min(max(share, _LEAST_TASK_WORK), _MOST_TASK_WORK)
+        size = WIDTH * math.ceil((work if self.workers.idle > 1 else _MOST_TASK_WORK) / panel_work)
 
-    def _block(self, rows: Indexes, columns: Indexes) -> Floats:
-        return np.ascontiguousarray(self.rows_on(columns)(rows))
+        def task(start: int) -> None:
+            end = min(start + size, len(columns))
+            machine.run(code, left, rows, right, columns, start, end, weights, sums, values)
 
-    def rows_on(self, columns: Indexes) -> Callable[[Indexes], Floats]:
-        right = _panels(self._program.right, columns, WIDTH)
-
-        def fill(rows: Indexes) -> Floats:
-            out = np.empty((len(rows), len(right) * WIDTH))
-            self._run(rows, right, np.empty((len(rows), 0)), out)
-            return out[:, : len(columns)]
-
-        return fill
-
-    def _product_on(self, columns: Indexes) -> Product:
-        right = _panels(self._program.right, columns, WIDTH)
-
-        def multiply(rows: Indexes, weights: Floats) -> Floats:
-            sums = np.zeros((weights.shape[1], len(right) * WIDTH))
-            for part in _slices(len(rows), _MAX_ROWS_AT_ONCE):
-                self._run(rows[part], right, np.array(weights[part], float, order="C"), sums)
-            return sums[:, : len(columns)]
-
-        return multiply
-
-    def _run(self, rows: Indexes, right: Floats, weights: Floats, out: Floats) -> None:
-        strips = -(-len(rows) // self._height)
-        left = _panels(self._program.left, rows, -(-len(rows) // strips))
-        code = self._program.code
-        self.workers.map(
-            lambda task: machine.run(code, left, right[task], weights, task.start * WIDTH, out),
-            _slices(len(right), max(1, _TASK_WORK // (len(rows) * WIDTH * self.entry_work))),
-        )
+        self.workers.map(task, range(0, len(columns), size))
 
 
-def formula_gram(expr: Expr, x: Floats, z: Floats, slack: float, workers: Workers) -> Gram:
+def formula_gram(expr: Expr, x: Rows, z: Rows, slack: float, workers: Workers) -> Gram:
     """The Gram matrix between the rows of x and of z. For `slack`, see `evaluate_floats`."""
-    program = compile_formula(expr, x, z, slack) if len(x) else None
-    if program is None:
-        return FormulaGram(expr, x, z, slack, workers)
-    return CompiledGram(program, expr, x, z, slack, workers)
-
-
-def _panels(features: Floats, points: Indexes, size: int) -> Floats:
-    panels = np.empty((-(-len(points) // size), features.shape[1], size))
-    machine.pack(features, np.ascontiguousarray(points), panels)
-    return panels
+    plain = FormulaGram(expr, x, z, slack, workers)
+    program = compile_formula(expr, x, z, slack) if x.shape[0] else None
+    return plain if program is None else CompiledGram(program, plain)
 
 
 def _slices(count: int, size: int) -> list[slice]:

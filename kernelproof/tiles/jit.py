@@ -1,25 +1,43 @@
 """Compile with Numba, once per install."""
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Numba's cache notices changes to a function's own file only. These hold what other files call.
+_CALLED_FROM_ELSEWHERE = ("lanes.py", "elementary.py", "instructions.py", "pairings.py", "code.py")
 
-def compiled(*fastmath: str) -> Callable[[Function], Function]:
+
+def compiled(
+    *fastmath: str, entry: bool = False, inline: bool = False
+) -> Callable[[Function], Function]:
     """Compile without the GIL, allowing only the named liberties with floats.
 
-    Numba's cache notices changes to a function's own file only, so compiled functions call no
-    compiled function of another file.
+    Python may call only an `entry`. The rest are compiled into those, and cannot make arrays, which
+    spares each call the counting of references.
     """
 
     def decorate(function: Function) -> Function:
         options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": set(fastmath)}
+        if not entry:
+            options |= {"_nrt": False, "forceinline": inline}
+            return cast(Function, numba.extending.register_jitable(**options)(function))
+        function.__qualname__ += _fingerprint()  # which names the cache's files
         try:
             return cast(Function, numba.njit(cache=True, **options)(function))
         except RuntimeError:  # neither the install nor the user's cache folder is writable
             return cast(Function, numba.njit(**options)(function))
 
     return decorate
+
+
+@cache
+def _fingerprint() -> str:
+    sources = b"".join(Path(__file__).with_name(n).read_bytes() for n in _CALLED_FROM_ELSEWHERE)
+    return "_" + hashlib.sha256(sources).hexdigest()[:8]

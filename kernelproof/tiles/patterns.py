@@ -34,6 +34,18 @@ def manhattan_distance(node: Expr) -> Sides | None:
     return None
 
 
+def on_diagonal(expr: Expr) -> Expr:
+    """A formula with the same value where x = z, without the distances that are 0 there."""
+    zeros: dict[Expr, Expr] = {}
+    for node in tree.walk(expr):
+        if isinstance(node, Reduce):
+            is_norm = node.name == "norm" and node.args[1:] in ((), (tree.TWO,))
+            sides = squared_distance(node) or manhattan_distance(node)
+            if (as_difference(node.args[0]) if is_norm else sides) == (tree.X, tree.Z):
+                zeros[node] = tree.ZERO
+    return tree.substitute(expr, zeros)
+
+
 def as_difference(node: Expr) -> Sides | None:
     """u(x) and v(z) such that `node` is u - v, looking through linear maps."""
     if len(node.inputs) < 2:

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar
@@ -21,6 +21,11 @@ class Workers:
     def __init__(self, count: int = 1, pool: ThreadPoolExecutor | None = None) -> None:
         self.count, self._pool = count, pool
         self._busy = self._cancelled = False
+
+    @property
+    def idle(self) -> int:
+        """The threads that a `map` would use now."""
+        return 1 if self._busy else self.count
 
     def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
         """Calls from inside a task run in that task's thread, and notice an interruption."""
@@ -51,6 +56,12 @@ class Workers:
             wait([helper for helper in helpers if not helper.cancel()])
             self._busy = self._cancelled = False
         return [results[position] for position in range(len(tasks))]
+
+    @contextmanager
+    def lent_to_blas(self) -> Iterator[None]:
+        """For one large call of a library that has threads of its own."""
+        with _ONE_BLAS_THREAD.lifted(self.idle):
+            yield
 
     def _unless_cancelled(self, function: Callable[[Task], Result], task: Task) -> Result:
         if self._cancelled:
@@ -95,10 +106,15 @@ class _BlasLimit:
                 if not self._holders:
                     self._restore.close()
 
+    @contextmanager
+    def lifted(self, threads: int) -> Iterator[None]:
+        with _blas().limit(limits=threads) if self._holders == 1 else nullcontext():
+            yield
+
 
 @cache
 def _blas() -> Any:
-    import_module("scipy.linalg")  # Numba calls SciPy's BLAS, which must be loaded to be found
+    import_module("scipy.linalg")  # SciPy has a BLAS of its own, which must be loaded to be found
     return ThreadpoolController().select(user_api="blas")
 
 

@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import kernelproof as kp
-from kernelproof.svm import working_set
+from kernelproof.svm.active_set import ActiveSet
 from kernelproof.svm.margin import NotSeparableError
 
 
@@ -151,14 +151,14 @@ def keyboard():
 @pytest.mark.usefixtures("keyboard")
 @pytest.mark.parametrize("classes", [2, 3])
 def test_ctrl_c_stops_a_fit(monkeypatch, classes):
-    move = working_set.ActiveSet.move
+    move = ActiveSet.move
 
     def interrupted_once(*arguments):
         monkeypatch.undo()
         signal.raise_signal(signal.SIGINT)
         return move(*arguments)
 
-    monkeypatch.setattr(working_set.ActiveSet, "move", interrupted_once)
+    monkeypatch.setattr(ActiveSet, "move", interrupted_once)
     model = kp.SVC(n_jobs=2)
     with pytest.raises(KeyboardInterrupt):
         model.fit(*blobs(3000, classes))

@@ -74,7 +74,9 @@ def test_a_step_limit_is_kept_and_is_not_called_convergence():
 
 
 def test_a_tolerance_below_rounding_is_not_called_convergence():
-    assert solve(random_problem(RBF, 100, 10, seed=1)[0], Settings(1e-30)).status == "lost_precision"
+    assert (
+        solve(random_problem(RBF, 100, 10, seed=1)[0], Settings(1e-30)).status == "lost_precision"
+    )
 
 
 @pytest.mark.parametrize("size", [40, 700])

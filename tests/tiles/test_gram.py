@@ -98,7 +98,7 @@ def test_tiles_agree_with_plain_evaluation(formula, rows, columns, seed):
     assert isinstance(gram, CompiledGram)
     assert whole(gram, x, z) == pytest.approx(expected, abs=slack)
     weights = random.normal(size=(rows, 2))
-    product = gram.product_on(np.arange(columns))(np.arange(rows), weights)
+    product = gram.product(np.arange(rows), weights, np.arange(columns))
     assert product == pytest.approx(weights.T @ expected, abs=slack * rows)
 
 
@@ -141,7 +141,7 @@ def test_distances_between_close_points_far_from_the_rest_keep_their_digits():
 def test_a_function_that_the_evaluator_lacks_falls_back_to_numpy():
     x = np.random.default_rng(0).normal(size=(1100, 2))
     expr, gram = gram_of("besselj(0,norm(x-z))", x[:5], x)
-    product = gram.product_on(np.arange(1100))(np.arange(5), np.ones((5, 1)))
+    product = gram.product(np.arange(5), np.ones((5, 1)), np.arange(1100))
     assert not isinstance(gram, CompiledGram)
     assert product[0] == pytest.approx(gram_floats(expr, x[:5], x).sum(axis=0))
 
@@ -157,14 +157,14 @@ def test_a_python_function_is_called_per_point_and_not_per_pair():
     x = np.arange(60.0).reshape(30, 2)
     gram = formula_gram(expr, x, x, 0.0, Workers())
     assert whole(gram, x, x) == pytest.approx(x**2 @ x.T**2)
-    assert len(calls) == 60
+    assert len(calls) == 30
 
 
 def test_an_overflow_names_the_pair_of_rows():
     x = np.array([[0.1], [0.2], [30.0], [40.0]])
-    product = gram_of("exp(x*z)", x, x)[1].product_on(np.arange(4))
+    gram = gram_of("exp(x*z)", x, x)[1]
     with pytest.raises(RowError, match="overflows at row 3 and row 2"):
-        product(np.array([0, 3]), np.ones((2, 1)))
+        gram.product(np.array([0, 3]), np.ones((2, 1)), np.arange(4))
 
 
 def test_threads_do_not_change_a_single_bit():
@@ -173,5 +173,5 @@ def test_threads_do_not_change_a_single_bit():
     for n_jobs in (1, 3):
         with start_workers(n_jobs) as workers:
             gram = gram_of("exp(-norm(x-z)^2)", x, x, workers)[1]
-            sums.append(gram.product_on(np.arange(4000))(np.arange(500), x[:500]))
+            sums.append(gram.product(np.arange(500), x[:500], np.arange(4000)))
     assert np.array_equal(*sums)

@@ -1,0 +1,173 @@
+"""Arithmetic on several vector registers at once, for compiled code only.
+
+LLVM vectorises a loop over memory by itself, but it stores a running total at every step, and works
+through a long chain of steps one register at a time. A `Lanes` value is one long LLVM vector, which
+each processor splits into registers of its own size. A number beside it stands in every lane.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LINE_BYTES = 64
+TAGS = 1 << 11
+
+
+class Lanes(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Lanes({dtype}, {count})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        number = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(number, lanes.count))
+
+
+def _zeros(lines: int) -> Any:
+    def typed(_: Any, like: Any) -> Any:
+        lanes = Lanes(like.dtype, 8 * lines * LINE_BYTES // like.dtype.bitwidth)
+        return lanes(like), lambda context, *_: context.get_constant_null(lanes)
+
+    return intrinsic(typed)
+
+
+# Zeros of an array's type, as long as so many cache lines. AVX2 has registers for eight lines.
+one_line, two_lines, four_lines = _zeros(1), _zeros(2), _zeros(4)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def count(_: Any, lanes: Any) -> Any:
+    return types.intp(lanes), lambda context, *_: context.get_constant(types.intp, lanes.count)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def load(_: Any, like: Any, table: Any, row: Any, column: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, table, args), align=4)
+
+    return like(like, table, types.intp, types.intp), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store(_: Any, lanes: Any, table: Any, row: Any, column: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[0], _address(context, builder, table, args), align=4)
+
+    return types.void(lanes, table, types.intp, types.intp), generate
+
+
+def _address(context: Any, builder: Any, table: Any, args: Any) -> Any:
+    array = context.make_array(table)(context, builder, args[1])
+    entry = cgutils.get_item_pointer(context, builder, table, array, args[2:])
+    return builder.bitcast(entry, args[0].type.as_pointer())
+
+
+def _lanewise(operation: Callable[..., Any], *operands: Any) -> Any:
+    """The signature and the code of an operation on LLVM vectors."""
+    lanes = next(operand for operand in operands if isinstance(operand, Lanes))
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = context.get_value_type(lanes)
+        spread = (arg if arg.type == vector else _spread(builder, arg, vector) for arg in args)
+        return operation(builder, *spread)
+
+    return lanes(*(lanes if operand == lanes else lanes.dtype for operand in operands)), generate
+
+
+def _spread(builder: Any, number: Any, vector: Any) -> Any:
+    index = ir.IntType(32)
+    first = builder.insert_element(vector(None), number, index(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(index, vector.count)(None))
+
+
+def _builtin(name: str) -> Callable[..., Any]:
+    def call(builder: Any, *args: Any) -> Any:
+        vector = args[0].type
+        signature = ir.FunctionType(vector, [vector] * len(args))
+        full_name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, signature, full_name), args
+        )
+
+    return call
+
+
+def _choice(relation: str) -> Callable[..., Any]:
+    """The second operand unless the first is better, so that nan there stays nan."""
+    return lambda builder, a, b: _if(relation)(builder, a, b, a, b)
+
+
+def _if(relation: str) -> Callable[..., Any]:
+    return lambda builder, a, b, *then: builder.select(builder.fcmp_ordered(relation, a, b), *then)
+
+
+def _bits(builder: Any, value: Any) -> Any:
+    size = 64 if value.type.element == ir.DoubleType() else 32
+    return builder.bitcast(value, ir.VectorType(ir.IntType(size), value.type.count))
+
+
+def _low_bits_as_exponent(builder: Any, value: Any) -> Any:
+    bits = _bits(builder, value)
+    mantissa = 52 if bits.type.element.width == 64 else 23
+    return builder.bitcast(builder.shl(bits, bits.type(mantissa)), value.type)
+
+
+def _tagged(builder: Any, value: Any, tags: Any) -> Any:
+    """Replace the lowest bits by those of `tags`, so that a maximum tells where it came from."""
+    bits = _bits(builder, value)
+    cleared = builder.and_(bits, bits.type(-TAGS))
+    return builder.bitcast(builder.or_(cleared, _bits(builder, tags)), value.type)
+
+
+def _largest(builder: Any, value: Any) -> Any:
+    """In a vector of one lane."""
+    while (half := value.type.count // 2) > 0:
+        places = ir.VectorType(ir.IntType(32), half)
+        low, high = (places(list(range(start, start + half))) for start in (0, half))
+        value = _choice(">")(
+            builder, *(builder.shuffle_vector(value, value, p) for p in (low, high))
+        )
+    return value
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def largest(_: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.extract_element(_largest(builder, args[0]), ir.IntType(32)(0))
+
+    return lanes.dtype(lanes), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def tag_of_largest(_: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.extract_element(
+            _bits(builder, _largest(builder, args[0])), ir.IntType(32)(0)
+        )
+        return builder.zext(
+            builder.and_(bits, bits.type(TAGS - 1)), context.get_value_type(types.intp)
+        )
+
+    return types.intp(lanes), generate
+
+
+add = intrinsic(lambda _, a, b: _lanewise(ir.IRBuilder.fadd, a, b))
+subtract = intrinsic(lambda _, a, b: _lanewise(ir.IRBuilder.fsub, a, b))
+multiply = intrinsic(lambda _, a, b: _lanewise(ir.IRBuilder.fmul, a, b))
+multiply_add = intrinsic(lambda _, a, b, c: _lanewise(_builtin("fmuladd"), a, b, c))
+absolute = intrinsic(lambda _, a: _lanewise(_builtin("fabs"), a))
+sqrt = intrinsic(lambda _, a: _lanewise(_builtin("sqrt"), a))
+if_less = intrinsic(lambda _, a, b, then, other: _lanewise(_if("<"), a, b, then, other))
+if_equal = intrinsic(lambda _, a, b, then, other: _lanewise(_if("=="), a, b, then, other))
+maximum = intrinsic(lambda _, a, b: _lanewise(_choice(">"), a, b))
+minimum = intrinsic(lambda _, a, b: _lanewise(_choice("<"), a, b))
+low_bits_as_exponent = intrinsic(lambda _, a: _lanewise(_low_bits_as_exponent, a))
+divide = intrinsic(lambda _, a, b: _lanewise(ir.IRBuilder.fdiv, a, b))
+tagged = intrinsic(lambda _, a, tags: _lanewise(_tagged, a, tags))

@@ -1,0 +1,65 @@
+"""Rows of data, dense or sparse."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, issparse, vstack
+
+from kernelproof.errors import InputError
+from kernelproof.formula.domain import Domain
+from kernelproof.formula.functions import Floats
+
+Rows: TypeAlias = Any  # float64: a C-ordered array, or a SciPy CSR matrix with sorted indices
+
+MAX_DENSE_ENTRIES = 1 << 28  # 2 GB, of which a fit holds several copies
+_CHUNK_ENTRIES = 1 << 17  # 1 MB, which stays in the cache
+
+
+def as_rows(matrix: Any) -> Rows:
+    if not issparse(matrix):
+        return np.ascontiguousarray(matrix, dtype=float)
+    rows = matrix.tocsr().astype(float, copy=False)
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return rows
+
+
+def dense(matrix: Any) -> Floats:
+    if issparse(matrix):
+        require_room(*matrix.shape)
+        matrix = matrix.toarray()
+    return np.ascontiguousarray(matrix, dtype=float)
+
+
+def require_room(rows: int, columns: int) -> None:
+    if rows * columns > MAX_DENSE_ENTRIES:
+        raise InputError(
+            f"the sparse data must be expanded, and {rows:,} rows of {columns:,} columns would "
+            f"take {rows * columns * 8 / 2**30:,.0f} GB; drop columns, or leave them unscaled and "
+            "use a kernel made of inner products and Euclidean distances"
+        )
+
+
+def dense_chunks(rows: Rows) -> Iterator[Floats]:
+    size = max(1, _CHUNK_ENTRIES // rows.shape[1])
+    for start in range(0, rows.shape[0], size):
+        yield dense(rows[start : start + size])
+
+
+def map_rows(function: Callable[[Floats], NDArray[Any]], rows: Rows) -> Rows:
+    """Apply a function of dense rows. Vectors that come of sparse rows are kept sparse."""
+    if not issparse(rows):
+        return function(rows)
+    results = map(function, dense_chunks(rows))
+    parts = [part if part.size == len(part) else csr_array(part) for part in results]
+    return vstack(parts, format="csr") if issparse(parts[0]) else np.concatenate(parts)
+
+
+def rows_outside(domain: Domain, rows: Rows) -> NDArray[np.intp]:
+    """The numbers of the rows that are not in the domain. Their entries must be finite."""
+    if Domain().with_dimension(rows.shape[1]).within(domain):
+        return np.arange(0)
+    return np.flatnonzero(~map_rows(domain.contains_rows, rows))

@@ -117,9 +117,10 @@ class Derivation:
             yield ["Give each side the square root of the weight.", Sum(subject, halves, hidden)]
 
     def _assurance(self) -> str:
+        kernel = f"`{self.subject}(x, z)`"
         if self.listing.is_multiplied_out:
-            return "Their inner product was multiplied out and equals the kernel exactly."
-        return "Their inner product equals the kernel exactly, by the multinomial theorem."
+            return f"Their inner product was multiplied out and equals {kernel} exactly."
+        return f"Their inner product equals {kernel} exactly, by the multinomial theorem."
 
     def _provisos(self) -> str:
         if not self.listing.is_minimal:

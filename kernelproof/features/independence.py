@@ -25,6 +25,7 @@ from kernelproof.features.separation import is_thin
 from kernelproof.formula import reals, tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.exact import Point, evaluate_exact
+from kernelproof.formula.shapes import least_dimension
 from kernelproof.formula.tree import Expr
 
 _WORK = 3_000_000  # operations on balls: a few seconds
@@ -45,12 +46,11 @@ class Relations:
 
 
 def find_relations(claim: Claim, functions: Sequence[Expr], monomials: set[Monomial]) -> Relations:
-    size = claim.least_dimension
-    coordinates = [tree.Select(tree.X, (i,)) for i in range(size)] if size > 1 else [tree.X]
-    search = _Search(claim, [*coordinates, *functions])
+    search = _Search(claim, functions, monomials)
     for group in search.groups(monomials):
         try:
-            search.examine(sorted({(), *group}, key=graded))
+            is_alone = len(group) == len(monomials)
+            search.examine(sorted({*group} if is_alone else {(), *group}, key=graded))
         except (OutOfBudget, reals.Undecided, reals.Undefined, ZeroDivisionError):
             search.relations.complete = False
     return search.relations
@@ -95,21 +95,33 @@ def sample_points(claim: Claim) -> Iterator[Point]:
 
 
 class _Search:
-    def __init__(self, claim: Claim, variables: Sequence[Expr]) -> None:
-        self.claim, self.variables = claim, variables
+    def __init__(self, claim: Claim, functions: Sequence[Expr], monomials: set[Monomial]) -> None:
+        self.claim, size = claim, claim.least_dimension
+        self.variables = {
+            i: functions[i - size]
+            if i >= size
+            else tree.Select(tree.X, (i,))
+            if size > 1
+            else tree.X
+            for monomial in monomials
+            for i in monomial
+        }
         self.relations, self.budget, self.forms = Relations(), Budget(_WORK), Forms(claim)
-        self._points: list[Point] = []
-        self._source = sample_points(claim)
+        self._is_box = claim.domain.shape == "box" and not is_thin(claim.domain)
+        if self._is_box:  # later coordinates play no part
+            size = max(map(least_dimension, self.variables.values()), default=1)
+        self._size, self._points = size, list[Point]()
+        self._source = sample_points(Claim(tree.ZERO, claim.domain.with_dimension(size)))
 
     def groups(self, monomials: set[Monomial]) -> list[list[Monomial]]:
         """On a box, functions of separate coordinates can only be related through a constant."""
-        size, domain = self.claim.least_dimension, self.claim.domain
-        if domain.shape != "box" or is_thin(domain) or size == 1:
+        size = self.claim.least_dimension
+        if not self._is_box or size == 1:
             return [list(monomials)]
-        used = [
-            {node.indices[0] for node in tree.walk(variable) if isinstance(node, tree.Select)}
-            for variable in self.variables
-        ]
+        used = {
+            i: {node.indices[0] for node in tree.walk(variable) if isinstance(node, tree.Select)}
+            for i, variable in self.variables.items()
+        }
         linked = networkx.utils.UnionFind()
         for monomial in monomials:
             linked.union(*(i for variable in set(monomial) for i in used[variable]))
@@ -137,7 +149,9 @@ class _Search:
 
     def _values(self, monomials: list[Monomial]) -> arb_mat:
         count = len(monomials) + _SPARE_POINTS
-        self._points += islice(self._source, max(0, count - len(self._points)))
+        missing = max(0, count - len(self._points))
+        self.budget.spend(10 * missing * self._size)
+        self._points += islice(self._source, missing)
         used, params = {i for m in monomials for i in m}, general_values(self.claim)
         self.budget.spend(5 * count * sum(self.variables[i].size for i in used))
         rows = []
@@ -147,6 +161,7 @@ class _Search:
                 row = [math.prod((reals.ball(at[i]) for i in m), start=arb(1)) for m in monomials]
                 # Scaling a row changes no relation, and keeps a huge value from drowning the rest.
                 largest = max(abs(value).upper() for value in row)
+                largest = largest if largest > 0 else arb(1)
                 rows.append([value / largest for value in row])
         if not rows:
             raise reals.Undecided("no value could be computed")
@@ -155,9 +170,9 @@ class _Search:
     def _relate(
         self, monomials: list[Monomial], j: int, kept: list[int], gram: list[list[arb]]
     ) -> None:
-        system = arb_mat([[gram[a][b] for b in kept] for a in kept])
+        system = arb_mat(len(kept), len(kept), [gram[a][b] for a in kept for b in kept])
         self.budget.spend(len(kept) ** 3 // 20)
-        solution = system.solve(arb_mat([[gram[a][j]] for a in kept])).entries()
+        solution = system.solve(arb_mat(len(kept), 1, [gram[a][j] for a in kept])).entries()
         shares = (reals.bounds(s.mid())[0].limit_denominator(_MAX_DENOMINATOR) for s in solution)
         combination = {monomials[a]: c for a, c in zip(kept, shares, strict=True) if c}
         terms = (tree.multiply(tree.number(c), self._tree(m)) for m, c in combination.items())

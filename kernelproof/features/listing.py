@@ -12,7 +12,7 @@ from kernelproof.features.constants import Coefficient, Constants, reduced
 from kernelproof.features.expansion import Coefficients, Expansion, Monomial, graded
 from kernelproof.features.forms import Forms
 from kernelproof.features.independence import Relations, find_relations
-from kernelproof.features.separation import Separation, looks_polynomial
+from kernelproof.features.separation import Separation, beyond_polynomials
 from kernelproof.features.squares import Feature, NotSquares, features_of
 from kernelproof.formula import tree
 from kernelproof.formula.printing import short_text
@@ -20,7 +20,8 @@ from kernelproof.formula.shapes import follows_inputs
 from kernelproof.formula.tree import Expr
 
 WORK = 2_000_000  # products of coefficients in one stage: a few seconds
-_MAX_SEPARATED = 1000  # inputs of a formula that is no polynomial and goes over them all
+# Inputs of a formula that goes over them all: for a polynomial, and for any other.
+_MAX_EXPANDED, _MAX_SEPARATED = 25_000, 1000
 
 Term = tuple[Monomial, Monomial, Coefficient]
 
@@ -45,10 +46,9 @@ class Listing(ABC):
 class Expanded(Listing):
     def __init__(self, constants: Constants, budget: Budget) -> None:
         claim = constants.claim
-        if not looks_polynomial(claim.formula) and any(
-            map(_spans_inputs, tree.walk(claim.formula))
-        ):
-            Budget(_MAX_SEPARATED).spend(claim.least_dimension)
+        if any(map(_spans_inputs, tree.walk(claim.formula))):
+            limit = _MAX_SEPARATED if any(beyond_polynomials(claim.formula)) else _MAX_EXPANDED
+            Budget(limit).spend(claim.least_dimension)
         separation = Separation(claim)
         expansion = Expansion(claim.least_dimension, constants, budget, separation)
         self._constants, self._budget = constants, Budget(budget.work)

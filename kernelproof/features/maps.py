@@ -1,5 +1,6 @@
 """From a kernel to the kind of feature map that it has."""
 
+import re
 from collections.abc import Iterable
 
 from kernelproof.algebra.kernel import Kernel
@@ -8,7 +9,7 @@ from kernelproof.features.base import FeatureMap
 from kernelproof.features.claims import proved_claim
 from kernelproof.features.finite import FiniteMap
 from kernelproof.features.infinite import SeriesMap, require_truncation
-from kernelproof.features.separation import NotSeparable, looks_polynomial
+from kernelproof.features.separation import NotSeparable
 from kernelproof.features.series import find_series
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
@@ -42,6 +43,12 @@ def feature_map(
     >>> feature_map("exp(x*z)", order=2, radius=0.5).error_bound
     0.00278
     """
+    # A formula's own parameter of one of these names comes first.
+    words = re.findall(r"[A-Za-z]\w*", kernel) if isinstance(kernel, str) else []
+    if order is not None and "order" in words:
+        params["order"], order = order, None
+    if radius is not None and "radius" in words:
+        params["radius"], radius = radius, None
     require_truncation(order, radius)
     claim = proved_claim(kernel, dim, domain, assume, params, timeout)
     return map_of(claim, order, radius, timeout)
@@ -54,7 +61,7 @@ def map_of(
     if names := tree.opaque_functions(claim.formula):
         raise InputError(f"{names[0]} is a Python function, which has no formula to expand")
     _require_known_degree(claim)
-    series = None if looks_polynomial(claim.formula) else find_series(claim, timeout)
+    series = find_series(claim, timeout)
     if not (series and series.is_infinite):
         try:
             return FiniteMap(claim)

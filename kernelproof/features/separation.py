@@ -1,5 +1,6 @@
 """Parts of a kernel that are not polynomials, as sums of products f(x)*g(z)."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -21,6 +22,7 @@ _ADDITION = {
     "cosh": ("cosh", "cosh", 1, "sinh", "sinh"),
     "sinh": ("sinh", "cosh", 1, "cosh", "sinh"),
 }
+_MAX_BITS = 6  # in a function of one input that is worth turning into a polynomial
 
 
 class NotSeparable(InputError):
@@ -53,7 +55,9 @@ class Separation:
     def rewritten(self, node: Expr) -> Expr | None:
         """The same function in simpler parts. None for one of a single input that stays whole."""
         if is_binary(self.claim.domain):
-            return self._by_cases(node)
+            bits = sum(isinstance(part, tree.Select) for part in tree.walk(node))
+            if len(node.inputs) == 2 or bits <= _MAX_BITS:
+                return self._by_cases(node)
         if len(node.inputs) == 1:
             return None
         forms = self._forms
@@ -101,8 +105,8 @@ class Separation:
         )
 
 
-def looks_polynomial(formula: Expr) -> bool:
-    """As typed, without trying to simplify it."""
+def beyond_polynomials(formula: Expr) -> Iterator[Expr]:
+    """The nodes that keep it from being a polynomial, as typed."""
     for node in tree.walk(formula):
         match node:
             case tree.Call("+" | "*" | "neg") | tree.Reduce("sum" | "prod" | "dot"):
@@ -112,8 +116,7 @@ def looks_polynomial(formula: Expr) -> bool:
             case tree.Call("^", (_, tree.Number(value))) if value.denominator == 1:
                 continue
             case tree.Call() | tree.Reduce() | tree.Where() if node.inputs:
-                return False
-    return True
+                yield node
 
 
 def is_binary(domain: Domain) -> bool:

@@ -12,8 +12,9 @@ from dataclasses import dataclass, replace
 from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.errors import InputError
 from kernelproof.features.constants import Constants
-from kernelproof.features.forms import Forms, is_polynomial, unused_name
+from kernelproof.features.forms import Forms, unused_name
 from kernelproof.features.listing import WORK, Expanded
+from kernelproof.features.separation import beyond_polynomials
 from kernelproof.features.taylor import INNER_PRODUCT, Part
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
@@ -51,10 +52,12 @@ class Series:
 
 
 def find_series(claim: Claim, timeout: float) -> Series | None:
-    for forms in Forms(claim).readings():
+    if all(len(node.inputs) == 1 for node in beyond_polynomials(claim.formula)):
+        return None
+    reductions = {node.name for node in tree.walk(claim.formula) if isinstance(node, tree.Reduce)}
+    # Writing sums out is slow, and only helps to look inside one.
+    for forms in Forms(claim).readings() if reductions & {"sum", "prod"} else [Forms(claim)]:
         with suppress(TooLarge, OutOfBudget, NotSmooth):
-            if is_polynomial(forms.of(claim.formula)):
-                return None
             if found := _Search(forms, timeout).series():
                 return found
     return None
@@ -75,9 +78,11 @@ class _Search:
                     found, rest = self._parts_in(rest, s, inner)
                     parts += found
                     break
+        if not parts:
+            return None
         remainder = forms.write(rest)
         whole = tree.add(*(part.formula for part in parts), remainder)
-        is_valid = parts and (not rest or self._is_finite_kernel(remainder))
+        is_valid = not rest or self._is_finite_kernel(remainder)
         if is_valid and forms.same(whole, self.claim.formula):
             return Series(self.claim, parts, remainder)
         return None

@@ -18,6 +18,7 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}
 \usepackage[margin=2cm]{geometry}
 \setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
 \allowdisplaybreaks
 \begin{document}"""
 

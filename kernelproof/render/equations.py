@@ -174,7 +174,7 @@ def rows_of(block: Display, style: Notation) -> list[Row]:
             names = {"w": show(weight), "a": show(exponents), "x": show(vector)}
             template = style.by_degree if degree else style.by_pattern
             text = template.format(j=degree and show(degree), **names)
-            text = text if factor == tree.ONE else f"{text}{style.times}{_factor(factor, style)}"
+            text = text if factor == tree.ONE else f"{_factor(factor, style)}{style.times}{text}"
             first = f"{style.numbered.format(names['a'])}(x)".replace("φ", "φ_"), "=", [text]
             return [first, *(row for line in weights for row in rows_of(line, style))]
         case ErrorBound(formula, decimal):

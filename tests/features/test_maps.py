@@ -123,6 +123,10 @@ def test_a_fixed_parameter_is_put_in():
         kp.feature_map(formula, dim=1, assume=["c >= 0", "d in N"])
 
 
+def test_a_parameter_may_be_called_order_or_radius():
+    assert kp.feature_map("(x*z + radius)^order", order=1, radius=4).features == ["2", "x1"]
+
+
 def test_transform_needs_admitted_values_for_the_symbols():
     phi = kp.feature_map("dot(x,z) + c", dim=2, assume="c >= 0")
     with pytest.raises(kp.InputError, match="value for c"):
@@ -159,6 +163,7 @@ def test_the_count_is_the_rank_on_the_domain(domain, rows, count):
         (kp.FeatureKernel(["exp(x1)^2", "exp(2*x1)", "cosh(2*x1)", "sinh(2*x1)"]), 2),
         ("exp(x1 + z1)", 1),
         ("cos(x1 - z1)", 2),
+        (kp.FeatureKernel(["sin(2*x1) - 2*sin(x1)*cos(x1)", "tanh(x2)"]), 1),
         ("1 - sin(x1 - z1)^2", 3),
         ("cos(dot([1, 2], x - z)) + dot(x,z)", 4),
         ("prod(cos(x - z))", 4),

@@ -3,11 +3,10 @@
     .venv/bin/python scripts/benchmark_features.py [--repeats 5]
 
 Each pair's results are compared first, so that a wrong answer cannot look fast. A ratio is our
-time over the peer's. Contenders take turns, and the medians are reported.
+time over the peer's. Contenders take turns, and each one's best time is reported.
 """
 
 import argparse
-import statistics
 import time
 from collections.abc import Callable
 
@@ -32,7 +31,7 @@ def race(name: str, ours: Callable[[], object], peer: Callable[[], object], repe
             start = time.perf_counter()
             contender()
             taken.append(time.perf_counter() - start)
-    own, other = map(statistics.median, times)
+    own, other = map(min, times)
     print(f"{name:<58}{own * 1e3:>10.2f}{other * 1e3:>10.2f}{own / other:>8.3f}", flush=True)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
@@ -17,6 +18,17 @@ from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 
 _MAX_VALUES = 1 << 29  # in one result: 4 GiB
+
+
+@dataclass
+class _Run:
+    """`length` monomials from `start` on: those from `parent` on, times ratio * variable."""
+
+    start: int
+    parent: int
+    variable: int
+    ratio: float
+    length: int = 1
 
 
 class Evaluator:
@@ -55,7 +67,6 @@ class Evaluator:
         self.count = entries[-1][0] + 1 if entries else 0
         self.monomials = _with_parents(monomial for _, monomial, _ in entries)
         position = {monomial: i for i, monomial in enumerate(self.monomials)}
-        self._runs = _runs(self.monomials, position)
         self._rows = np.array([row for row, _, _ in entries], dtype=np.intp)
         self._columns = np.array([position[m] for _, m, _ in entries], dtype=np.intp)
         self._values = np.array([value for _, _, value in entries])
@@ -63,6 +74,13 @@ class Evaluator:
         self._is_tail = len(entries) == self.count and np.array_equal(
             self._columns, self._rows + len(self.monomials) - self.count
         )
+        # If each monomial is a feature, it can be made with its scale, which saves a pass.
+        scales = np.ones(len(self.monomials))
+        is_moderate = ((abs(self._values) > 1e-20) & (abs(self._values) < 1e20)).all()
+        self._is_folded = self._is_tail and len(scales) - self.count <= 1 and is_moderate
+        if self._is_folded:
+            scales[len(scales) - self.count :] = self._values
+        self._constant, self._runs = scales[0], _runs(self.monomials, position, scales.tolist())
 
     def __call__(self, rows: Floats) -> Floats:
         require_room(len(rows), max(self.count, len(self.monomials) - 1))
@@ -85,17 +103,21 @@ class Evaluator:
 
     def _table(self, variables: Floats) -> Floats:
         table = np.empty((len(self.monomials), variables.shape[1]))
-        table[0] = 1
-        for start, parent, length, variable in self._runs:
+        table[0] = self._constant
+        for run in self._runs:
+            factor = variables[run.variable]
             np.multiply(
-                table[parent : parent + length], variables[variable], table[start : start + length]
+                table[run.parent : run.parent + run.length],
+                factor if run.ratio == 1 else run.ratio * factor,
+                out=table[run.start : run.start + run.length],
             )
         return table
 
     def _mixed(self, table: Floats) -> Floats:
         if self._is_tail:
             tail = table[len(table) - self.count :]
-            tail *= self._values[:, None]
+            if not self._is_folded:
+                tail *= self._values[:, None]
             return tail
         from scipy.sparse import csr_array  # slow to import, and most maps never need it
 
@@ -107,7 +129,7 @@ class Evaluator:
         largest = np.maximum(variables.max(initial=1), -variables.min(initial=0)) ** len(
             self.monomials[-1]
         )
-        return bool(largest * (1 + abs(self._values).sum()) < 1e300)
+        return bool(largest * (1 + abs(self._values).sum()) < 1e250)
 
 
 def require_room(rows: int, features: int) -> None:
@@ -127,15 +149,17 @@ def _with_parents(monomials: Iterable[Monomial]) -> list[Monomial]:
     return sorted(found, key=graded)
 
 
-def _runs(monomials: list[Monomial], position: Mapping[Monomial, int]) -> list[list[int]]:
-    """Each is where it starts, where its parents start, its length and its variable."""
-    runs: list[list[int]] = []
+def _runs(
+    monomials: list[Monomial], position: Mapping[Monomial, int], scales: list[float]
+) -> list[_Run]:
+    runs: list[_Run] = []
     for i, monomial in enumerate(monomials[1:], 1):
         parent = position[monomial[1:]]
-        if runs:
-            start, first_parent, length, variable = runs[-1]
-            if (variable, first_parent + length) == (monomial[0], parent) and parent < start:
-                runs[-1][2] += 1
-                continue
-        runs.append([i, parent, 1, monomial[0]])
+        run = _Run(i, parent, monomial[0], scales[i] / scales[parent])
+        last = runs[-1] if runs else run
+        is_next = last.variable == run.variable and last.parent + last.length == parent < last.start
+        if is_next and math.isclose(last.ratio, run.ratio, rel_tol=1e-15):
+            last.length += 1
+        else:
+            runs.append(run)
     return runs

@@ -26,6 +26,7 @@ from kernelproof.svm import pairs
 from kernelproof.svm.classifier import SVC
 from kernelproof.svm.regressor import SVR
 from kernelproof.svm.ridge import KernelRidge
+from kernelproof.tiles.points import dense
 
 _TOLERANCE = 1e-4  # of an equation's rounding, as a share of the range of its scores
 _NEGLIGIBLE = 1e-9  # of the largest score: a feature that adds less gets the weight 0
@@ -126,12 +127,13 @@ def spell_out(model: Any, names: Sequence[str] | None = None) -> SpelledOut:
     scaling = scaling_of(before, fitted, names)
     features = phi.features_in(scaling.names)
     duals, intercepts, classes = _functions(fitted)
-    weights, values = _primal(phi, fitted.support_vectors_, duals)
+    rows = dense(fitted.support_vectors_)
+    weights, values = _primal(phi, rows, duals)
     scores = []
     for i, (w, b, pair) in enumerate(zip(weights, intercepts, classes, strict=True)):
         spread = np.ptp(values[i]) if values.size else 0
         tolerance = _TOLERANCE * (1.0 if pair else spread or abs(b))
-        formula, shape = _formula(phi, w, b, scaling, fitted.support_vectors_, tolerance)
+        formula, shape = _formula(phi, w, b, scaling, rows, tolerance)
         text = f"{formula} = 0" if pair else f"y{i + 1 if len(duals) > 1 else ''} = {formula}"
         named = dict(zip(features, w.tolist(), strict=True))
         scores.append(Score(named, float(b), formula, text, pair, shape if pair else None))
@@ -175,7 +177,7 @@ def _functions(fitted: Any) -> tuple[Floats, Floats, list[tuple[Any, Any] | None
         return duals, sign * fitted.intercept_ + 0.0, [(labels[a], labels[b]) for a, b in couples]
     if isinstance(fitted, SVR):
         return fitted.dual_coef_, fitted.intercept_, [None]
-    duals = fitted.dual_coef_.reshape(len(fitted.support_vectors_), -1).T
+    duals = fitted.dual_coef_.reshape(fitted.support_vectors_.shape[0], -1).T
     return duals, np.zeros(len(duals)), [None] * len(duals)
 
 

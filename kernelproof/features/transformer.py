@@ -19,6 +19,7 @@ from kernelproof.formula.functions import Floats
 from kernelproof.svm import verified
 from kernelproof.svm.arguments import as_input_errors, check_parameters
 from kernelproof.svm.base import KernelEstimator
+from kernelproof.tiles.points import dense
 
 _MEASURED_ROWS = 300
 _MEASURED_VALUES = 1 << 23  # of features, so that a long map measures fewer rows
@@ -74,6 +75,9 @@ class KernelTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "error_")
+
+    def _as_rows(self, X: Any) -> Floats:
+        return dense(X)
 
     def _rows(self, X: ArrayLike) -> Floats:
         rows, claim = self._new_rows(X), self._claim

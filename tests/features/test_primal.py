@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn.svm
+from scipy.sparse import csr_array
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
@@ -81,6 +82,11 @@ def test_a_regression_recovers_its_polynomial():
     assert values(kp.spell_out(tube).scores[0], ROWS) == pytest.approx(tube.predict(ROWS), abs=2e-3)
     both = kp.KernelRidge(kernel="linear", alpha=1e-8).fit(ROWS, ROWS[:, ::-1])
     assert [s.equation for s in kp.spell_out(both, ["a", "b"]).scores] == ["y1 = b", "y2 = a"]
+
+
+def test_a_model_of_sparse_rows_is_spelled_out_too():
+    model = kp.SVC(kernel=SQUARE, C=10).fit(csr_array(RINGS), SIDES)
+    assert kp.spell_out(model).equation == "0.25*x1^2 + 0.25*x2^2 - 1.25 = 0"
 
 
 def test_after_another_step_the_columns_are_its_outputs():

@@ -13,6 +13,7 @@ from kernelproof.formula.floats import evaluate_floats
 from kernelproof.formula.tree import Expr
 from kernelproof.trace import cells
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
+from kernelproof.trace.row_count import RowCount
 
 Cells = NDArray[Any]
 
@@ -100,6 +101,8 @@ class Traced(NDArrayOperatorsMixin):
     @property
     def shape(self) -> tuple[Any, ...]:
         sizes: list[Any] = list(self.cells.shape)
+        if any(cell.inputs - {"x", "z"} for cell in self.cells.flat[-1:]):
+            sizes = list(map(RowCount, sizes))  # it holds more rows than the first of each matrix
         if self.packed is not None:
             sizes[self.packed] = self.width or Traced(tree.N)
         return tuple(sizes)

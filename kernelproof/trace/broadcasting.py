@@ -55,6 +55,7 @@ def reduced(name: str, value: Any, axis: Any = None, keepdims: bool = False) -> 
     """`+`, `*`, `min` or `max` over some axes."""
     array = traced(value)
     axes = axes_of(array, axis)
+    is_boolean = array.is_boolean and name in ("min", "max")
     if array.packed in axes:
         if name == "max" and all(map(_is_absolute, array.cells.flat)):
             content = each(lambda cell: tree.Reduce("maxnorm", cell.args), array.cells)
@@ -67,7 +68,7 @@ def reduced(name: str, value: Any, axis: Any = None, keepdims: bool = False) -> 
     content = array.cells
     for position in axes:
         content = _along(lambda items: cells.folded(name, items), content, position)
-    result = Traced(content, array.packed, array.width)
+    result = Traced(content, array.packed, array.width, is_boolean)
     return result if keepdims else without_axes(result, axes)
 
 

@@ -109,6 +109,7 @@ _LOGICAL: Mapping[str, Rule] = {
     "logical_and": lambda a, b: _times(_truth(a), _truth(b)),
     "logical_or": lambda a, b: cells.choice(a, ONE, _truth(b)),
     "logical_xor": lambda a, b: cells.indicator("!=", _truth(a), _truth(b)),
+    "truth": _truth,
     "logical_not": lambda a: cells.choice(a, ZERO, ONE),
 }
 # What NumPy makes of these when every operand is a truth value.
@@ -117,6 +118,7 @@ _ON_BOOLEANS = {
     **dict.fromkeys(["bitwise_or", "add", "maximum"], "logical_or"),
     "bitwise_xor": "logical_xor",
     "invert": "logical_not",
+    "absolute": "truth",
 }
 _NO_BOUND = {"minimum": math.inf, "maximum": -math.inf}
 

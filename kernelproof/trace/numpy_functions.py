@@ -25,7 +25,9 @@ def converted(value: Any, dtype: Any = None, *, copy: Any = None, ndmin: int = 0
     array = shaping.at_least(ndmin, value)
     kind = array.dtype if dtype is None else np.dtype(dtype)
     if kind == np.dtype(bool):
-        return array if array.is_boolean else elementwise("not_equal", array, 0)
+        if not array.is_boolean:
+            return elementwise("not_equal", array, 0)
+        return _copy(array) if copy else array
     if kind == np.dtype(int) and not array.is_boolean:
         return elementwise("trunc", array)
     if kind not in (np.dtype(int), np.dtype(float)):
@@ -41,6 +43,8 @@ def item(value: Any) -> Traced:
 
 
 def total(a: Any, axis: Any = None, *, keepdims: bool = False, dtype: Any = None) -> Traced:
+    if dtype is not None and np.dtype(dtype) == np.dtype(bool):
+        raise Untraceable("it adds up truth values as truth values")
     return reduced("+", converted(a, dtype), axis, keepdims)
 
 
@@ -164,8 +168,23 @@ def _filled(value: int, shape: Any, dtype: Any = float) -> Traced:
     return shaping.filled(shape, value)
 
 
-def _filled_like(value: int, a: Any, dtype: Any = float) -> Traced:
-    return _filled(value, traced(a).shape, dtype)
+def _filled_like(value: int, a: Any, dtype: Any = None) -> Traced:
+    return _filled(value, traced(a).shape, traced(a).dtype if dtype is None else dtype)
+
+
+def _differences(a: Any) -> Any:
+    later, earlier = _copy(a)[..., 1:], _copy(a)[..., :-1]
+    return later != earlier if later.is_boolean else later - earlier
+
+
+def _where(condition: Any, then: Any, otherwise: Any) -> Traced:
+    is_boolean = traced(then).is_boolean and traced(otherwise).is_boolean
+    return combine(cells.choice, condition, then, otherwise, is_boolean=is_boolean)
+
+
+def _array_equal(a: Any, b: Any) -> Traced:
+    left, right = traced(a), traced(b)
+    return _all(left == right) if left.shape == right.shape else traced(False)
 
 
 def _reduction(name: str) -> Callable[..., Traced]:
@@ -183,7 +202,8 @@ NUMPY: Mapping[str, Callable[..., Any]] = {
     **{name: shaping.rearranging(getattr(np, name), joins=True) for name in _JOINS},
     **dict.fromkeys(["asarray", "asanyarray", "ascontiguousarray"], converted),
     **dict.fromkeys(["array", "astype"], partial(converted, copy=True)),
-    **dict.fromkeys(["copy", "real", "conj"], _copy),
+    **dict.fromkeys(["real", "conj"], traced),
+    "copy": _copy,
     **dict.fromkeys(["max", "amax"], _reduction("max")),
     **dict.fromkeys(["min", "amin"], _reduction("min")),
     "prod": _reduction("*"),
@@ -196,17 +216,17 @@ NUMPY: Mapping[str, Callable[..., Any]] = {
     "corrcoef": _correlation,
     "all": _all,
     "any": lambda a, axis=None: ~_all(~converted(a, bool), axis),
-    "array_equal": lambda a, b: _all(traced(a) == b),
+    "array_equal": _array_equal,
     "count_nonzero": lambda a, axis=None: total(converted(a, bool), axis),
     "cumsum": _cumsum,
-    "diff": lambda a: traced(a)[..., 1:] - traced(a)[..., :-1],
+    "diff": _differences,
     "trace": lambda a: total(NUMPY["diagonal"](a)),
     "dot": matmul,
     "vdot": lambda a, b: matmul(_ravel(a), _ravel(b)),
     "inner": lambda a, b: matmul(a, shaping.transpose(b)),
     "outer": lambda a, b: _ravel(a)[:, None] * _ravel(b),
     "einsum": einsum,
-    "where": partial(combine, cells.choice),
+    "where": _where,
     "clip": _clip,
     "sinc": partial(elementwise, "sinc"),
     "float64": lambda a: converted(a, float),
@@ -216,7 +236,7 @@ NUMPY: Mapping[str, Callable[..., Any]] = {
     "append": lambda a, b: NUMPY["concatenate"]([_ravel(a), _ravel(b)]),
     "stack": shaping.stack,
     "ravel": _ravel,
-    "flatten": lambda a: _copy(_ravel(a)),
+    "flatten": lambda a: _copy(_ravel(_copy(a))),
     "reshape": shaping.reshape,
     "transpose": shaping.transpose,
     "swapaxes": shaping.swapaxes,

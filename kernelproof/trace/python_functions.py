@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from kernelproof.formula import tree
 from kernelproof.trace.array import Traced, traced
 from kernelproof.trace.broadcasting import reduced
 from kernelproof.trace.elementwise import elementwise
 from kernelproof.trace.numpy_functions import NUMPY, converted, item, norm
+from kernelproof.trace.refusal import Untraceable
 
 
 def _sum(items: Iterable[Any], start: Any = 0) -> Any:
@@ -31,9 +33,19 @@ def _listed(items: Iterable[Any]) -> Traced:
 
 
 def _isinstance(value: Any, kinds: Any) -> bool:
-    if isinstance(value, Traced):
-        value = np.zeros(1) if value.ndim else 0.0
-    return isinstance(value, kinds)
+    if not isinstance(value, Traced):
+        return isinstance(value, kinds)
+    if value.ndim:
+        return isinstance(np.zeros(1), kinds)
+    may_be: list[Any] = [0.0, np.float64(0)]
+    if value.is_boolean:
+        may_be = [False, np.False_]
+    elif value.cells.item() == tree.N:
+        may_be = [0]
+    answers = {isinstance(example, kinds) for example in may_be}
+    if len(answers) > 1:
+        raise Untraceable("it branches on the type of a number")
+    return answers.pop()
 
 
 def _int(value: Any) -> Any:
@@ -59,6 +71,7 @@ BUILTINS: Mapping[str, Callable[..., Any]] = {
     "float": lambda value: converted(item(value), float),
     "int": _int,
     "isinstance": _isinstance,
+    "callable": callable,
     "print": lambda *args, **options: None,
 }
 

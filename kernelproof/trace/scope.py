@@ -25,7 +25,6 @@ _HARMLESS_BUILTINS = frozenset(
     [
         "abs",
         "bool",
-        "callable",
         "dict",
         "enumerate",
         "filter",
@@ -67,9 +66,20 @@ class _Scope:
     def __init__(self) -> None:
         self.containers: list[tuple[Any, list[Any]]] = []  # each copy, and what it held at first
         self.builtins = {name: self._builtin(name, v) for name, v in vars(builtins).items()}
+        # Each value is kept beside its stand-in, so that its id is not used again.
+        self.borrowed = {
+            id(v): (v, self.builtins[name])
+            for name, v in vars(builtins).items()
+            if name in _HARMLESS_BUILTINS or name in BUILTINS
+        }
 
     def borrow(self, value: Any) -> Any:
-        """What the copy sees in place of an outside value."""
+        """What the copy sees in place of an outside value: always the same, so that `is` works."""
+        if id(value) not in self.borrowed:
+            self.borrowed[id(value)] = value, self._stand_in(value)
+        return self.borrowed[id(value)][1]
+
+    def _stand_in(self, value: Any) -> Any:
         if isinstance(value, float):
             return traced(float(value)) if math.isfinite(value) else value
         if value is None or isinstance(value, _IMMUTABLE | np.dtype | Traced | _Borrowed):
@@ -89,6 +99,8 @@ class _Scope:
         return _Borrowed(value, self)
 
     def call(self, target: Any, /, *args: Any, **options: Any) -> Any:
+        if target is isinstance or target is callable:
+            args = (_held(args[0]), *args[1:])
         if home_of(target):
             unwrapped = {name: _unwrapped(value) for name, value in options.items()}
             result = call_library(target, *map(_unwrapped, args), **unwrapped)
@@ -181,10 +193,12 @@ def _unwrapped(value: Any) -> Any:
     """Types become themselves again, for `dtype=float` and `isinstance`."""
     if type(value) is tuple:
         return tuple(map(_unwrapped, value))
-    if type(value) is not _Borrowed:
-        return value
-    target = object.__getattribute__(value, "_held")[0]
+    target = _held(value)
     return value if callable(target) and not isinstance(target, type) else target
+
+
+def _held(value: Any) -> Any:
+    return object.__getattribute__(value, "_held")[0] if type(value) is _Borrowed else value
 
 
 def _items(container: Any) -> list[Any]:
@@ -203,6 +217,11 @@ def _outside_names(code: types.CodeType) -> frozenset[str]:
         is_outer = step.opname == "STORE_DEREF" and step.argval in code.co_freevars
         if is_outer or step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
             _refuse(_KEEPS_STATE)
+    assigned = {step.argval for step in steps if step.opname.startswith("STORE_")}
+    for subject, constant, test in zip(steps, steps[1:], steps[2:], strict=False):
+        is_setting = subject.opname.startswith("LOAD_") and subject.argval not in assigned
+        if test.opname == "IS_OP" and isinstance(constant.argval, bool) and not is_setting:
+            _refuse("it tests a value with `is True` or `is False`, which is a way to branch")
     kinds = [step.opname for step in steps]
     if kinds.count("PUSH_EXC_INFO") > kinds.count("WITH_EXCEPT_START"):
         _refuse("it catches exceptions, which is a way to branch on values")

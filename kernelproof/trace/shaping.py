@@ -11,6 +11,7 @@ from kernelproof.trace import cells
 from kernelproof.trace.array import Traced, each, traced
 from kernelproof.trace.broadcasting import aligned, axes_of, combine, without_axes
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
+from kernelproof.trace.sharing import freeze, owner, require_writable, retire
 
 _ALL = slice(None)
 
@@ -24,9 +25,6 @@ def get_item(array: Traced, key: Any) -> Traced:
         if isinstance(own, np.ndarray):
             is_simple &= own.ndim == 1 and not any(isinstance(part, int) for part in others)
         if is_simple:
-            if isinstance(own, slice) and own != _ALL:
-                # NumPy would give a view. This is a copy, so neither side may change from here on.
-                array.cells.flags.writeable = False
             axis = -sum(not isinstance(part, int) for part in others[place:])
             return _selected(array.like(array.cells[tuple(others)], axis), axis, own)
     return array.like(array.unpacked().cells[tuple(parts)], None)
@@ -39,7 +37,8 @@ def _selected(array: Traced, axis: int, part: Any) -> Traced:
     if not indices:
         return array.like(array.cells.take([], axis), None)
     content = each(cells.coordinates, array.cells, fixed=(indices,))
-    content.flags.writeable = array.cells.flags.writeable
+    if isinstance(part, slice) or isinstance(part, int) and array.ndim > 1:
+        freeze(array.cells, content)
     chosen = Traced(content, axis if len(indices) > 1 else None, len(indices), array.is_boolean)
     return without_axes(chosen, [axis]) if isinstance(part, int) else chosen
 
@@ -75,7 +74,7 @@ def _plain_index(part: Any) -> Any:
 
 
 def set_item(array: Traced, key: Any, value: Any) -> None:
-    _require_writable(array)
+    require_writable(array.cells)
     if isinstance(key, Traced) and key.is_boolean and key.ndim == array.ndim:
         if traced(value).ndim:
             raise Untraceable("it selects entries by their values")
@@ -83,23 +82,26 @@ def set_item(array: Traced, key: Any, value: Any) -> None:
         return
     if array.is_boolean:
         raise Untraceable("it assigns to an array of truth values")
-    content = traced(value).unpacked().cells
-    array.cells, array.packed = array.unpacked().cells, None
+    content = traced(value).unpacked().cells.copy()
+    if array.packed is not None:
+        _move(array, array.unpacked())
     array.cells[tuple(_spelled_out(key, array.ndim))] = content if content.ndim else content.item()
 
 
 def overwrite(array: Traced, result: Traced) -> None:
     """Change an array in place, so that its other names see the change too."""
-    _require_writable(array)
+    require_writable(array.cells)
     if array.packed == result.packed:
         array.cells[...] = result.cells
+    elif array.packed is None and array.cells.size < owner(array.cells).size:
+        array.cells[...] = result.unpacked().cells
     else:
-        array.cells, array.packed, array.width = result.cells, result.packed, result.width
+        _move(array, result)
 
 
-def _require_writable(array: Traced) -> None:
-    if not array.cells.flags.writeable:
-        raise Untraceable("it changes an array that shares its entries with a slice")
+def _move(array: Traced, to: Traced) -> None:
+    retire(array.cells)
+    array.cells, array.packed, array.width = to.cells, to.packed, to.width
 
 
 def reshape(value: Any, *shape: Any) -> Traced:
@@ -112,7 +114,10 @@ def reshape(value: Any, *shape: Any) -> Traced:
         content = array.cells.reshape([*sizes[:-1], 1 if _is_n(sizes[-1]) else -1])
         if content.shape[-1] == 1:
             return array.like(content, -1)
-    return array.like(array.unpacked().cells.reshape(sizes), None)
+    content = array.unpacked().cells.reshape(sizes)
+    if array.packed is not None or array.ndim > 1:  # whether NumPy copies depends on the layout
+        freeze(array.cells, content)
+    return array.like(content, None)
 
 
 def _is_n(size: Any) -> bool:
@@ -163,18 +168,22 @@ def filled(shape: Any, value: Any) -> Traced:
     packed = next((i - len(sizes) for i, size in enumerate(sizes) if _is_n(size)), None)
     if packed is not None:
         sizes[packed] = 1
-    return Traced(np.full(sizes, traced(value).cells.item(), dtype=object), packed)
+    entry = traced(value)
+    return Traced(np.full(sizes, entry.cells.item(), dtype=object), packed, None, entry.is_boolean)
 
 
 def rearranging(function: Callable[..., Any], joins: bool = False) -> Callable[..., Traced]:
     """For a NumPy function that only moves the entries of its first argument, or of a list."""
 
     def apply(first: Any, *args: Any, **options: Any) -> Traced:
-        arrays = [traced(value).unpacked() for value in (first if joins else [first])]
-        content = [array.cells for array in arrays]
+        arrays = [traced(value) for value in (first if joins else [first])]
+        content = [array.unpacked().cells for array in arrays]
         moved = function(content if joins else content[0], *args, **options)
+        is_view = np.may_share_memory(moved, content[0])
         # NumPy pads with the integer 0, as in `diag`.
         moved = each(lambda c: cells.constant(c) if isinstance(c, int) else c, np.asarray(moved))
+        if is_view:
+            freeze(arrays[0].cells, moved)
         return Traced(moved, is_boolean=all(array.is_boolean for array in arrays))
 
     return apply

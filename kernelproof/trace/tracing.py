@@ -1,6 +1,7 @@
 """From a Python function to a formula that agrees with it on samples."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,9 +17,11 @@ from kernelproof.formula.shapes import least_dimension, length, require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.trace import cells, shaping
 from kernelproof.trace.array import Traced, traced
+from kernelproof.trace.branches import on_other_branches
 from kernelproof.trace.calling import Caller, Fault, outputs, sample_points
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.scope import run_traced
+from kernelproof.trace.sharing import SHARES_ENTRIES, STALE
 
 _TOLERANCE = 1e-6  # a square root or an arc cosine turns rounding into 1e-8
 _SCALES = (1, 0.1, 8)
@@ -39,7 +42,7 @@ def point(name: Expr, dimension: int | None) -> Traced:
 def trace_kernel(caller: Caller, domain: Domain) -> Trace:
     """Raises `Untraceable`; `NeedsDimension` if a domain of one dimension might do."""
     formula = _kernel_formula(caller, domain.dimension)
-    _require_small(formula)
+    _require_usable(formula)
     try:
         require_scalar(formula, domain.dimension)
     except FormulaError as error:
@@ -47,8 +50,13 @@ def trace_kernel(caller: Caller, domain: Domain) -> Trace:
     notes = []
     least = domain.dimension or least_dimension(formula)
     for dimension in [least] if domain.dimension else [least + 1, least + 2, least + 6]:
-        for scale in _SCALES:
-            points = sample_points(domain, dimension, _POINTS, scale)
+        usual = [sample_points(domain, dimension, _POINTS, scale) for scale in _SCALES]
+        if caller.style == "matrices":
+            _require_alike_for_any_rows(caller, usual[0], formula)
+        for points in on_other_branches(formula, domain, usual):
+            observed, expected = _observed(caller, points), gram_floats(formula, points, points)
+            _require_no_conflict(observed, expected)
+        for points in usual:
             expected = gram_floats(formula, points, points)
             observed = _observed(caller, points)
             require_agreement(observed, expected)
@@ -58,6 +66,20 @@ def trace_kernel(caller: Caller, domain: Domain) -> Trace:
                     f"In floats it gives no number at {x} and {z}, though the formula does."
                 )
     return Trace(formula, (*notes[:1], *_other_reading(caller, domain, dimension, formula)))
+
+
+def _require_alike_for_any_rows(caller: Caller, points: Floats, formula: Expr) -> None:
+    """Functions of matrices often treat one row specially, or one matrix that is given twice."""
+    for rows in (points, points[:1]):
+        shared: Any = rows.astype(caller.dtype)
+        with suppress(Fault):
+            observed, expected = (
+                outputs(caller.function, shared, shared),
+                gram_floats(formula, rows, rows),
+            )
+            if np.array_equal(shared, rows) and observed.size == expected.size:
+                observed = observed.reshape(expected.shape)
+                _require_no_conflict(observed, expected)
 
 
 def _other_reading(caller: Caller, domain: Domain, dimension: int, formula: Expr) -> list[str]:
@@ -86,7 +108,7 @@ def _kernel_formula(caller: Caller, dimension: int | None) -> Expr:
     left, right = (shaping.stack([point(name, dimension) for name in side]) for side in names)
     table = _entries(run_traced(caller.function, left, right), 6).reshape(2, 3)
     first: Expr = table[0, 0]
-    _require_small(first)
+    _require_usable(first)
     for (i, j), entry in np.ndenumerate(table):
         renamed = tree.substitute(first, {tree.X: names[0][i], tree.Z: names[1][j]})
         if entry != renamed or not first.inputs <= {"x", "z"}:
@@ -101,13 +123,15 @@ def _entries(result: Any, count: int) -> Any:
     return content
 
 
-def _require_small(formula: Expr) -> None:
+def _require_usable(formula: Expr) -> None:
     try:
         is_large = formula.depth > MAX_DEPTH or formula.size > MAX_NODES
     except RecursionError:
         is_large = True
     if is_large:
         raise Untraceable("its formula would be too large")
+    if STALE.name in formula.inputs:
+        raise Untraceable(SHARES_ENTRIES)
 
 
 def _observed(caller: Caller, points: Floats) -> Floats:
@@ -137,6 +161,11 @@ def _leaves_alone(caller: Caller, place: Floats) -> bool:
     except Fault:
         return False
     return True
+
+
+def _require_no_conflict(observed: Floats, expected: Floats) -> None:
+    """For unusual points, at which floats may well give no number at all."""
+    require_agreement(observed, np.where(np.isnan(observed), np.nan, expected))
 
 
 def require_agreement(observed: Floats, expected: Floats) -> None:
@@ -176,7 +205,7 @@ def _map_formula(
         formula = tree.Vector(items) if len(items) > len(set(items)) else cells.vector(items)
     else:
         formula = result.cells.item()
-    _require_small(formula)
+    _require_usable(formula)
     if returns is not None and result.packed is None and result.cells.size != returns:
         raise Untraceable("it returns another number of values than is needed")
     points = sample_points(Domain(), dimension or least_dimension(formula) + 1, 2 * _POINTS)

@@ -151,7 +151,7 @@ class Space:
 
     @property
     def _ends(self) -> tuple[Fraction | float, Fraction | float]:
-        return self.domain.coordinates.low, self.domain.coordinates.high
+        return self.domain.certain.low, self.domain.certain.high
 
 
 def significant(values: Floats, digits: int) -> Floats:

@@ -266,9 +266,10 @@ def _membership(symbol: Expr, where: str) -> Assumptions:
         raise InputError("a parameter is one number: use an interval, R, N or Z")
     bounds = domain.coordinates
     ends = (bounds.low, ">", bounds.low_open), (bounds.high, "<", bounds.high_open)
+    exact = [end.expr for end in domain.ends] if domain.ends else [None, None]
     comparisons = tuple(
-        Comparison(symbol, relation if is_open else relation + "=", tree.number(Fraction(end)))
-        for end, relation, is_open in ends
+        Comparison(symbol, relation + "=" * (not is_open), expr or tree.number(Fraction(end)))
+        for (end, relation, is_open), expr in zip(ends, exact, strict=True)
         if not is_infinite(end)
     )
     return Assumptions((f"{name} in {domain}",), comparisons, frozenset([name] * domain.integer))

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelproof.errors import InputError
+from kernelproof.formula.ends import Bound, read_end
 from kernelproof.formula.interval import REALS, UNIT, End, Interval, is_infinite
 from kernelproof.formula.limits import MAX_DIMENSION, MAX_DOMAIN_CHARACTERS
-from kernelproof.formula.numbers import distinct, read_number
+from kernelproof.formula.numbers import distinct
 
 Shape = Literal["box", "nonzero", "sphere", "ball", "simplex"]
 
@@ -26,12 +27,23 @@ class Domain:
     """Points whose every coordinate lies in `coordinates`, cut down further by `shape`.
 
     A `dimension` of None means every dimension at once, each taken by itself.
+
+    With an irrational end, `ends` is set and `coordinates` is a little too wide. Rules read only
+    that, so a proof covers the true domain. A witness has to lie in `certain`, which is inside it.
     """
 
     coordinates: Interval = REALS
     shape: Shape = "box"
     integer: bool = False
     dimension: int | None = None
+    ends: tuple[Bound, Bound] | None = None
+
+    @property
+    def certain(self) -> Interval:
+        """Values of a coordinate that are surely between the ends."""
+        if self.ends is None:
+            return self.coordinates
+        return replace(self.coordinates, low=self.ends[0].high, high=self.ends[1].low)
 
     def with_dimension(self, dimension: int | None) -> "Domain":
         return replace(self, dimension=dimension)
@@ -41,7 +53,7 @@ class Domain:
         if not point or self.dimension not in (None, len(point)):
             return False
         values = distinct(point)
-        if not all(value in self.coordinates for value in values):
+        if not all(map(self.certain.__contains__, values)):
             return False
         if self.integer and any(value.denominator != 1 for value in values):
             return False
@@ -93,6 +105,8 @@ class Domain:
     def __str__(self) -> str:
         names = {domain: name for name, domain in _NAMED.items()}
         base = names.get(self.with_dimension(None), str(self.coordinates))
+        if self.ends is not None:
+            base = f"{base[0]}{self.ends[0]},{self.ends[1]}{base[-1]}"
         if self.dimension == 1 and self.shape == "box":
             return base
         return f"{base}^{self.dimension or 'n'}"
@@ -108,7 +122,9 @@ _NAMED = {
     "ball": Domain(Interval(-1, 1, True, True), "ball"),
     "simplex": Domain(Interval(0, 1), "simplex"),
 }
-_SPELLINGS = str.maketrans({"ℝ": "R", "ℕ": "N", "ℤ": "Z", "∞": "inf", "−": "-", " ": None})
+_SPELLINGS = str.maketrans(
+    {"ℝ": "R", "ℕ": "N", "ℤ": "Z", "∞": "inf", "π": "pi", "−": "-", " ": None}
+)
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ", "0123456789n")
 _EXAMPLES = (
     "R, R^3, R^n, [0,1], (0,inf)^n, nonzero^n, sphere^3, ball^n, simplex^n, {0,1}^n, N and Z"
@@ -122,7 +138,9 @@ def parse_domain(text: str) -> Domain:
         raise InputError(f"the domain is longer than {MAX_DOMAIN_CHARACTERS:,} characters")
     plain = text.strip().translate(_SPELLINGS).replace("**", "^")
     plain = re.sub("[⁰¹²³⁴-⁹ⁿ]+$", lambda found: "^" + found[0].translate(_SUPERSCRIPTS), plain)
-    base, caret, exponent = plain.partition("^")
+    closed = max(plain.rfind(")"), plain.rfind("]")) + 1  # an end may have a power of its own
+    rest, caret, exponent = plain[closed:].partition("^")
+    base = plain[:closed] + rest
     domain = _NAMED.get(base) or _interval_domain(base, text)
     if exponent == "n":
         return domain
@@ -143,17 +161,15 @@ def _interval_domain(base: str, text: str) -> Domain:
     if not found:
         raise InputError(f"unknown domain {text[:60]!r}; domains look like {_EXAMPLES}")
     try:
-        low, high = _end(found[2]), _end(found[3])
+        low, high = read_end(found[2]), read_end(found[3])
     except InputError as error:
         raise InputError(f"in the domain {text[:60]!r}, {error}") from None
-    interval = Interval(low, high, found[1] == "(", found[4] == ")")
-    if interval.is_empty:
-        raise InputError(f"the domain {text[:60]!r} is empty")
-    return Domain(interval)
-
-
-def _end(text: str) -> End:
-    return float(text) if text in ("inf", "+inf", "-inf") else read_number(text)
+    interval = Interval(low.low, high.high, found[1] == "(", found[4] == ")")
+    domain = Domain(interval, ends=None if low.expr is high.expr is None else (low, high))
+    if domain.certain.is_empty:
+        fault = "is empty" if interval.is_empty else "has ends that are too close to tell apart"
+        raise InputError(f"the domain {text[:60]!r} {fault}")
+    return domain
 
 
 def _nearest_float(end: End) -> float:

@@ -46,7 +46,8 @@ class _Test:
             return True
         if next(self.steps) > _MAX_STEPS or len(f.terms) > _MAX_TERMS or 1 not in signs(self.at, f):
             return False
-        for method in (self._by_terms, self._by_factors, self._by_quotient, self._by_derivative):
+        methods = self._by_terms, self._by_factors, self._by_exponential, self._by_quotient
+        for method in (*methods, self._by_derivative):
             try:
                 if method(f, assumed):
                     return True
@@ -111,6 +112,16 @@ class _Test:
                     return False
                 scale *= (-1) ** multiplicity
         return self._by_terms(term(common, scale), assumed)
+
+    def _by_exponential(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
+        """Take out an exponential that is subtracted: 3^t - 2^t is 2^t times 1.5^t - 1."""
+        for monomial, c in self.line.terms(f).items() if self.direction > 0 else ():
+            bases = [of(atom) for atom, _ in monomial]
+            is_exponential = all(not b.has(self.line.t) and is_positive(self.at, b) for b in bases)
+            if monomial and is_exponential and not is_nonnegative(self.at, c):
+                rest = f * term([(atom, -exponent) for atom, exponent in monomial])
+                return self._product_holds(monomial, assumed) and self.holds(rest, assumed)
+        return False
 
     def _by_quotient(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
         """If g(0) >= 0 and g' is t^(a-1) h, then g/t^a is g(0)/t^a plus an average of h(st)."""

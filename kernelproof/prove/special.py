@@ -27,6 +27,10 @@ def lone_function(goal: Goal) -> Lemma | None:
         case [(((atom, exponent),), 1)] if atom.kind == "gcd":
             function = min(atom.args, key=lambda arg: "z" in arg.inputs)
             return goal.by(overlaps.common_divisors, function=function, exponent=exponent)
+        case [(((atom, exponent),), 1)] if atom.kind == "log" and exponent == ONE:
+            if (inner := atom.args[0].atom) and inner.kind == "gcd":
+                function = min(inner.args, key=lambda arg: "z" in arg.inputs)
+                return goal.by(overlaps.common_prime_powers, function=function)
         case [(((atom, exponent),), 1)] if atom.kind == "gamma":
             function = half_of_sum(goal, atom.args[0])
             return goal.by(mixtures.gamma_of_sum, function=function, exponent=exponent)

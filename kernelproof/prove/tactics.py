@@ -12,6 +12,7 @@ from kernelproof.prove import (
     profiles,
     special,
     structure,
+    waves,
 )
 from kernelproof.prove.goal import Tactic
 
@@ -51,6 +52,8 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         special.lone_function,
         order.extreme_of_diagonal,
         special.on_bits,
+        waves.bands,
+        waves.cut_wave,
         expansion.expanded,
         profiles.completely_monotone,
         profiles.series,

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from kernelproof.errors import InputError
+from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.domain import parse_domain
 
@@ -86,3 +87,44 @@ def test_an_assumption_that_could_be_misread_is_refused(assume, cause):
 def test_an_assumption_cannot_restrict_the_inputs():
     with pytest.raises(InputError, match="restricted by the domain"):
         read_claim("min(x,z)", assume="x > 0")
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [("[0, π]", "[0,pi]"), ("(-pi/2,2 pi)^n", "(-pi/2,2*pi)^n"), ("[e^-1,2^3]^2", "[e^(-1),8]^2")],
+)
+def test_an_end_may_be_any_constant(typed, text):
+    assert str(parse_domain(typed)) == text
+    assert parse_domain(text) == parse_domain(typed)
+
+
+def test_a_proof_covers_an_irrational_end_and_a_witness_stays_within_it():
+    below, above = (Fraction(f"3.14159265358979323846264338327{digit}") for digit in ("0", "999"))
+    domain = parse_domain("[0,pi]")
+    assert below in domain.coordinates and above in domain.coordinates
+    assert domain.contains([Fraction("3.141592653589793238")]) and not domain.contains([above])
+    assert domain.contains_rows(np.array([[np.pi]])).all()
+
+
+def test_a_parameter_may_lie_in_an_interval_with_an_irrational_end():
+    assumptions = parse_assumptions("a in (0,pi]")
+    assert assumptions.texts == ("a in (0,pi]",)
+    assert assumptions.admits({"a": Fraction("3.14159265358979323846264")}, 1)
+    assert not assumptions.admits({"a": Fraction("3.14159265358979323846265")}, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[0,a]", "must be a constant"),
+        ("[0,n]", "must be a constant"),
+        ("[0,log(0)]", "no usable value"),
+        ("[0,9^9^9^9]", "no usable value"),
+        ("[-1,sin(pi)]", "too close to 0"),
+        ("[pi,3]", "is empty"),
+        ("[pi,pi]", "too close to tell"),
+    ],
+)
+def test_an_unusable_end_is_explained(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_domain(text)

@@ -140,6 +140,28 @@ USES = {
             ({"profile": "sin(t)"}, "nonnegative power series"),
         ],
     ),
+    "band_pass": (
+        {"function": "x^3", "low": "a", "high": "3", "assume": "a <= 3"},
+        [
+            ({"assume": "a <= 4"}, "3 >= a"),
+            ({"high": "3 + x^2"}, "not depend"),
+            ({"function": "1/x"}, "never 0"),
+        ],
+    ),
+    "cut_wave": (
+        {"function": "x/2", "frequency": "a", "balance": "s", "assume": "a > 0, -1 <= s <= 1"},
+        [
+            ({"balance": "1.01"}, "1 >="),
+            ({"balance": "-2"}, "1 >="),
+            ({"balance": "sin(x)"}, "not depend"),
+            ({"frequency": "0"}, "> 0"),
+            ({"on": "R^2"}, "is a scalar"),
+        ],
+    ),
+    "common_prime_powers": (
+        {"on": "N", "function": "x"},
+        [({"on": "Z"}, "!= 0"), ({"function": "x/2"}, "whole"), ({"function": "x*z"}, "x alone")],
+    ),
     "triangle_wave": (
         {"on": "[0,2]", "function": "x", "width": "2"},
         [({"width": "1.9"}, ">= 0"), ({"width": "2 + x"}, "not depend")],

@@ -1,5 +1,7 @@
 """Rules that carry a fact from one domain to another."""
 
+from dataclasses import replace
+
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.limits import MAX_NODES
@@ -61,7 +63,7 @@ def coordinate_product(at: Context, k: Fact) -> Expr:
 
 
 def one_coordinate(domain: Domain) -> Domain:
-    return Domain(domain.coordinates, integer=domain.integer, dimension=1)
+    return replace(domain, shape="box", dimension=1)
 
 
 def acts_per_coordinate(expr: Expr) -> bool:

@@ -68,12 +68,23 @@ def spline(at: Context, *, function: Expr, degree: Expr) -> Expr:
 @rule("", "psd", "a sum over the common divisors, with nonnegative weights (Jordan's totient)")
 def common_divisors(at: Context, *, function: Expr, exponent: Expr) -> Expr:
     """If f(x) is a whole number other than 0, and a >= 0, then gcd(f(x), f(z))^a is a kernel."""
+    gcd = _gcd(at, function)
+    need_constant(at, exponent, ">=")
+    return gcd if exponent == tree.ONE else tree.power(gcd, exponent)
+
+
+@rule("", "psd", "the sum of log(p) over the prime powers p^j that divide both (von Mangoldt)")
+def common_prime_powers(at: Context, *, function: Expr) -> Expr:
+    """If f(x) is a whole number other than 0, then log(gcd(f(x), f(z))) is a kernel: each prime
+    power p^j gives the feature that is sqrt(log(p)) if it divides f(x), and 0 if not."""
+    return tree.call("log", _gcd(at, function))
+
+
+def _gcd(at: Context, function: Expr) -> Expr:
     need_function(at, function)
     need_whole(at, function)
     need_signs(at, function, "!=")
-    need_constant(at, exponent, ">=")
-    gcd = tree.call("gcd", function, at_z(function))
-    return gcd if exponent == tree.ONE else tree.power(gcd, exponent)
+    return tree.call("gcd", function, at_z(function))
 
 
 @rule("psd", "psd", "products of {0} over every set of {degree} coordinates, added up", moves=True)

@@ -1,4 +1,4 @@
-"""Fourier series with nonnegative coefficients."""
+"""Fourier series and integrals with nonnegative coefficients."""
 
 import math
 
@@ -17,6 +17,7 @@ from kernelproof.logic.rules.profile import line_of
 from kernelproof.logic.rules.rule import (
     difference,
     need,
+    need_at_least,
     need_constant,
     need_count,
     need_function,
@@ -32,6 +33,34 @@ def cosine(at: Context, *, function: Expr) -> Expr:
     """For any real function f, cos(f(x) - f(z)) is a kernel."""
     need_function(at, function)
     return tree.call("cos", difference(function))
+
+
+@rule("", "psd", "the integral of cos(w*(f(x) - f(z))) over w from {low} to {high}")
+def band_pass(at: Context, *, function: Expr, low: Expr, high: Expr) -> Expr:
+    """For a <= b and d = f(x) - f(z), b*sinc(b*d) - a*sinc(a*d) is a kernel: it is the integral of
+    cos(w*d) over w from a to b."""
+    need_function(at, function)
+    need_at_least(at, high, low)
+    upper, lower = (
+        tree.multiply(w, tree.call("sinc", tree.multiply(w, difference(function))))
+        for w in (high, low)
+    )
+    return tree.subtract(upper, lower)
+
+
+@rule("", "psd", "the overlap of two copies of a wave of frequency {frequency}, cut to length 1")
+def cut_wave(at: Context, *, function: Expr, frequency: Expr, balance: Expr) -> Expr:
+    """Let r = min(abs(f(x) - f(z)), 1), a > 0 and -1 <= s <= 1. Then (1 - r)*cos(a*r) +
+    s*sin(a*(1 - r))/a is a kernel. For s = 1 it is twice the autocorrelation of cos(a*u) on
+    [-1/2,1/2], and for s = -1 that of sin(a*u). Bohman's kernel has a = pi and s = 1."""
+    need_function(at, function)
+    need_constant(at, frequency, ">")
+    need_at_least(at, tree.ONE, tree.power(balance, tree.TWO))
+    r = tree.call("min", tree.call("abs", difference(function)), tree.ONE)
+    rest = tree.subtract(tree.ONE, r)
+    edge = tree.multiply(balance, tree.call("sin", tree.multiply(frequency, rest)))
+    wave = tree.multiply(rest, tree.call("cos", tree.multiply(frequency, r)))
+    return tree.add(wave, tree.divide(edge, frequency))
 
 
 @rule("", "psd", "half a period of a triangle wave, whose Fourier coefficients are nonnegative")

@@ -1,0 +1,83 @@
+"""Tactics for functions of f(x) - f(z) whose spectrum is made of bands, or that are cut waves."""
+
+from fractions import Fraction
+from itertools import pairwise
+
+from kernelproof.logic.checker import Lemma
+from kernelproof.logic.factoring import collect, is_constant, primitive
+from kernelproof.logic.normal import apply
+from kernelproof.logic.poly import ONE, ZERO, Poly, term
+from kernelproof.logic.powers import absolute, power
+from kernelproof.logic.rules import periodic
+from kernelproof.logic.rules.rule import diagonal
+from kernelproof.logic.signs import is_nonnegative, is_positive
+from kernelproof.prove.goal import Goal, Stuck
+from kernelproof.prove.separation import half_of_difference
+
+
+def bands(goal: Goal) -> Lemma | None:
+    """c*sinc(a*d) has a flat spectrum of height c/a up to a, so a sum of them has one in steps."""
+    heights: dict[Poly, Poly] = {}
+    gaps = set()
+    for monomial, weight in collect(goal.form, lambda factor: not is_constant(factor)).items():
+        atom = term(monomial).atom
+        if atom is None or atom.kind != "sinc":
+            return None
+        edge, gap = _as_multiple(goal, atom.args[0])
+        heights[edge] = weight * power(goal.at, edge, -ONE)
+        gaps.add(gap)
+    if len(heights) < 2 or len(gaps) > 1:
+        return None
+    function = half_of_difference(goal, gaps.pop())
+    edges = sorted(heights, key=lambda a: sum(is_nonnegative(goal.at, b - a) for b in heights))
+    lemmas, height = [], ZERO
+    for high, low in pairwise([*edges, ZERO]):
+        if height := height + heights[high]:
+            band = goal.by(periodic.band_pass, function=function, low=low, high=high)
+            lemmas.append(goal.scaled(band, height))
+    return goal.added(lemmas)
+
+
+def cut_wave(goal: Goal) -> Lemma | None:
+    """Read the frequency off the cosine, and the length off a place where the formula has cases."""
+    atoms = [atom for atom in dict.fromkeys(goal.form.walk()) if len(atom.inputs) == 2]
+    waves = [atom for atom in atoms if atom.kind == "cos"]
+    cuts = [atom for atom in atoms if atom.kind in ("min", "max", "where")]
+    if len(waves) != 1 or not cuts or not any(atom.kind == "sin" for atom in atoms):
+        return None
+    test = cuts[0].args[0] - (ZERO if cuts[0].kind == "where" else cuts[0].args[1])
+    parts = collect(test, lambda factor: not is_constant(factor))
+    offset = parts.pop((), ZERO)
+    if len(parts) != 1 or not offset:
+        return None
+    ((monomial, slope),) = parts.items()
+    size = term(monomial).atom
+    if size is None or size.kind != "abs":
+        return None
+    scale = -slope * power(goal.at, offset, -ONE)
+    function = half_of_difference(goal, size.args[0]) * scale
+    frequency = _as_multiple(goal, waves[0].args[0])[0]
+    if not set(waves[0].args[0].atoms()) & set(cuts):
+        frequency *= power(goal.at, scale, -ONE)
+    elif ONE not in cuts[0].args:
+        frequency *= absolute(goal.at, offset)
+    # At distance 0 the rule's function is 1 + s*sin(a)/a, and only the sign of s is left to try.
+    at_zero = goal.normal(diagonal(goal.formula))
+    for balance in (ONE, -ONE):
+        with goal.trying():
+            own = balance * apply(goal.at, "sin", [frequency]) * power(goal.at, frequency, -ONE) + 1
+            arguments = {"function": function, "frequency": frequency, "balance": balance}
+            lemma = goal.by(periodic.cut_wave, **arguments)
+            return goal.finish(goal.scaled(lemma, at_zero * power(goal.at, own, -ONE)))
+    return None
+
+
+def _as_multiple(goal: Goal, value: Poly) -> tuple[Poly, Poly]:
+    """(c, u) for a positive constant c, with value = c*u or -c*u."""
+    groups = collect(value, lambda factor: not is_constant(factor))
+    factor = next(iter(groups.values()))
+    core = primitive(value * power(goal.at, factor, -ONE))[1]
+    multiple = absolute(goal.at, factor * (1 / core.terms.get(next(iter(groups)), Fraction(1))))
+    if not is_positive(goal.at, multiple):
+        raise Stuck
+    return multiple, core

@@ -9,17 +9,17 @@ from sklearn.pipeline import make_pipeline
 
 from kernelproof.cli.common import tell
 from kernelproof.errors import InputError
-from kernelproof.features.primal import spell_out
+from kernelproof.features.primal import SpelledOut, spell_out
 from kernelproof.files.layout import Layout
 
 
-def equation_text(model: Any, layout: Layout) -> str | None:
+def equation_of(model: Any, layout: Layout) -> SpelledOut | None:
     """A model that has no equation is still worth its report, so that is only a warning."""
     names: Sequence[str] | None = layout.names
     if layout.categories:
         model, names = _after_encoding(model, layout)
     try:
-        return str(spell_out(model, names))
+        return spell_out(model, names)
     except InputError as error:
         tell(f"warning: no equation: {error}")
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -166,11 +167,12 @@ def fit(
         save_fit_figure(plot, view, result.search)
     spelled = None
     if equation:
-        from kernelproof.cli.equation import equation_text
+        from kernelproof.cli.equation import equation_of
 
-        spelled = equation_text(result.model, training.layout)
+        spelled = equation_of(result.model, training.layout)
     if as_json:
-        show_json(fit_to_dict(result) | ({"equation": spelled} if equation else {}))
+        equations = spelled and [asdict(score) for score in spelled.scores]
+        show_json(fit_to_dict(result) | ({"equations": equations} if equation else {}))
     else:
         show(fit_to_text(result, output, plot) + (f"\n\n{spelled}" if spelled else ""))
 

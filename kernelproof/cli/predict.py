@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,9 +11,6 @@ import typer
 
 from kernelproof.cli.common import show
 from kernelproof.cli.fit import AllowUnverified, Header, Jobs, Sheet
-
-# A spreadsheet would run such a cell as a formula.
-_FORMULA = re.compile(r"[=@\t\r]|[+-](?![0-9.]*([eE][+-]?[0-9]+)?\Z)")
 
 
 def predict(
@@ -59,11 +55,13 @@ def _column_names(estimator: Any, scores: bool) -> list[str]:
 
 
 def _columns(model: Any, estimator: Any, rows: Any, scores: bool) -> list[list[str]]:
+    from kernelproof.files.cells import as_text_cell
+
     labels = model.predict(rows)
     if not hasattr(estimator, "classes_"):  # a regressor's score is its prediction
         outputs = labels.reshape(len(labels), -1).T.tolist()
         return [list(map(repr, output)) for output in outputs] * (1 + scores)
-    columns = [[_as_text(str(label)) for label in labels]]
+    columns = [[as_text_cell(str(label)) for label in labels]]
     if scores:
         estimator.set_params(decision_function_shape="ovr")
         values = model.decision_function(rows)
@@ -71,7 +69,3 @@ def _columns(model: Any, estimator: Any, rows: Any, scores: bool) -> list[list[s
             values = values[range(len(labels)), estimator.classes_.searchsorted(labels)]
         columns.append(list(map(repr, values.tolist())))
     return columns
-
-
-def _as_text(label: str) -> str:
-    return "'" + label if _FORMULA.match(label) else label

@@ -12,7 +12,7 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
 from kernelproof.errors import InputError
 from kernelproof.files.layout import Dataset
-from kernelproof.svm.arguments import dense
+from kernelproof.tiles.points import dense
 from kernelproof.tiles.rows import RowError
 
 _LARGEST_SCALABLE = 1e150  # its square is still a float

@@ -11,10 +11,11 @@ from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.files.fields import floats, matrix, naturals, plain
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.shapes import require_scalar
-from kernelproof.svm.arguments import check_parameters, dense
+from kernelproof.svm.arguments import check_parameters
 from kernelproof.svm.classifier import SVC
 from kernelproof.svm.regressor import SVR
 from kernelproof.svm.ridge import KernelRidge
+from kernelproof.tiles.points import rows_outside
 from kernelproof.verdicts.saved import check
 from kernelproof.verdicts.verdict import Verdict
 
@@ -69,8 +70,8 @@ def estimator_from_dict(data: dict[str, Any], width: int) -> Any:
     if not model.verified_:
         warnings.warn("the model's kernel is unverified", KernelproofWarning, stacklevel=4)
     elif verdict is not None:
-        inside = verdict.claim.domain.contains_rows(dense(model.support_vectors_)).all()
-        if verdict.status != "proved" or not inside:
+        outside = rows_outside(verdict.claim.domain, model.support_vectors_)
+        if verdict.status != "proved" or len(outside):
             raise ValueError("it is marked as verified, but no proof covers its support vectors")
     return model
 

@@ -9,8 +9,8 @@ from matplotlib.patches import Patch
 
 from kernelproof.formula.functions import Floats
 from kernelproof.report.fit_view import BOUNDARY, INK, MARGIN, FitView, add_legend, shortened
-from kernelproof.svm.arguments import dense
 from kernelproof.svm.pairs import class_pairs
+from kernelproof.tiles.points import dense
 
 _STEPS = 240
 _MOST_SCORES = 20_000_000

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from kernelproof.files.layout import Layout
 from kernelproof.formula.functions import Floats
-from kernelproof.svm.arguments import dense
 from kernelproof.svm.selection import estimator_of
+from kernelproof.tiles.points import dense
 
 INK = "#1d2127"
 BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.6}

@@ -12,11 +12,11 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn.base import clone, is_classifier
-from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.pipeline import Pipeline
 
-from kernelproof.errors import InputError, KernelproofWarning
+from kernelproof.errors import InputError
 from kernelproof.svm.arguments import check_parameters
+from kernelproof.svm.folds import assign_folds
 from kernelproof.tiles.gram import Indexes
 from kernelproof.tiles.rows import RowError
 
@@ -85,7 +85,7 @@ def cross_validate(
         raise InputError(f"the grid takes {count:,} fits, and the limit is {MAX_FITS:,}")
     settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     models = [with_setting(model, setting) for setting in settings]
-    fold_of = _assign_folds(targets, folds, seed, is_classifier(model))
+    fold_of = assign_folds(targets, folds, seed, is_classifier(model))
     # Fold by fold, so that a setting with no proof shows early.
     tasks = (
         delayed(_score_fold)(candidate, rows, targets, fold_of, fold)
@@ -146,32 +146,6 @@ def _argument(estimator: Any, name: str) -> str:
         names = ", ".join(dict.fromkeys([*own, *known.values()]))
         raise InputError(f"the {estimator.kernel} kernel has no parameter {name}; vary {names}")
     return known[name]
-
-
-def _assign_folds(targets: NDArray[Any], folds: int, seed: int, stratified: bool) -> Indexes:
-    """The fold in which each row is held out."""
-    if stratified:
-        _check_classes(targets, folds)
-    elif len(targets) < folds:
-        raise InputError(f"{len(targets)} row(s) cannot fill {folds} folds")
-    splitter = (StratifiedKFold if stratified else KFold)(folds, shuffle=True, random_state=seed)
-    fold_of = np.empty(len(targets), np.intp)
-    with warnings.catch_warnings(action="ignore"):  # of rare classes, which have been reported
-        for fold, (_, held_out) in enumerate(splitter.split(targets, targets)):
-            fold_of[held_out] = fold
-    return fold_of
-
-
-def _check_classes(labels: NDArray[Any], folds: int) -> None:
-    classes, counts = np.unique(labels, return_counts=True)
-    if counts.max() < folds:
-        raise InputError(f"the largest class has {counts.max()} row(s), too few for {folds} folds")
-    rarest = f"class {str(classes[counts.argmin()])[:40]!r} has only {counts.min()} row(s)"
-    if len(classes) == 2 and counts.min() == 1:
-        raise InputError(f"{rarest}, so one fold would have to be fitted without it")
-    if counts.min() < folds:
-        message = f"{rarest}, so not all of the {folds} folds test it"
-        warnings.warn(message, KernelproofWarning, stacklevel=4)
 
 
 @dataclass(frozen=True)

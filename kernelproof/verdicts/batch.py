@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 from kernelproof.errors import InputError
 from kernelproof.formula.claim import Claim
 from kernelproof.verdicts.catalog import named_claim
-from kernelproof.verdicts.decision import require_limits, verify_claim
+from kernelproof.verdicts.decision import read_and_verify, require_limits
 from kernelproof.verdicts.verdict import FORMAT
 
 # The threads of a cluster's worker would use up each other's time limits, and gain nothing.
@@ -50,10 +50,12 @@ def _verify_line(line: str, number: int, defaults: Defaults) -> Outcome:
     try:
         entry = _entry(line)
         name = entry.get("id", number)
-        claim = _claim(entry, defaults)
         with _ONE_AT_A_TIME:
-            verdict = verify_claim(claim, defaults.timeout, defaults.seed)
-            return Outcome({"id": name, **verdict.to_dict(defaults.hints)}, claim.warnings)
+            verdict = read_and_verify(
+                lambda: _claim(entry, defaults), defaults.timeout, defaults.seed
+            )
+            result = verdict.to_dict(defaults.hints)
+        return Outcome({"id": name, **result}, verdict.claim.warnings)
     except InputError as error:
         return Outcome(_error(name, str(error)))
     except Exception as error:  # a bug on one line must not cost the results of the others

@@ -5,9 +5,10 @@ import runpy
 from pathlib import Path
 
 import pytest
+from scipy.sparse import issparse
 
 import kernelproof as kp
-from kernelproof.cli import progress
+from kernelproof.cli import preparation, progress
 
 RINGS = "u,v,ring\n1,0,in\n-1,0,in\n0,1,in\n0,-1,in\n3,0,out\n-3,0,out\n0,3,out\n0,-3,out\n"
 WAVE = "t,height\n" + "".join(f"{i / 8},{math.sin(i / 8)}\n" for i in range(50))
@@ -193,8 +194,12 @@ def test_predict_prints_each_output_of_a_ridge_regression(cli, file):
 def test_the_equation_is_in_the_files_own_columns(cli):
     outcome = cli("fit", "rings.csv", "--kernel", "(dot(x,z)+1)^2", "-C", 10, "--equation")
     assert "0.25*u^2 + 0.25*v^2 - 1.25 = 0" in outcome.out
+    (line,) = cli("fit", "rings.csv", "--kernel", "linear", "--equation", "--json").json[
+        "equations"
+    ]
+    assert (line["classes"], line["weights"]) == (["in", "out"], {"u": 0, "v": 0})
     outcome = cli("fit", "rings.csv", "--equation", "--json")
-    assert (outcome.code, outcome.json["equation"]) == (0, None)
+    assert (outcome.code, outcome.json["equations"]) == (0, None)
     assert "no equation" in outcome.err
 
 
@@ -211,3 +216,12 @@ def test_the_example_fits_with_a_proved_kernel_and_refuses_another(capsys):
     printed = capsys.readouterr().out
     assert "PROVED" in printed and "REFUTED" in printed
     assert float(re.search(r"test accuracy ([0-9.]+)%", printed)[1]) > 93
+
+
+def test_a_sparse_file_too_wide_to_expand_is_fitted_saved_and_applied(cli, file, monkeypatch):
+    monkeypatch.setattr(preparation, "_MOST_EXPANDED", 1000)
+    lines = (f"{i % 2} {1 + i % 2}:1 {5000 - i}:0.1\n" for i in range(30))
+    data = file("wide", "".join(lines))
+    assert cli("fit", data, "-o", "m", "--json").json["train_accuracy"] == 1
+    assert cli("predict", "m", data).out.split() == ["label", *"01" * 15]
+    assert issparse(kp.load("m")[-1].support_vectors_)

@@ -10,7 +10,7 @@ KEYS = "format verdict formula domain assume proof witness hints reason seconds"
     [
         (["min(x,z)", "--domain", "[0,inf)"], 0, "PROVED  min(x, z) is a kernel on [0,inf)\n"),
         (["min(x,z)"], 1, "REFUTED  min(x, z) is not a kernel on R\n"),
-        (["log(gcd(x,z))", "--domain", "N", "--timeout", "0.3"], 3, "UNKNOWN"),
+        (["gamma(gcd(x,z)+1)", "--domain", "N", "--timeout", "0.3"], 3, "UNKNOWN"),
         (["x*z*(x*z)^-1", "--timeout", "1"], 4, "UNDEFINED"),
         (["-log(1-x*z)", "--domain", "(-1,1)"], 0, "PROVED  -log(1 - x*z)"),
         (

@@ -4,7 +4,7 @@ import pytest
 from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.files.datasets import read_like, read_training
 from kernelproof.files.labels import labels_among, quantities, training_labels
-from kernelproof.svm.arguments import dense
+from kernelproof.tiles.points import dense
 
 ROWS = [[1.5, 2], [3, -4], [5, 6], [7, 8]]
 BODY = "1.5,2,a\n3,-4,b\n5,6,a\n7,8,b\n"

@@ -36,6 +36,7 @@ def path(tmp_path):
         (make_pipeline(StandardScaler(), kp.SVC()), pd.DataFrame(X, columns=list("abc")), Y),
         (make_pipeline(MinMaxScaler((-1, 1), clip=True), kp.SVC()), X, Y),
         (make_pipeline(StandardScaler(with_mean=False), kp.SVC()), csr_array(X), Y),
+        (kp.SVR(kernel="sum(min(x,z))"), csr_array(X.clip(min=0)), X[:, 0]),
         (kp.SVR(kernel="exp(-norm(x-z))", epsilon=0.3), X, X[:, 0]),
         (kp.SVR(epsilon=100), X, X[:, 0]),
         (kp.SVR(kernel="precomputed"), X @ X.T, X[:, 0]),
@@ -81,11 +82,20 @@ def test_a_file_of_the_first_format_still_loads():
         ("columns", np.array([[0.0, "red"], [0.0, "tan"]], dtype=object), ["left", "right"]),
         ("svr", [[10]], [pytest.approx(21)]),
         ("ridge", [[1], [2]], [pytest.approx([1, 2]), pytest.approx([2, 4])]),
+        ("sparse", [[0, 0, 1.5], [0.5, 0, 0]], ["right", "left"]),
     ],
 )
 def test_files_of_the_second_format_still_load(shape, rows, expected):
     model = kp.load(SAMPLE.with_name(f"model_format_2_{shape}.json"))
     assert model.predict(rows).tolist() == expected
+
+
+def test_sparse_support_vectors_are_saved_as_such(path):
+    sample = SAMPLE.with_name("model_format_2_sparse.json")
+    kp.save(kp.load(sample), path)
+    first, second = (json.loads(p.read_text())["estimator"]["fitted"] for p in (sample, path))
+    assert first["support_vectors_"] == second["support_vectors_"]
+    assert second["support_vectors_"] == {"indptr": [0, 0, 1], "indices": [2], "data": [2.0]}
 
 
 def test_an_unverified_model_says_so_when_loaded_and_cannot_be_passed_off(path):

@@ -17,6 +17,7 @@ from kernelproof.logic.powers import power
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import additive_parts, mixed_atoms
 
+_MANY_TERMS = 60
 _MAX_INNER = 12  # expressions that are tried for one goal
 
 
@@ -124,7 +125,9 @@ def inner_expressions(goal: Goal, formula: Expr) -> Iterator[Expr]:
     ]
     hidden = [goal.write(form) for form in _hidden_forms(goal.normal(formula))]
     seen = {goal.normal(formula)}
-    for node in [*sorted(typed, key=lambda node: -node.size), *hidden]:
+    nodes = [*sorted(typed, key=lambda node: -node.size), *hidden]
+    # A high power that has been multiplied out is slow to try, and seldom the answer.
+    for node in sorted(nodes, key=lambda node: len(goal.normal(node).terms) > _MANY_TERMS):
         if (form := goal.normal(node)) not in seen and len(form.inputs) == 2:
             seen.add(form)
             yield node

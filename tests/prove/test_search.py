@@ -50,8 +50,8 @@ def test_a_lemma_that_is_used_twice_is_proved_once():
 
 
 def test_the_obstacle_is_the_smallest_part_that_was_not_proved():
-    obstacle = search_proof(read_claim("x*z + 3*log(gcd(x,z))", "N")).obstacle
-    assert obstacle.startswith("no rule shows that log(gcd(x, z)) is a kernel")
+    obstacle = search_proof(read_claim("x*z + 3*(gcd(x,z) - 1)", "N")).obstacle
+    assert obstacle.startswith("no rule shows that gcd(x, z) - 1 is a kernel")
 
 
 def test_the_obstacle_names_the_condition_that_was_not_shown():

@@ -40,9 +40,9 @@ def test_a_factor_that_cancels_still_has_to_be_defined():
 
 
 def test_unknown_says_what_blocked_the_proof_and_what_was_searched():
-    verdict = kp.verify("x*z + log(gcd(x,z))", "N", timeout=1.5)
+    verdict = kp.verify("x*z + 3*(gcd(x,z) - 1)", "N", timeout=1.5)
     assert verdict.status == "unknown"
-    assert "log(gcd(x, z)) is a kernel" in verdict.reason
+    assert "gcd(x, z) - 1 is a kernel" in verdict.reason
     assert "no counterexample was found" in verdict.reason
     with pytest.raises(kp.EvidenceError, match="no evidence"):
         kp.check(verdict.to_json())

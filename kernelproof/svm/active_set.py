@@ -47,7 +47,7 @@ class ActiveSet:
 
     def move(self, block: Indexes, points: Indexes, weights: Floats) -> Floats:
         """Give new weights to a block, and return the change."""
-        change = weights - self.state[WEIGHT].take(block)
+        change: Floats = weights - self.state[WEIGHT].take(block)
         changed = change.nonzero()[0]
         self.state[WEIGHT].put(block, weights)
         self._add(self._gram, points.take(changed), change.take(changed), 0, self.size)

@@ -54,24 +54,24 @@ def _pair_steps(
     """Sequential minimal optimisation: raise the weight with the least gradient, and lower the
     one with which that gains most, judged to second order."""
     weights, lower, upper = state[WEIGHT], state[LOWER], state[UPPER]
-    vast, epsilon = np.finfo(gram.dtype).max / 16, np.finfo(gram.dtype).eps
+    vast, epsilon = float(np.finfo(gram.dtype).max / 16), float(np.finfo(gram.dtype).eps)
     for k in range(work.shape[1]):
         real = k < len(weights)
         work[_DIAGONAL, k] = gram[k, k] if real else 0
         work[_RISE_BARRIER, k] = 0 if real and weights[k] < upper[k] else vast
         work[_FALL_BARRIER, k] = 0 if real and weights[k] > lower[k] else vast
-    i = j = step = np.intp(0)
+    i = j = step = max_steps * 0  # for a plain 0, Numba would compile what is called twice
     move = least = 0.0
     while True:
         i = _update_and_choose(gram, work, tags, i, j, move, least, vast)
         least = np.float64(work[_GRADIENT, i])
         if step >= max_steps or work[_RISE_BARRIER, i]:
-            return int(step)
+            return step
         flat = 4 * epsilon * abs(work[_DIAGONAL, i]) + 1 / vast  # less curvature is rounding
         j, violation = _choose_partner(gram, work, tags, i, flat, vast)
         slope = work[_GRADIENT, j] - least
         if not (violation > tolerance and slope > 0) or work[_FALL_BARRIER, j]:
-            return int(step)
+            return step
         curvature = max(work[_DIAGONAL, i] + work[_DIAGONAL, j] - 2 * gram[i, j], flat)
         rise, fall = upper[i] - weights[i], weights[j] - lower[j]
         move = min(slope / curvature, rise, fall)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_solve, cholesky
 
 from kernelproof.formula.functions import Floats
+from kernelproof.tiles.code import Reals
 from kernelproof.tiles.jit import compiled
 
 # Enough to factor a singular matrix despite rounding. The steps then follow its null space, in
@@ -11,7 +12,7 @@ from kernelproof.tiles.jit import compiled
 _RIDGE = 1e-12
 
 
-def descend(gram: Floats, gradient: Floats, weights: Floats, lower: Floats, upper: Floats) -> None:
+def descend(gram: Reals, gradient: Reals, weights: Floats, lower: Floats, upper: Floats) -> None:
     """Minimise over the free weights in place, fixing each one that reaches a bound."""
     free = np.flatnonzero((lower < weights) & (weights < upper))
     if len(free) < 2:
@@ -52,7 +53,7 @@ def descend(gram: Floats, gradient: Floats, weights: Floats, lower: Floats, uppe
     weights[free] = moved
 
 
-def _direction(factor: Floats, slopes: Floats) -> Floats:
+def _direction(factor: Floats, slopes: Reals) -> Floats:
     """The Newton step that keeps the sum of the weights."""
     sides = np.column_stack([slopes.mean() - slopes, np.ones(len(slopes))])
     step, spread = cho_solve((factor.T, True), sides, check_finite=False).T

@@ -15,6 +15,7 @@ from kernelproof.svm.arguments import as_input_errors, row_weights
 from kernelproof.svm.base import KernelEstimator
 from kernelproof.svm.least_squares import solve_ridge
 from kernelproof.svm.progress import part_watchers
+from kernelproof.tiles.points import Rows
 from kernelproof.tiles.workers import start_workers
 
 
@@ -88,6 +89,6 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelEstimator):  # type: i
         return sums.T if self.dual_coef_.ndim == 2 else np.asarray(sums[0])
 
     @property
-    def X_fit_(self) -> Floats:
+    def X_fit_(self) -> Rows:
         """scikit-learn's name for `support_vectors_`."""
         return self.support_vectors_

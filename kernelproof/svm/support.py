@@ -28,7 +28,7 @@ class SupportVectorEstimator(KernelEstimator):
         check_is_fitted(self)
         if not self._is_linear():
             raise AttributeError("coef_ exists only for the linear kernel")
-        return self._support_weights() @ self.support_vectors_
+        return np.asarray(self._support_weights() @ self.support_vectors_)
 
     def _support_weights(self) -> Floats:
         """One row for each fitted function, with a weight for every support vector."""

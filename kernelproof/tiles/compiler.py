@@ -11,7 +11,6 @@ from itertools import pairwise
 import numpy as np
 
 from kernelproof.formula import tree
-from kernelproof.formula.floats import evaluate_vectors
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.interval import NONNEGATIVE, Interval
 from kernelproof.formula.tree import Call, Expr, Reduce
@@ -20,7 +19,7 @@ from kernelproof.tiles.assembler import Assembler, UnsupportedError, Value
 from kernelproof.tiles.code import Code, Features, Op
 from kernelproof.tiles.layout import Layout
 from kernelproof.tiles.pairings import GROUP
-from kernelproof.tiles.points import Rows, dense, map_rows
+from kernelproof.tiles.points import Rows, evaluate_rows
 
 _OPERATORS = {"+": Op.ADD, "*": Op.MULTIPLY, "/": Op.DIVIDE, "^": Op.POWER}
 _FOLDS = {"sum": Op.ADD, "prod": Op.MULTIPLY, "maxnorm": Op.MAX}
@@ -109,10 +108,8 @@ class _Compiler:
         if "z" in node.inputs and self.z is self.x:
             node = tree.swap_inputs(node)
         if node not in self.tables:
-            points = self.z if "z" in node.inputs else self.x if node.inputs else dense(self.x[:1])
-            self.tables[node] = map_rows(
-                lambda rows: evaluate_vectors(node, rows, rows, slack=self.slack), points
-            )
+            points = self.z if "z" in node.inputs else self.x if node.inputs else self.x[:1]
+            self.tables[node] = evaluate_rows(node, points, self.slack)
         return self.tables[node]
 
     def _number(self, node: Expr, index: int) -> float:

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from kernelproof.formula.floats import evaluate_floats, gram_floats
+from kernelproof.formula.floats import gram_floats
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
 from kernelproof.tiles import machine, patterns
 from kernelproof.tiles.code import WIDTH, Indexes as Indexes, Reals
 from kernelproof.tiles.compiler import Program, compile_formula
-from kernelproof.tiles.points import Rows, dense, map_rows
+from kernelproof.tiles.points import Rows, dense, evaluate_rows
 from kernelproof.tiles.rows import RowError
 from kernelproof.tiles.workers import Workers
 
@@ -120,7 +120,7 @@ class FormulaGram(Gram):
     def diagonal(self) -> Floats:
         expr = patterns.on_diagonal(self._expr)
         points = self._x if expr.inputs else self._x[:1]
-        values = map_rows(lambda x: evaluate_floats(expr, x, x, slack=self._slack), points)
+        values = evaluate_rows(expr, points, self._slack)[:, 0]
         if not np.isfinite(values).all():
             row = int(np.argmin(np.isfinite(values)))
             raise self._fault(values[row], row, row)

@@ -21,7 +21,7 @@ def evaluate(
     """`v` holds the registers, the right points' features, and just below `row` the pairings."""
     like = lanes.two_lines(v)
     for k in range(len(instructions)):
-        op, t = instructions[k, 0], np.uintp(instructions[k, 1])
+        op, t = instructions[k, 0], _place(instructions[k, 1], row)
         a, b = _place(instructions[k, 2], row), _place(instructions[k, 3], row)
         c, p, q, r = _place(instructions[k, 4], row), numbers[k, 0], numbers[k, 1], numbers[k, 2]
         if op == Op.EXP:
@@ -43,7 +43,8 @@ def evaluate(
 
 
 @compiled()
-def _place(register: int, row: int) -> np.uintp:
+def _place(register: int, row: int) -> Any:
+    """Unsigned, which spares a check for an index that counts from the end."""
     return np.uintp(register if register >= 0 else row + register)
 
 

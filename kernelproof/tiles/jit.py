@@ -27,7 +27,8 @@ def compiled(
         options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": set(fastmath)}
         if not entry:
             options |= {"_nrt": False, "forceinline": inline}
-            return cast(Function, numba.extending.register_jitable(**options)(function))
+            return numba.extending.register_jitable(**options)(function)
+        options["no_cfunc_wrapper"] = True
         function.__qualname__ += _fingerprint()  # which names the cache's files
         try:
             return cast(Function, numba.njit(cache=True, **options)(function))

@@ -9,25 +9,28 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LINE_BYTES = 64
 TAGS = 1 << 11
 
+# Numba drops an intrinsic's first parameter, which type checkers cannot follow.
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
-class Lanes(types.Type):  # type: ignore[misc]
+
+class Lanes(types.Type):
     def __init__(self, dtype: Any, count: int) -> None:
         self.dtype, self.count = dtype, count
         super().__init__(f"Lanes({dtype}, {count})")
 
 
 @register_model(Lanes)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         number = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(number, lanes.count))
+        super().__init__(manager, lanes, ir.VectorType(number, lanes.count))  # type: ignore[no-untyped-call]
 
 
 def _zeros(lines: int) -> Any:
@@ -42,12 +45,12 @@ def _zeros(lines: int) -> Any:
 one_line, two_lines, four_lines = _zeros(1), _zeros(2), _zeros(4)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def count(_: Any, lanes: Any) -> Any:
     return types.intp(lanes), lambda context, *_: context.get_constant(types.intp, lanes.count)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def load(_: Any, like: Any, table: Any, row: Any, column: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, table, args), align=4)
@@ -55,7 +58,7 @@ def load(_: Any, like: Any, table: Any, row: Any, column: Any) -> Any:
     return like(like, table, types.intp, types.intp), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def store(_: Any, lanes: Any, table: Any, row: Any, column: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[0], _address(context, builder, table, args), align=4)
@@ -137,7 +140,7 @@ def _largest(builder: Any, value: Any) -> Any:
     return value
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def largest(_: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.extract_element(_largest(builder, args[0]), ir.IntType(32)(0))
@@ -145,7 +148,7 @@ def largest(_: Any, lanes: Any) -> Any:
     return lanes.dtype(lanes), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def tag_of_largest(_: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = builder.extract_element(

@@ -123,7 +123,7 @@ def _centred(u: Floats, v: Floats) -> tuple[Floats, Floats]:
 def _is_sparse(points: Rows) -> bool:
     if issparse(points):
         return True
-    return points.shape[1] > _NARROW and (_sample(points) != 0).mean() < _SPARSE_SHARE
+    return points.shape[1] > _NARROW and bool((_sample(points) != 0).mean() < _SPARSE_SHARE)
 
 
 def _squared_norms(points: Rows) -> Floats:
@@ -137,7 +137,8 @@ def _compressed(points: Rows, centre: Floats | None) -> Rows:
     if issparse(points):
         return points
     offsets = np.zeros(points.shape[1]) if centre is None else centre
-    return csr_array(_nonzeros(dense(points), offsets), points.shape)
+    frozen = np.broadcast_to(dense(points), points.shape)  # or Numba compiles for both kinds
+    return csr_array(_nonzeros(frozen, offsets), points.shape)
 
 
 @compiled(entry=True)

@@ -114,7 +114,7 @@ def dense_distance(left: Reals, i: int, right: Reals, j: int, low: int, high: in
     for f in range(np.uintp(low), np.uintp(high)):
         gap = left[i, f] - right[j, f]
         total += gap * gap
-    return total
+    return float(total)
 
 
 @compiled()

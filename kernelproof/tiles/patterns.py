@@ -46,13 +46,22 @@ def on_diagonal(expr: Expr) -> Expr:
     return tree.substitute(expr, zeros)
 
 
+def needs_only_length(expr: Expr) -> bool:
+    """Whether the value at x = z is a function of norm(x) alone."""
+    points = tree.X, tree.Z
+    lengths = [tree.dot(u, v) for u in points for v in points]
+    lengths += [Reduce("norm", (u, *order)) for u in points for order in ((), (tree.TWO,))]
+    rest = tree.substitute(expr, dict.fromkeys(lengths, tree.ONE))
+    return not rest.inputs and tree.N not in tree.walk(rest)
+
+
 def as_difference(node: Expr) -> Sides | None:
     """u(x) and v(z) such that `node` is u - v, looking through linear maps."""
     if len(node.inputs) < 2:
         return None
     if isinstance(node, Call) and node.name == "+":
         sides = _by_side(node.args)
-        return sides and (tree.add(*sides[0]), tree.negate(tree.add(*sides[1])))
+        return sides and (tree.add(*sides[0]), _opposite(tree.add(*sides[1])))
     varying = [child for child in node.children if child.inputs]
     match node:
         case Call("neg" | "*") | tree.Select() if len(varying) == 1:
@@ -66,6 +75,10 @@ def as_difference(node: Expr) -> Sides | None:
         return None
     left, right = (tree.substitute(node, {inner: part}) for part in parts)
     return left, right
+
+
+def _opposite(node: Expr) -> Expr:
+    return node.args[0] if isinstance(node, Call) and node.name == "neg" else tree.negate(node)
 
 
 def _as_product(node: Expr) -> Sides | None:

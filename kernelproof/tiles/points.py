@@ -6,10 +6,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse, vstack
+from scipy.sparse.linalg import norm
 
 from kernelproof.errors import InputError
 from kernelproof.formula.domain import Domain
+from kernelproof.formula.floats import evaluate_vectors
 from kernelproof.formula.functions import Floats
+from kernelproof.formula.tree import Expr
+from kernelproof.tiles.patterns import needs_only_length
 
 Rows: TypeAlias = Any  # float64: a C-ordered array, or a SciPy CSR matrix with sorted indices
 
@@ -49,7 +53,7 @@ def dense_chunks(rows: Rows) -> Iterator[Floats]:
         yield dense(rows[start : start + size])
 
 
-def map_rows(function: Callable[[Floats], NDArray[Any]], rows: Rows) -> Rows:
+def _map_rows(function: Callable[[Floats], NDArray[Any]], rows: Rows) -> Rows:
     """Apply a function of dense rows. Vectors that come of sparse rows are kept sparse."""
     if not issparse(rows):
         return function(rows)
@@ -58,8 +62,15 @@ def map_rows(function: Callable[[Floats], NDArray[Any]], rows: Rows) -> Rows:
     return vstack(parts, format="csr") if issparse(parts[0]) else np.concatenate(parts)
 
 
+def evaluate_rows(expr: Expr, rows: Rows, slack: float) -> Rows:
+    """A row of values for each row, which stands for both x and z."""
+    if issparse(rows) and needs_only_length(expr):
+        rows = norm(rows, axis=1)[:, None]  # which spares expanding them
+    return _map_rows(lambda points: evaluate_vectors(expr, points, points, slack=slack), rows)
+
+
 def rows_outside(domain: Domain, rows: Rows) -> NDArray[np.intp]:
     """The numbers of the rows that are not in the domain. Their entries must be finite."""
     if Domain().with_dimension(rows.shape[1]).within(domain):
         return np.arange(0)
-    return np.flatnonzero(~map_rows(domain.contains_rows, rows))
+    return np.flatnonzero(~_map_rows(domain.contains_rows, rows))

@@ -4,17 +4,22 @@ import signal
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
+import scipy.sparse
 import sklearn.svm
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import kernelproof as kp
 from kernelproof.svm.active_set import ActiveSet
 from kernelproof.svm.margin import NotSeparableError
+from kernelproof.svm.progress import watching
 
 
 def blobs(rows=120, classes=2):
@@ -165,10 +170,22 @@ def test_ctrl_c_stops_a_fit(monkeypatch, classes):
     assert not hasattr(model, "support_")
 
 
-def test_a_grid_search_reaches_a_formulas_parameter():
-    search = GridSearchCV(kp.SVC(kernel="exp(-g*norm(x-z)^2)"), {"kernel__g": [0.002, 0.2]}, cv=3)
-    best = search.fit(*blobs()).best_estimator_
-    assert best.verdict_.formula == "exp(-0.2*norm(x-z)^2)"
+@pytest.mark.parametrize(
+    ("kernel", "name", "n_jobs"),
+    [
+        ("exp(-g*norm(x-z)^2)", "g", 2),
+        (kp.kernel("exp(-g*norm(x-z)^2)", g=1), "g", None),
+        (kp.RBF(gamma=1) + 1, "gamma", None),
+    ],
+)
+def test_a_grid_search_reaches_a_kernels_parameter(kernel, name, n_jobs):
+    pipeline = make_pipeline(StandardScaler(), kp.SVC(kernel=kernel))
+    key, (X, y) = f"svc__kernel__{name}", blobs()
+    search = GridSearchCV(pipeline, {key: [0.002, 0.2]}, cv=3, n_jobs=n_jobs).fit(X, y)
+    best = pickle.loads(pickle.dumps(search.best_estimator_))
+    plain = make_pipeline(StandardScaler(), kp.SVC(gamma=0.2)).fit(X, y)
+    assert best.get_params()[key] == 0.2
+    assert best.decision_function(X) == pytest.approx(plain.decision_function(X), abs=1e-6)
 
 
 def test_calibration_gives_probabilities_that_agree_with_its_labels():
@@ -185,3 +202,59 @@ def test_calibration_gives_probabilities_that_agree_with_its_labels():
 def test_a_bad_parameter_is_named(options):
     with pytest.raises(kp.InputError, match=f"^{next(iter(options))} must be"):
         kp.SVC(**options).fit(*blobs())
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "exp(-norm(x-z,1)/9)"])
+def test_sparse_rows_give_the_model_of_dense_ones(kernel):
+    X = scipy.sparse.random_array((700, 80), density=0.1, random_state=0).tocsc()
+    y = X @ np.resize([1, -1], 80) > 0
+    sparse, dense = (kp.SVC(kernel=kernel, tol=1e-8).fit(rows, y) for rows in (X, X.toarray()))
+    assert scipy.sparse.issparse(sparse.support_vectors_)
+    expected = dense.decision_function(X)
+    assert sparse.decision_function(X.toarray()) == pytest.approx(expected, abs=1e-6)
+
+
+def test_sparse_rows_too_wide_to_expand_are_fitted():
+    random = np.random.default_rng(0)
+    columns, y = random.integers(2, 3_000_000, size=(600, 5)), np.resize([0, 1], 600)
+    columns[:, 0] = y
+    X = scipy.sparse.csr_array((np.ones(3000), columns.ravel(), 5 * np.arange(601)))
+    for kernel in "rbf", "linear":
+        assert kp.SVC(kernel=kernel).fit(X, y).score(X, y) == 1
+    with pytest.raises(kp.InputError, match="must be expanded"):
+        kp.SVC(kernel=kp.Laplacian()).fit(X, y)
+
+
+def test_a_data_frame_keeps_its_column_names_and_any_labels():
+    X, y = blobs()
+    frame, labels = pd.DataFrame(X, columns=list("abcde")), pd.Series(y).map({0: "no", 1: "yes"})
+    model = kp.SVC().fit(frame, labels)
+    assert model.feature_names_in_.tolist() == list("abcde")
+    assert set(model.predict(frame)) == {"no", "yes"}
+    with pytest.raises(kp.InputError, match="feature names"):
+        model.predict(frame[list("edcba")])
+
+
+def test_a_row_that_float32_cannot_hold_does_not_spoil_a_fit():
+    X, y = blobs(1000)
+    X[1] = 1e40
+    ours = kp.SVC(gamma=0.2, tol=1e-7).fit(X, y)
+    X[1] = 1e3  # as far from the others, for this kernel
+    assert ours.dual_objective_ == pytest.approx(kp.SVC(gamma=0.2).fit(X, y).dual_objective_)
+
+
+def test_a_tolerance_far_below_float32_is_met():
+    X, y = blobs(2000)
+    model = kp.SVC(C=10, tol=1e-10).fit(X, y)
+    free = abs(model.dual_coef_[0]) < 10
+    assert model.converged_
+    assert abs(model.decision_function(model.support_vectors_[free])) == pytest.approx(1, abs=1e-10)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_progress_rises_to_the_end(classes):
+    shares = []
+    with watching(shares.append):
+        kp.SVC(n_jobs=1).fit(*blobs(3000, classes))
+    assert shares == sorted(shares)
+    assert (shares[0] < 0.5, shares[-1]) == (True, 1)

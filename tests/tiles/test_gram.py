@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
+import scipy.sparse
+from hypothesis import given, settings, strategies as st
 
 from kernelproof.formula import tree
 from kernelproof.formula.claim import read_claim
@@ -175,3 +176,64 @@ def test_threads_do_not_change_a_single_bit():
             gram = gram_of("exp(-norm(x-z)^2)", x, x, workers)[1]
             sums.append(gram.product(np.arange(500), x[:500], np.arange(4000)))
     assert np.array_equal(*sums)
+
+
+def test_log_is_accurate_over_the_range_of_floats():
+    z = np.concatenate([np.geomspace(5e-324, 1e308, 3001), np.linspace(0.5, 2, 1001)])[:, None]
+    x = np.ones((1, 1))
+    values = whole(gram_of("log(x*z)", x, z)[1], x, z)
+    np.testing.assert_allclose(values[0], np.log(z[:, 0]), rtol=1e-15)
+
+
+@pytest.mark.parametrize("formula", ["log(x*z)", "exp(log(x*z))", "min(log(x*z),1)", "1/(x*z)"])
+def test_an_undefined_value_is_reported(formula):
+    x = np.array([[0.0], [1.0]])
+    with pytest.raises(RowError, match="has no value"):
+        whole(gram_of(formula, x, x)[1], x, x)
+
+
+def wide_rows(count, width, density, seed):
+    random = np.random.default_rng(seed)
+    rows = random.normal(size=(count, width)) * (random.random((count, width)) < density)
+    rows[1:3] = rows[0] + 1e-7 * rows[3]  # whose distance an inner product would lose
+    return rows
+
+
+WIDE_FORMULAS = [
+    "exp(-norm(x-z)/9)",
+    "dot(x,z)",
+    "dot(x,z)/sqrt((1+dot(x,x))*(1+dot(z,z))) + exp(-norm(x-z)^2/50)",
+    "dot(x^2,z^2) + exp(-norm(x-z,1)/50) + dot(x,z)*x[1]*z[1]",
+]
+
+
+@settings(max_examples=60)
+@given(
+    st.sampled_from(WIDE_FORMULAS),
+    st.sampled_from([3, 30, 200]),
+    st.sampled_from([0, 0.002, 0.1, 1]),
+    st.integers(4, 400),
+    st.lists(st.sampled_from([np.asarray, scipy.sparse.csr_array]), min_size=2, max_size=2),
+)
+def test_every_way_of_storing_rows_gives_the_same_values(formula, width, density, count, forms):
+    x = wide_rows(count, width, density, seed=0)
+    z = np.vstack([x[:3], wide_rows(200, width, density, seed=1)])
+    expr, gram = gram_of(formula, forms[0](x), forms[1](z))
+    assert whole(gram, x, z) == pytest.approx(gram_floats(expr, x, z), rel=1e-11, abs=1e-11)
+    assert gram.diagonal == pytest.approx(gram_floats(expr, x, x).diagonal())
+
+
+@pytest.mark.parametrize("formula", WIDE_FORMULAS)
+@pytest.mark.parametrize(("width", "density"), [(3, 1), (60, 1), (60, 0.1)])
+def test_the_rough_matrix_is_close(formula, width, density):
+    x = wide_rows(300, width, density, seed=0)
+    gram = gram_of(formula, x, x)[1]
+    exact, rough = whole(gram, x, x), whole(gram.rough, x, x)
+    assert rough.dtype == np.float32
+    assert rough == pytest.approx(exact, abs=1e-5 * abs(exact).max())
+
+
+@pytest.mark.parametrize(("formula", "offset"), [("exp(100+x*z)", 0), ("cos(x-z)", 1e6)])
+def test_there_is_no_rough_matrix_where_float32_fails(formula, offset):
+    x = np.random.default_rng(0).normal(size=(300, 1)) + offset
+    assert gram_of(formula, x, x)[1].rough is None

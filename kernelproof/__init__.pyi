@@ -19,12 +19,25 @@ from .errors import (
     NotAKernelError as NotAKernelError,
     UnprovedKernelError as UnprovedKernelError,
 )
+from .features.exact import ExactFeatures as ExactFeatures
+from .features.fourier import RandomFourierFeatures as RandomFourierFeatures
 from .features.maps import feature_map as feature_map
+from .features.nystrom import NystromFeatures as NystromFeatures
+from .features.primal import spell_out as spell_out
 from .files.models import load as load, save as save
 from .logic.proof import Proof as Proof
 from .logic.witness import Witness as Witness
 from .svm.classifier import SVC as SVC
+from .svm.regressor import SVR as SVR
+from .svm.ridge import KernelRidge as KernelRidge
 from .tables.decide import verify_table as verify_table
+from .tables.distances import verify_distances as verify_distances
+from .tables.graphs import (
+    diffusion_kernel as diffusion_kernel,
+    random_walk_kernel as random_walk_kernel,
+    regularized_laplacian_kernel as regularized_laplacian_kernel,
+)
+from .tables.repair import repair_table as repair_table
 from .verdicts.engine import verify as verify
 from .verdicts.from_formula import kernel as kernel
 from .verdicts.saved import check as check

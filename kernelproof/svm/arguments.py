@@ -10,7 +10,6 @@ import numpy as np
 
 from kernelproof.errors import InputError, KernelproofError
 from kernelproof.formula.functions import Floats
-from kernelproof.tiles.points import dense as dense
 
 
 def _is_finite(value: Any) -> bool:

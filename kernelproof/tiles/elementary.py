@@ -35,14 +35,14 @@ def exponentials(v: Reals, source: int, scale: float, shift: float, target: int)
     like = lanes.two_lines(v)
     for j in range(0, v.shape[1], lanes.count(like)):
         t = lanes.load(like, v, source, j)
-        if v.itemsize == 8:
+        if not lanes.are_rough(like):
             t = _exp(lanes.multiply_add(t, scale, shift))
         else:
             t = _rough_exp2(lanes.multiply_add(t, scale * _LOG2_E, shift * _LOG2_E))
         lanes.store(t, v, target, j)
 
 
-@compiled()
+@compiled(inline=True)
 def _exp(t: Any) -> Any:
     t = lanes.minimum(710.0, lanes.maximum(-708.5, t))  # at which the result is 0, and inf
     shifted = lanes.multiply_add(t, _LOG2_E, _ROUNDER)
@@ -51,7 +51,7 @@ def _exp(t: Any) -> Any:
     return lanes.multiply(_polynomial(_EXP_SERIES, rest), lanes.low_bits_as_exponent(shifted))
 
 
-@compiled()
+@compiled(inline=True)
 def _rough_exp2(t: Any) -> Any:
     t = lanes.minimum(129.0, lanes.maximum(-80.0, t))  # subnormal numbers would be slow
     shifted = lanes.add(t, _ROUGH_ROUNDER)
@@ -59,7 +59,7 @@ def _rough_exp2(t: Any) -> Any:
     return lanes.multiply(_polynomial(_ROUGH_SERIES, rest), lanes.low_bits_as_exponent(shifted))
 
 
-@compiled()
+@compiled(inline=True)
 def _polynomial(coefficients: tuple[float, ...], t: Any) -> Any:
     total = lanes.multiply_add(t, coefficients[0], coefficients[1])
     for k in range(2, len(coefficients)):

@@ -19,7 +19,7 @@ from kernelproof.tiles.workers import Workers
 
 _PLAIN_ROWS, _PLAIN_COLUMNS = 512, 1024  # 4 MB a block
 # A task is long beside handing it to a thread (0.1 ms at least), and short beside Ctrl-C.
-_LEAST_TASK_WORK, _MOST_TASK_WORK = 1 << 21, 1 << 26
+_LEAST_TASK_WORK, _MOST_TASK_WORK = 1 << 21, 1 << 30
 _PROBES = WIDTH
 _ROUGH_ERROR = 1e-5  # of the largest value
 
@@ -165,15 +165,17 @@ class CompiledGram(Gram):
         code, left, right = self._program.code, self._program.left, self._program.right
         rows, columns = np.ascontiguousarray(rows), np.ascontiguousarray(columns)
         panel_work = max(1, len(rows) * WIDTH * self.entry_work)
-        share = panel_work * len(columns) / WIDTH / (4 * self.workers.idle)
-        work = min(max(share, _LEAST_TASK_WORK), _MOST_TASK_WORK)
-        size = WIDTH * math.ceil((work if self.workers.idle > 1 else _MOST_TASK_WORK) / panel_work)
+        size = WIDTH * self.workers.idle * math.ceil(_MOST_TASK_WORK / panel_work)
 
-        def task(start: int) -> None:
+        def task(span: Indexes) -> None:
+            machine.run(code, left, rows, right, columns, span, weights, sums, values)
+
+        for start in range(0, len(columns), size):
             end = min(start + size, len(columns))
-            machine.run(code, left, rows, right, columns, start, end, weights, sums, values)
-
-        self.workers.map(task, range(0, len(columns), size))
+            worth = 1 + int(panel_work / _LEAST_TASK_WORK * ((end - start - 1) // WIDTH))
+            self.workers.map(
+                task, [np.array([start, end], np.intp)] * min(worth, self.workers.idle)
+            )
 
 
 def formula_gram(expr: Expr, x: Rows, z: Rows, slack: float, workers: Workers) -> Gram:

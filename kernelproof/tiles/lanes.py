@@ -51,6 +51,13 @@ def count(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def are_rough(_: Any, lanes: Any) -> Any:
+    """Whether they are float32. Unlike an array's `itemsize`, this is known when compiling."""
+    rough = lanes.dtype == types.float32
+    return types.boolean(lanes), lambda context, *_: context.get_constant(types.boolean, rough)
+
+
+@intrinsic
 def load(_: Any, like: Any, table: Any, row: Any, column: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, table, args), align=4)

@@ -8,6 +8,8 @@ still in the cache. All work happens in one array `v` of rows of that width, whi
 - a partial sum for each column of weights.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,14 +27,17 @@ def run(
     rows: Indexes,
     right: Features,
     columns: Indexes,
-    start: int,
-    end: int,
+    span: Indexes,
     weights: Reals,
     sums: Floats,
     values: Reals,
 ) -> None:
-    """With K the kernel at `rows` and `columns`, and only in the columns from `start` to `end`:
-    add `weights.T @ K` to `sums`, and store K in `values` unless that is empty."""
+    """With K the kernel at `rows` and `columns`, add `weights.T @ K` to `sums`, and store K in
+    `values` unless that is empty.
+
+    `span` holds the first column that is still to do, and the one to stop at. Threads that run this
+    together take panels from it, so that they end together however late each one starts.
+    """
     instructions, numbers, sums_over, registers, height, sparse_width = code
     dense, starts, indexes, entries, _ = left
     step, result = len(sums_over), instructions[-1, 1]
@@ -43,8 +48,11 @@ def run(
     v = space[: used * WIDTH].reshape(used, WIDTH)
     sparse = space[v.size : v.size + depth * WIDTH].reshape(-1, lanes.count(lanes.four_lines(v)))
     slots = np.empty(sparse_width, np.uint32)
-    for first in range(start, end, WIDTH):
-        points = columns[first : min(first + WIDTH, end)]
+    while True:
+        first = _take_panel(span)
+        if first >= span[1]:
+            return
+        points = columns[first : first + WIDTH]
         _pack_dense(right.dense, points, v)
         _pack_sparse(right.starts, right.indexes, right.values, points, sparse, slots)
         for top in range(0, len(rows), height):
@@ -79,6 +87,19 @@ def run(
                 evaluate(instructions, numbers, dense, strip[i], registers + (i + 1) * step, v)
                 _deliver(v, result, weights, top + i, partial, values, first, len(points))
             _flush(v, partial, sums, first, len(points))
+
+
+@lanes.intrinsic
+def _take_panel(_: Any, span: Any) -> Any:
+    """span[0], to which `WIDTH` is added in the same indivisible step."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = context.make_array(span)(context, builder, args[0]).data
+        return builder.atomic_rmw(
+            "add", first, context.get_constant(span.dtype, WIDTH), "monotonic"
+        )
+
+    return span.dtype(span), generate
 
 
 @compiled()

@@ -99,7 +99,7 @@ def to_distances(own: float, norm: int, v: Reals, row: int) -> float:
     on, |u|^2 - 2<u, v> + |v|^2 keeps 11 digits in float64, and 5 in float32.
     """
     doubts = like = lanes.one_line(v)
-    trusted = own * (2.0**-16 if v.itemsize == 8 else 2.0**-7)
+    trusted = own * (2.0**-7 if lanes.are_rough(like) else 2.0**-16)
     for j in range(0, WIDTH, lanes.count(like)):
         norms = lanes.add(own, lanes.load(like, v, norm, j))
         value = lanes.multiply_add(-2, lanes.load(like, v, row, j), norms)

@@ -1,4 +1,4 @@
-"""A model as one JSON file, which holds its kernel's proof. `docs/fitting.md` gives the format."""
+"""A model as one JSON file, which holds its kernel's proof. `docs/formats.md` gives the format."""
 
 import json
 import os

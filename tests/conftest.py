@@ -17,6 +17,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture
+def patient_hints(monkeypatch):
+    """Hints stop at a clock, which a busy machine would let decide a test."""
+    monkeypatch.setattr("kernelproof.verdicts.hints._SECONDS", 15)
+
+
 @dataclass
 class Outcome:
     code: int

@@ -37,10 +37,13 @@ def run_commands(block, cli):
             assert outcome.code == 0, outcome.err
             continue
         printed = (outcome.out or outcome.err).strip()
-        assert doctest.OutputChecker().check_output(shown.strip(), printed, doctest.ELLIPSIS), printed
+        assert doctest.OutputChecker().check_output(shown.strip(), printed, doctest.ELLIPSIS), (
+            printed
+        )
 
 
 @each_page
+@pytest.mark.usefixtures("patient_hints")
 def test_examples_give_what_they_show(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -19,6 +19,9 @@ from kernelproof.files.layout import Dataset
 from kernelproof.svm import selection
 from kernelproof.svm.progress import watching
 from kernelproof.svm.selection import Grid, Search, estimator_of
+from kernelproof.tiles.jit import on_compiling
+
+_COMPILING = "compiling the solver for this machine, which later runs will not have to do"
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def fit_and_score(
     model = prepared(estimator, scale, training)
     rows = rows_for(model, training)
     start = time.monotonic()
-    with naming_lines(training):
+    with naming_lines(training), on_compiling(lambda: tell(_COMPILING)):
         search = _search(model, rows, targets, plan) if plan else None
         if search:
             model = selection.with_setting(model, search.best.setting)

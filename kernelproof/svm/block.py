@@ -64,9 +64,9 @@ def _pair_steps(
     move = least = 0.0
     while True:
         i = _update_and_choose(gram, work, tags, i, j, move, least, vast)
-        least = np.float64(work[_GRADIENT, i])
-        if step >= max_steps or work[_RISE_BARRIER, i]:
+        if step >= max_steps or i >= len(weights) or work[_RISE_BARRIER, i]:
             return step
+        least = np.float64(work[_GRADIENT, i])
         flat = 4 * epsilon * abs(work[_DIAGONAL, i]) + 1 / vast  # less curvature is rounding
         j, violation = _choose_partner(gram, work, tags, i, flat, vast)
         slope = work[_GRADIENT, j] - least

@@ -40,7 +40,7 @@ def solve(problem: Problem, settings: Settings) -> Solution:
     """Converged means that, over all variables, no pair violates optimality by over `tolerance`."""
     weights, steps = np.zeros(len(problem.points)), 0
     if len(weights) > _SMALL and problem.gram.rough:
-        with suppress(RowError):  # float64 may not overflow
+        with suppress(RowError), np.errstate(over="ignore"):  # float64 may not overflow
             weights, steps = _Run(problem, problem.gram.rough, settings, weights, 0).approach()
     return _Run(problem, problem.gram, settings, weights, steps).finish()
 

@@ -1,12 +1,14 @@
 """Compile with Numba, once per install."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,6 +38,25 @@ def compiled(
             return cast(Function, numba.njit(**options)(function))
 
     return decorate
+
+
+@contextmanager
+def on_compiling(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once if code has to be compiled, as opposed to loaded from the cache."""
+    with event.install_listener("numba:compile", _FirstCompilation(notify)):
+        yield
+
+
+class _FirstCompilation(event.Listener):
+    def __init__(self, notify: Callable[[], None]) -> None:
+        self._pending = [notify]
+
+    def on_start(self, _: object) -> None:
+        if self._pending:
+            self._pending.pop()()
+
+    def on_end(self, _: object) -> None:
+        pass
 
 
 @cache

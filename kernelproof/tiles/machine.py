@@ -43,10 +43,11 @@ def run(
     step, result = len(sums_over), instructions[-1, 1]
     partial = registers + height * step
     used, depth = partial + weights.shape[1], min(sparse_width, WIDTH * right.longest) + 1
-    space = np.zeros((used + depth + 1) * WIDTH, numbers.dtype)
+    space = np.empty((used + depth + 1) * WIDTH, numbers.dtype)
     space = space[-np.intp(space.ctypes.data) % lanes.LINE_BYTES // space.itemsize :]  # aligned
     v = space[: used * WIDTH].reshape(used, WIDTH)
     sparse = space[v.size : v.size + depth * WIDTH].reshape(-1, lanes.count(lanes.four_lines(v)))
+    v[:] = 0
     slots = np.empty(sparse_width, np.uint32)
     while True:
         first = _take_panel(span)
@@ -128,6 +129,8 @@ def _pack_sparse(
     depth, used = len(sparse) * size // WIDTH, 0
     for f in range(len(slots)):
         slots[f] = 0
+    for row in range(0, len(sparse), depth):
+        lanes.store(zeros, sparse, row, 0)
     for j in range(len(points)):
         point, piece, lane = points[j], np.uintp(j // size * depth), np.uintp(j % size)
         for segment in range(len(starts)):

@@ -15,6 +15,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_limits
 
 import kernelproof as kp
 from kernelproof.svm.active_set import ActiveSet
@@ -81,6 +82,14 @@ def test_a_large_common_offset_does_not_hide_a_small_difference():
     assert model.predict(X).tolist() == [0, 1]
 
 
+def test_random_labels_on_unscaled_data_converge():
+    random = np.random.default_rng(0)
+    X, y = 1000 * random.normal(size=(40, 2)), random.integers(2, size=40)
+    model = kp.SVC(kernel="linear").fit(X, y)
+    assert model.converged_
+    assert model.duality_gap_ < 1e-3 * model.dual_objective_
+
+
 def test_a_fit_that_stops_early_says_so():
     with pytest.warns(ConvergenceWarning, match="limit of steps"):
         model = kp.SVC(max_iter=3).fit(*blobs())
@@ -123,7 +132,9 @@ def test_an_overflow_names_the_rows_at_fit_and_at_predict():
 
 def test_the_number_of_threads_does_not_change_the_model():
     X, y = blobs(3000)
-    one, three = (kp.SVC(n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 3))
+    with threadpool_limits(1):
+        one = kp.SVC().fit(X, y)
+    three = kp.SVC(n_jobs=3).fit(X, y)
     assert np.array_equal(one.dual_coef_, three.dual_coef_)
 
 

@@ -109,3 +109,10 @@ def test_a_refuted_kernel_is_refused(kind):
 def test_a_bad_parameter_is_named(model, cause):
     with pytest.raises(kp.InputError, match=cause):
         model.fit(*waves())
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_targets_beyond_float32_are_fitted():
+    X, y = waves(600)
+    huge = kp.SVR(C=1e40, epsilon=1e39, tol=1e35).fit(X, 1e40 * y)
+    assert huge.predict(X) / 1e40 == pytest.approx(kp.SVR(tol=1e-5).fit(X, y).predict(X), abs=1e-4)

@@ -11,13 +11,15 @@ from kernelproof.svm import block, working_set
 from kernelproof.tiles import layout, machine
 
 MODULE = """
-from kernelproof.tiles.jit import compiled
+from kernelproof.tiles.jit import compiled, on_compiling
 
 @compiled(entry=True)
 def double(number):
     return 2 * number
 
-print(double(21), "cached" if double.stats.cache_hits else "compiled")
+notices = []
+with on_compiling(lambda: notices.append("compiled")):
+    print(double(21), *notices or ["cached"])
 """
 
 

@@ -20,7 +20,7 @@ from kernelproof.formula.limits import MAX_ASSUMPTION_CHARACTERS
 from kernelproof.formula.parser import Parser, parse_term, require_readable_text
 from kernelproof.formula.printing import chain_text
 from kernelproof.formula.shapes import require_scalar
-from kernelproof.formula.tokens import tokenize
+from kernelproof.formula.tokens import split_outside_brackets, tokenize
 from kernelproof.formula.tree import Expr
 
 Values = Mapping[str, Fraction]
@@ -187,7 +187,7 @@ def parse_assumptions(assume: str | Iterable[str] | None) -> Assumptions:
                 f"the assumptions are longer than {MAX_ASSUMPTION_CHARACTERS:,} characters in all"
             )
         try:
-            listed = [_parse_one(part) for part in _split(text)]
+            listed = [_parse_one(part) for part in split_outside_brackets(text, r"[,;]|\band\b")]
             _refuse_shared_bounds(text, listed)
             parts += listed
         except InputError as error:
@@ -226,17 +226,6 @@ def _refuse_shared_bounds(text: str, listed: list[Assumptions]) -> None:
                 Comparison(tree.Param(b), "<" | "<=", _)
             ] if a != b:
                 raise InputError(f"it is unclear whether {a} and {b} share their bounds; use 'and'")
-
-
-def _split(text: str) -> Iterator[str]:
-    """Cut at `and`, semicolons and commas, outside brackets."""
-    depth = start = 0
-    for found in re.finditer(r"[(\[{]|[)\]}]|[,;]|\band\b", text):
-        depth += (found[0] in "([{") - (found[0] in ")]}")
-        if depth == 0 and found[0] in (",", ";", "and"):
-            yield text[start : found.start()]
-            start = found.end()
-    yield text[start:]
 
 
 def _parse_one(text: str) -> Assumptions:

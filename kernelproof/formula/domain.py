@@ -15,6 +15,7 @@ from kernelproof.formula.ends import Bound, read_end
 from kernelproof.formula.interval import REALS, UNIT, End, Interval, is_infinite
 from kernelproof.formula.limits import MAX_DIMENSION, MAX_DOMAIN_CHARACTERS
 from kernelproof.formula.numbers import distinct
+from kernelproof.formula.tokens import split_outside_brackets
 
 Shape = Literal["box", "nonzero", "sphere", "ball", "simplex"]
 
@@ -93,7 +94,7 @@ class Domain:
         return belongs
 
     def within(self, other: "Domain") -> bool:
-        """True only if every point of this domain belongs to `other`."""
+        """True only if `other` holds every point of this domain, with irrational ends widened."""
         if other.dimension not in (None, self.dimension):
             return False
         if not self.coordinates.within(other.coordinates) or other.integer and not self.integer:
@@ -122,9 +123,7 @@ _NAMED = {
     "ball": Domain(Interval(-1, 1, True, True), "ball"),
     "simplex": Domain(Interval(0, 1), "simplex"),
 }
-_SPELLINGS = str.maketrans(
-    {"ℝ": "R", "ℕ": "N", "ℤ": "Z", "∞": "inf", "π": "pi", "−": "-", " ": None}
-)
+_SPELLINGS = str.maketrans({"ℝ": "R", "ℕ": "N", "ℤ": "Z", "∞": "inf", "−": "-"})
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ", "0123456789n")
 _EXAMPLES = (
     "R, R^3, R^n, [0,1], (0,inf)^n, nonzero^n, sphere^3, ball^n, simplex^n, {0,1}^n, N and Z"
@@ -139,9 +138,10 @@ def parse_domain(text: str) -> Domain:
     plain = text.strip().translate(_SPELLINGS).replace("**", "^")
     plain = re.sub("[⁰¹²³⁴-⁹ⁿ]+$", lambda found: "^" + found[0].translate(_SUPERSCRIPTS), plain)
     closed = max(plain.rfind(")"), plain.rfind("]")) + 1  # an end may have a power of its own
-    rest, caret, exponent = plain[closed:].partition("^")
+    # Spaces count inside an interval, where 2e - 1 is not 2e-1.
+    rest, caret, exponent = plain[closed:].replace(" ", "").partition("^")
     base = plain[:closed] + rest
-    domain = _NAMED.get(base) or _interval_domain(base, text)
+    domain = _NAMED.get(base.replace(" ", "")) or _interval_domain(base, text)
     if exponent == "n":
         return domain
     if not caret and domain.shape in ("sphere", "simplex"):
@@ -157,14 +157,15 @@ def parse_domain(text: str) -> Domain:
 
 
 def _interval_domain(base: str, text: str) -> Domain:
-    found = re.fullmatch(r"([\[(])([^,]+),([^,]+)([\])])", base)
-    if not found:
+    found = re.fullmatch(r"([\[(])(.+)([\])])", base)
+    ends = list(split_outside_brackets(found[2], ",")) if found else []
+    if not found or len(ends) != 2:
         raise InputError(f"unknown domain {text[:60]!r}; domains look like {_EXAMPLES}")
     try:
-        low, high = read_end(found[2]), read_end(found[3])
+        low, high = map(read_end, ends)
     except InputError as error:
         raise InputError(f"in the domain {text[:60]!r}, {error}") from None
-    interval = Interval(low.low, high.high, found[1] == "(", found[4] == ")")
+    interval = Interval(low.low, high.high, found[1] == "(", found[3] == ")")
     domain = Domain(interval, ends=None if low.expr is high.expr is None else (low, high))
     if domain.certain.is_empty:
         fault = "is empty" if interval.is_empty else "has ends that are too close to tell apart"

@@ -35,10 +35,12 @@ class Bound:
 
 
 def read_end(text: str) -> Bound:
+    text = re.sub(r"^([-+]) +", r"\1", text.strip())
     if text in ("inf", "+inf", "-inf"):
         return Bound(float(text), float(text))
     if re.fullmatch(rf"[-+]?(?:[0-9]+/[0-9]+|{DECIMAL})", text):
         value = read_number(text)
+        require_readable_text(tree.number(value))
         return Bound(value, value)
     expr = parse_term(text)
     if expr.inputs or tree.parameters(expr) or tree.N in tree.walk(expr):

@@ -58,6 +58,18 @@ def tokenize(text: str) -> list[Token]:
     return tokens
 
 
+def split_outside_brackets(text: str, separator: str) -> Iterator[str]:
+    """Cut wherever the pattern `separator` matches. Any bracket closes any other, as in (0,1]."""
+    depth = start = 0
+    for found in re.finditer(rf"(?P<opens>[(\[{{])|(?P<closes>[)\]}}])|{separator}", text):
+        if found.lastgroup:
+            depth += 1 if found.lastgroup == "opens" else -1
+        elif depth == 0:
+            yield text[start : found.start()]
+            start = found.end()
+    yield text[start:]
+
+
 def _scan(text: str) -> Iterator[Token]:
     end = 0
     while True:

@@ -91,7 +91,15 @@ def test_an_assumption_cannot_restrict_the_inputs():
 
 @pytest.mark.parametrize(
     ("typed", "text"),
-    [("[0, π]", "[0,pi]"), ("(-pi/2,2 pi)^n", "(-pi/2,2*pi)^n"), ("[e^-1,2^3]^2", "[e^(-1),8]^2")],
+    [
+        ("[0, π]", "[0,pi]"),
+        ("(-pi/2,2 pi)^n", "(-pi/2,2*pi)^n"),
+        ("[e^-1,2^3]^2", "[e^(-1),8]^2"),
+        ("[2e-1, 2e - 1]", "[0.2,2*e-1]"),
+        ("( - inf , 1 / 2 ] ^ 2", "(-inf,0.5]^2"),
+        ("[min(e, 3), ||pi||_1]", "[min(e,3),norm(pi,1)]"),
+        ("{0, 1}^n", "{0,1}^n"),
+    ],
 )
 def test_an_end_may_be_any_constant(typed, text):
     assert str(parse_domain(typed)) == text
@@ -121,6 +129,9 @@ def test_a_parameter_may_lie_in_an_interval_with_an_irrational_end():
         ("[0,log(0)]", "no usable value"),
         ("[0,9^9^9^9]", "no usable value"),
         ("[-1,sin(pi)]", "too close to 0"),
+        ("[0,1 1/2]", "column 3"),
+        ("[0,1,2]", "unknown domain"),
+        ("[0,0.5e-2000]", "written out in full"),
         ("[pi,3]", "is empty"),
         ("[pi,pi]", "too close to tell"),
     ],

@@ -31,7 +31,7 @@ def as_table(matrix: Any, labels: Sequence[object] | None = None) -> tuple[Table
     if hasattr(matrix, "columns") and hasattr(matrix, "index"):
         float_types = [dtype for dtype in matrix.dtypes if dtype in (np.float16, np.float32)]
         index, columns = list(map(str, matrix.index)), list(map(str, matrix.columns))
-        array = _square(matrix.to_numpy())[:, column_order(index, columns)]
+        array = _square(_frame_values(matrix))[:, column_order(index, columns)]
         unnamed = list(map(str, range(len(index))))
         if labels is None:
             labels = next((names for names in (index, columns) if names != unnamed), None)
@@ -73,6 +73,14 @@ def column_order(rows: Sequence[str], columns: Sequence[str]) -> list[int]:
                     f"and column {place[row] + 1}, and the labels cannot be matched one to one"
                 )
     return list(range(len(rows)))
+
+
+def _frame_values(frame: Any) -> Any:
+    """Beside a column of floats, pandas would round a column's large integers."""
+    values = frame.to_numpy()
+    is_mixed = values.dtype.kind == "f" and any(dtype.kind in "iu" for dtype in frame.dtypes)
+    may_be_rounded = is_mixed and (abs(values) >= np.float64(_EXACT_INTEGERS)).any()
+    return frame.to_numpy(dtype=object) if may_be_rounded else values
 
 
 def _square(matrix: Any) -> NDArray[Any]:

@@ -86,7 +86,8 @@ def _of_laplacian(
 ) -> Floats:
     adjacency = _adjacency(graph, weight)
     degrees = adjacency.sum(axis=1)
-    laplacian = np.diag(degrees) - adjacency
+    np.fill_diagonal(adjacency, 0)  # a loop cancels in L, and a heavy one would swamp the rest
+    laplacian = np.diag(adjacency.sum(axis=1)) - adjacency
     if normalized:
         roots = np.sqrt(np.where(degrees > 0, degrees, 1))
         laplacian = laplacian / roots / roots[:, None]

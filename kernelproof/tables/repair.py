@@ -27,11 +27,16 @@ _LARGEST_CORRELATION = 1e6  # beyond this, floats lose the unit diagonal among t
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Repair:
-    """`matrix` is symmetric, and proved PSD. Printing the result gives the report."""
+    """`matrix` is symmetric, and proved PSD. Printing the result gives the report.
+
+    A table that was PSD as given counts as unchanged. If its nearest floats are not PSD, `matrix`
+    still has the ridge that makes them so.
+    """
 
     original: Table
     matrix: Floats
     method: str
+    was_needed: bool = True
 
     @property
     def labels(self) -> tuple[str, ...] | None:
@@ -40,11 +45,13 @@ class Repair:
     @cached_property
     def distance(self) -> float:
         """From the table as given, in the Frobenius norm."""
-        return float(norm((self.matrix - self.original.floats).ravel()))
+        return float(norm((self.matrix - self.original.floats).ravel())) if self.was_needed else 0.0
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
         """The entries that moved most, and one of each mirrored pair."""
+        if not self.was_needed:
+            return ()
         table, before = self.original, self.original.floats
         changes = abs(self.matrix - before)
         widest = np.triu(np.maximum(changes, changes.T)).ravel()
@@ -93,7 +100,11 @@ def repair_table(
     decision = Decision(*as_table(matrix, labels))
     table, unit_diagonal = decision.table, method == "correlation"
     if (not unit_diagonal or (table.floats.diagonal() == 1).all()) and _is_psd(decision):
-        return Repair(table, table.floats.copy(), method)
+        floats = table.floats.copy()
+        # Rounding to floats can spoil a singular table, as it does [[1, 0.1], [0.1, 0.01]].
+        if table.exact is not None and not _is_psd(Decision(*as_table(floats))):
+            floats = _certified(floats, unit_diagonal)
+        return Repair(table, floats, method, was_needed=False)
     repaired = _certified(_METHODS[method](table.symmetric_floats), unit_diagonal)
     return Repair(table, repaired, method)
 

@@ -231,6 +231,13 @@ def test_a_notebook_shows_labels_as_text():
     assert "<b>" not in page
 
 
+def test_a_data_frame_keeps_large_integers_beside_floats():
+    frame = pd.DataFrame({0: [2.0**53, 2.0**53], 1: [2**53, 2**53]})
+    assert kp.verify_table(frame, tolerance=0).status == "psd"
+    frame[1] = [2**53 + 1, 2**53]
+    assert kp.verify_table(frame, tolerance=0).witness.kind == "asymmetric"
+
+
 def test_a_data_frame_keeps_its_labels_and_may_order_its_columns_differently():
     frame = pd.DataFrame(np.array(CHAIN, dtype=float), index=list("abc"), columns=list("abc"))
     assert kp.verify_table(frame[["c", "a", "b"]]).to_dict() == kp.verify_table(frame).to_dict()

@@ -74,3 +74,10 @@ def test_a_graph_that_breaks_a_condition_is_refused(kernel, graph, cause):
 def test_a_parameter_that_breaks_a_condition_is_refused(kernel, options, cause):
     with pytest.raises(kp.InputError, match=cause):
         kernel(CLUB, **options)
+
+
+def test_a_loop_of_any_weight_leaves_the_laplacian_as_it_is():
+    graph = nx.path_graph(3)
+    plain = kp.diffusion_kernel(graph)
+    graph.add_edge(1, 1, weight=1e20)
+    assert kp.diffusion_kernel(graph) == pytest.approx(plain)

@@ -69,6 +69,22 @@ def test_a_psd_table_comes_back_unchanged(method):
     assert (repair.distance, repair.moves, repair.matrix.tolist()) == (0, (), [[1] * 3] * 3)
 
 
+@pytest.mark.parametrize(
+    ("method", "table"),
+    [
+        ("clip", [["1", "0.1"], ["0.1", "0.01"]]),
+        ("correlation", [["1", "0.6", "0.8"], ["0.6", "1", "0"], ["0.8", "0", "1"]]),
+    ],
+)
+def test_the_floats_are_psd_even_where_rounding_spoils_a_psd_table(method, table):
+    nearest = np.array(table, dtype=float)
+    assert kp.verify_table(nearest, tolerance=0).status == "not_psd"
+    repair = kp.repair_table(table, method)
+    assert kp.verify_table(repair.matrix).status == "psd"
+    assert repair.matrix == pytest.approx(nearest, abs=1e-14)
+    assert (repair.distance, repair.moves) == (0, ())
+
+
 def test_the_repair_of_coin_flips_is_real_and_symmetric_and_says_what_moved():
     rng = np.random.default_rng(0)
     angles = rng.uniform(0, np.pi, 30)

@@ -40,6 +40,10 @@ _RULES: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
     ),
     "coef0": ("a finite number", _is_finite),
     "shrinking": _FLAG,
+    "probability": (
+        "False (for probabilities, use CalibratedClassifierCV(model, ensemble=False))",
+        lambda v: v is False or _is_one_of(v, "deprecated"),  # which is scikit-learn's default
+    ),
     "tol": _POSITIVE,
     "cache_size": _POSITIVE,
     "class_weight": (

@@ -1,6 +1,7 @@
 """What kernel estimators share: verifying the kernel, checking rows, and making Gram matrices."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -83,7 +84,10 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         """Set `verdict_` and `verified_`, and return the validated X as rows."""
         kernel, rows = self.kernel, self._as_rows(X)
         is_formula = isinstance(kernel, str) and kernel not in self._KERNEL_NAMES
-        if not is_formula and (self.kernel_params or self.assume):
+        values = self.kernel_params or {}
+        if values and callable(kernel) and not isinstance(kernel, Kernel):
+            kernel, values = partial(kernel, **values), {}
+        if not is_formula and (values or self.assume):
             raise InputError(
                 f"the kernel {kernel} is not a formula with parameters to give values to"
             )
@@ -97,7 +101,7 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             gamma = 1.0 if kernel == "linear" else self._gamma_for(rows, weights)
             kernel = verified.named_kernel(kernel, gamma, self.degree, self.coef0)
         self.verdict_ = verified.verdict_for(
-            kernel, rows, self.domain, self.assume, self.kernel_params or {}, self.timeout
+            kernel, rows, self.domain, self.assume, values, self.timeout
         )
         self.verified_ = verified.require_verified(self.verdict_, rows, self.allow_unverified)
         return rows

@@ -26,7 +26,7 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
     """A support vector classifier that takes only verified kernels.
 
     Parameters and fitted attributes are those of scikit-learn's `SVC`, where `random_state` has
-    no effect, and these:
+    no effect and `probability` stays False, and these:
 
     - `kernel`: also a `Kernel`, a formula, a catalog name or a Python function that can be traced.
       `kernel_params` gives their parameters values.
@@ -52,6 +52,7 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
         gamma: float | str = "scale",
         coef0: float = 0.0,
         shrinking: bool = True,
+        probability: bool = False,
         tol: float = 1e-3,
         cache_size: float = 200,
         class_weight: Mapping[Any, float] | str | None = None,
@@ -73,6 +74,7 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
         self.gamma = gamma
         self.coef0 = coef0
         self.shrinking = shrinking
+        self.probability = probability
         self.tol = tol
         self.cache_size = cache_size
         self.class_weight = class_weight

@@ -181,12 +181,17 @@ def test_ctrl_c_stops_a_fit(monkeypatch, classes):
     assert not hasattr(model, "support_")
 
 
+def gaussian(x, z, g):
+    return np.exp(-g * np.sum((x - z) ** 2))
+
+
 @pytest.mark.parametrize(
     ("kernel", "name", "n_jobs"),
     [
         ("exp(-g*norm(x-z)^2)", "g", 2),
         (kp.kernel("exp(-g*norm(x-z)^2)", g=1), "g", None),
         (kp.RBF(gamma=1) + 1, "gamma", None),
+        (gaussian, "g", None),
     ],
 )
 def test_a_grid_search_reaches_a_kernels_parameter(kernel, name, n_jobs):
@@ -208,7 +213,15 @@ def test_calibration_gives_probabilities_that_agree_with_its_labels():
 
 @pytest.mark.parametrize(
     "options",
-    [{"C": 0}, {"C": math.nan}, {"gamma": -1}, {"tol": 0}, {"kernel": 3}, {"n_jobs": 0}],
+    [
+        {"C": 0},
+        {"C": math.nan},
+        {"gamma": -1},
+        {"tol": 0},
+        {"kernel": 3},
+        {"n_jobs": 0},
+        {"probability": True},
+    ],
 )
 def test_a_bad_parameter_is_named(options):
     with pytest.raises(kp.InputError, match=f"^{next(iter(options))} must be"):

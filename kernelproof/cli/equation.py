@@ -9,7 +9,8 @@ from sklearn.pipeline import make_pipeline
 
 from kernelproof.cli.common import tell
 from kernelproof.errors import InputError
-from kernelproof.features.primal import SpelledOut, spell_out
+from kernelproof.features.primal import spell_out
+from kernelproof.features.spelled import SpelledOut
 from kernelproof.files.layout import Layout
 
 

@@ -2,16 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from fractions import Fraction
-from itertools import islice
 
 from numpy.typing import ArrayLike
 
 from kernelproof.budget import OutOfBudget
 from kernelproof.errors import InputError
 from kernelproof.features.claims import exact_point
-from kernelproof.features.derivation import FIRST, kernel_operations
+from kernelproof.features.derivation import FIRST, first_of, kernel_operations
 from kernelproof.features.weights import TooMany
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
@@ -102,11 +101,7 @@ class FeatureMap(ABC):
         with bounded(self.claim):
             data |= self._entries(self._points(at), full)
         if data["features"] is None:
-            firsts: list[str] = []
-            with suppress(InputError):
-                for text in islice(self, FIRST):
-                    firsts.append(text)
-            data |= {"first_features": firsts, "general_term": self.general_term}
+            data |= {"first_features": first_of(self, FIRST), "general_term": self.general_term}
         return data
 
     def __repr__(self) -> str:

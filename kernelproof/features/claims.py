@@ -10,18 +10,17 @@ from numpy.typing import ArrayLike
 
 from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
-from kernelproof.formula import tree
 from kernelproof.formula.assumptions import parse_assumptions, require_satisfiable
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.limits import MAX_DIMENSION
-from kernelproof.formula.numbers import exact_number, number_expr, number_text, read_number
+from kernelproof.formula.numbers import exact_number, number_text, read_number
 from kernelproof.formula.shapes import require_scalar
-from kernelproof.formula.tree import Expr
 from kernelproof.verdicts.attempts import prove_claim
 from kernelproof.verdicts.catalog import is_name
 from kernelproof.verdicts.decision import verify_claim
 from kernelproof.verdicts.engine import read_with_warnings
+from kernelproof.verdicts.from_formula import known_values, with_numbers
 
 
 def proved_claim(
@@ -54,11 +53,7 @@ def proved_claim(
 
 def with_values(claim: Claim, given: Mapping[str, object]) -> tuple[Claim, dict[str, Fraction]]:
     """Put in the given parameters, and those that the assumptions fix. Others stay symbols."""
-    if unknown := sorted(given.keys() - set(claim.parameters)):
-        known = ", ".join(claim.parameters) or "none"
-        raise InputError(f"{unknown[0]} is not a parameter of the formula, which has: {known}")
-    fixed = {name: claim.assumptions.interval(name).only_value for name in claim.parameters}
-    chosen = {name: value for name, value in fixed.items() if value is not None} | dict(given)
+    chosen = known_values(claim, given)
     values = {name: exact_number(value, name) for name, value in chosen.items()}
     if not values:
         return claim, values
@@ -66,12 +61,11 @@ def with_values(claim: Claim, given: Mapping[str, object]) -> tuple[Claim, dict[
     equations = [f"{name} = {number_text(value)}" for name, value in values.items()]
     assumptions = parse_assumptions([*texts, *equations])
     require_satisfiable(assumptions, claim.domain.dimension, claim.least_dimension)
-    numbers: dict[Expr, Expr] = {tree.Param(n): number_expr(v, n) for n, v in chosen.items()}
     # A condition that ties a value to a symbol still needs the equation beside it.
     mentioned = {text: parse_assumptions(text).names for text in texts}
     if all(names <= values.keys() or names.isdisjoint(values) for names in mentioned.values()):
         assumptions = parse_assumptions([t for t in texts if mentioned[t].isdisjoint(values)])
-    return Claim(tree.substitute(claim.formula, numbers), claim.domain, assumptions), values
+    return Claim(with_numbers(claim.formula, chosen), claim.domain, assumptions), values
 
 
 def exact_point(point: ArrayLike, claim: Claim) -> list[Fraction]:

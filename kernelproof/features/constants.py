@@ -7,16 +7,14 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import sympy
-from flint import fmpq
+from flint import arb, fmpq
 
 from kernelproof.errors import InputError
 from kernelproof.features.forms import Forms
 from kernelproof.formula import reals, tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.exact import evaluate_exact
-from kernelproof.formula.floats import evaluate_floats, to_float
 from kernelproof.formula.printing import short_text, to_text
 from kernelproof.formula.tree import Expr
 
@@ -26,7 +24,6 @@ MAX_BITS = 6000  # of a number, so that its text can be read back
 _MAX_EXPONENT = 64
 _SAMPLES = 2000
 _PRECISION = 512
-_ORIGIN = [Fraction(0)]
 
 
 class Constants:
@@ -99,10 +96,12 @@ class Constants:
             return tree.call("sqrt", self.as_tree(base))
         return tree.power(self.as_tree(base), self.as_tree(exponent))
 
-    def as_float(self, value: Coefficient, params: Mapping[str, Fraction]) -> float:
+    def as_ball(self, value: Coefficient, params: Mapping[str, Fraction]) -> arb:
+        """NaN where it has no value. Unlike a float, a ball has room for a weight like 1/200!."""
         if isinstance(value, Fraction):
-            return to_float(value)
-        return float(evaluate_floats(self.as_tree(value), np.zeros(1), np.zeros(1), params))
+            return arb(reals.rational(value))
+        found = self._value(self.as_tree(value), params)
+        return arb("nan") if found is None else reals.ball(found)
 
     def require_nonzero(self, value: Coefficient) -> None:
         """Show that it is not 0 for some admitted parameters, since the rank depends on that."""
@@ -125,8 +124,13 @@ class Constants:
 
     def _value(self, expr: Expr, params: Mapping[str, Fraction]) -> reals.Real | None:
         with suppress(reals.Undecided, reals.Undefined), reals.precision(_PRECISION):
-            return evaluate_exact(expr, _ORIGIN, _ORIGIN, params)
+            return constant_value(expr, params)
         return None
+
+
+def constant_value(expr: Expr, params: Mapping[str, Fraction]) -> reals.Real:
+    """For a formula without inputs, inside `reals.precision`."""
+    return evaluate_exact(expr, [Fraction(0)], [Fraction(0)], params)
 
 
 def symbolic(value: Coefficient) -> sympy.Expr:

@@ -1,15 +1,15 @@
 """The steps from a kernel to its features, for a reader."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import TypeVar
 
 from kernelproof.errors import InputError
 from kernelproof.features.constants import Constants, symbolic
 from kernelproof.features.general import general_term
 from kernelproof.features.listing import Listing
 from kernelproof.features.separation import is_thin
-from kernelproof.features.squares import Feature
 from kernelproof.features.writing import Writer, numbered, product, with_coordinates
 from kernelproof.formula import tree
 from kernelproof.formula.printing import to_text
@@ -19,6 +19,7 @@ from kernelproof.render.document import Block
 from kernelproof.render.equations import FeatureList, Pair, Sum, equation
 
 Step = Sequence[Block]  # a sentence, and what it shows
+_Item = TypeVar("_Item")
 
 READABLE = 100  # features; a longer listing shows only the first few
 FIRST = 12
@@ -34,13 +35,13 @@ def numbered_steps(steps: Sequence[Step]) -> list[Block]:
     ]
 
 
-def first_features(listing: Listing, count: int) -> list[Feature]:
+def first_of(features: Iterable[_Item], count: int) -> list[_Item]:
     """Fewer if their coefficients or degrees are too large to write."""
-    features: list[Feature] = []
+    firsts = []
     with suppress(InputError):
-        for feature in islice(listing, count):
-            features.append(feature)
-    return features
+        for feature in islice(features, count):
+            firsts.append(feature)
+    return firsts
 
 
 def kernel_operations(formula: Expr, size: int) -> int:
@@ -69,7 +70,7 @@ class Derivation:
     ) -> None:
         self.claim, self.constants, self.listing = constants.claim, constants, listing
         self.write, self.subject = write, subject
-        self.features = first_features(listing, listed)
+        self.features = first_of(listing, listed)
 
     def steps(self) -> Iterator[Step]:
         if self.features or not self.listing.count:

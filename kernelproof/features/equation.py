@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from decimal import Context
 from fractions import Fraction
 
 import numpy as np
@@ -13,20 +14,21 @@ from kernelproof.formula import tree
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
 
-Polynomial = dict[Monomial, float]
+Exact = dict[Monomial, Fraction]
 
-_LEAST_DIGITS = 4
+_LEAST_DIGITS, _FLOAT_DIGITS = 4, 15
 _ROUND = 1e-3  # how nearly equal a circle's axes are
 
 
-def substituted(polynomial: Polynomial, slopes: Floats, offsets: Floats) -> Polynomial:
-    """With slope*x + offset in place of each coordinate."""
-    result: Polynomial = defaultdict(float)
+def substituted(polynomial: Mapping[Monomial, float], slopes: Floats, offsets: Floats) -> Exact:
+    """With slope*x + offset in place of each coordinate. Large offsets would cancel in floats."""
+    lines = {i: (Fraction(slopes[i]), Fraction(offsets[i])) for i in range(len(slopes))}
+    result: Exact = defaultdict(Fraction)
     for monomial, value in polynomial.items():
-        terms: Polynomial = {(): value}
+        terms: Exact = {(): Fraction(value)}
         for i in monomial:
-            slope, offset = (slopes[i], offsets[i]) if i < len(slopes) else (1.0, 0.0)
-            following: Polynomial = defaultdict(float)
+            slope, offset = lines.get(i, (Fraction(1), Fraction(0)))
+            following: Exact = defaultdict(Fraction)
             for known, share in terms.items():
                 following[(*known, i)] += share * slope
                 if offset:
@@ -37,19 +39,25 @@ def substituted(polynomial: Polynomial, slopes: Floats, offsets: Floats) -> Poly
     return dict(result)
 
 
-def rounded(polynomial: Polynomial, reach: Floats, tolerance: float) -> dict[Monomial, Fraction]:
+def rounded(polynomial: Exact, reach: Sequence[float], tolerance: float) -> Exact:
     """Within `tolerance` of the polynomial wherever no variable exceeds its `reach`."""
     result = {}
     for monomial, value in polynomial.items():
-        size = abs(value) * math.prod(reach[i] for i in monomial) * len(polynomial)
+        size = abs(value) * math.prod(Fraction(reach[i]) for i in monomial) * len(polynomial)
         if size > tolerance:
-            needed = math.log10(size / tolerance) + 1.7 if tolerance else math.inf
-            digits = int(min(max(needed, _LEAST_DIGITS), 17))
-            result[monomial] = Fraction(f"{value:.{digits}g}")
+            needed = len(str(int(5 * size / Fraction(tolerance)))) if tolerance else _FLOAT_DIGITS
+            context = Context(prec=max(needed, _LEAST_DIGITS))
+            result[monomial] = Fraction(context.divide(value.numerator, value.denominator))
     return result
 
 
-def formula_of(polynomial: Mapping[Monomial, Fraction], write: Writer) -> Expr:
+def outgrows_floats(polynomial: Exact) -> bool:
+    """Whether a coefficient needed more digits than a float keeps."""
+    short = Context(prec=_FLOAT_DIGITS + 2)
+    return any(short.divide(c.numerator, c.denominator) != c for c in polynomial.values())
+
+
+def formula_of(polynomial: Exact, write: Writer) -> Expr:
     """By falling degree."""
     return tree.add(
         *(
@@ -59,7 +67,7 @@ def formula_of(polynomial: Mapping[Monomial, Fraction], write: Writer) -> Expr:
     )
 
 
-def shape_of(polynomial: Mapping[Monomial, Fraction], size: int) -> str | None:
+def shape_of(polynomial: Exact, size: int) -> str | None:
     """What its zeros are called, if it is a line, a plane, a sphere or a conic."""
     degree = max(map(len, polynomial), default=0)
     if size < 2 or degree not in (1, 2) or any(i >= size for m in polynomial for i in m):
@@ -74,14 +82,19 @@ def shape_of(polynomial: Mapping[Monomial, Fraction], size: int) -> str | None:
     if abs(values).min() <= _ROUND * abs(values).max():
         return None
     centre = np.linalg.solve(matrix[:-1, :-1], -matrix[:-1, -1])
-    level = -matrix[-1, -1] - matrix[-1, :-1] @ centre
+    # In fractions, since the terms cancel at a centre that is far from the origin.
+    level = -float(
+        sum(c * math.prod(Fraction(centre[i]) for i in m) for m, c in polynomial.items())
+    )
     if values[0] * values[-1] < 0:
         return "a hyperbola" if size == 2 and level else None
     if level * values[0] <= 0:
         return None
     radii = np.sqrt(level / values)
     shown = np.where(abs(centre) < _ROUND * radii.min(), 0, centre)
-    around = f"around ({', '.join(f'{value:.4g}' for value in shown)})"
+    # Enough digits to place the centre to within a hundredth of the radius.
+    digits = max(_LEAST_DIGITS, 3 + int(math.log10(1 + abs(shown).max() / radii.min())))
+    around = f"around ({', '.join(f'{value:.{digits}g}' for value in shown)})"
     if np.ptp(radii) <= _ROUND * radii.max():
         return f"a {'circle' if size == 2 else 'sphere'} of radius {radii.mean():.4g} {around}"
     return f"an {'ellipse' if size == 2 else 'ellipsoid'} {around}"

@@ -1,6 +1,7 @@
 """Features as numbers, for many rows at once."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,12 +13,13 @@ from kernelproof.errors import InputError
 from kernelproof.features.constants import Coefficient, Constants
 from kernelproof.features.expansion import Monomial, graded
 from kernelproof.features.squares import Feature
+from kernelproof.formula import reals
 from kernelproof.formula.floats import evaluate_floats
 from kernelproof.formula.functions import Floats
-from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 
 _MAX_VALUES = 1 << 29  # in one result: 4 GiB
+_PRECISION = 128
 
 
 @dataclass
@@ -46,23 +48,25 @@ class Evaluator:
         params: Mapping[str, Fraction],
     ) -> None:
         @cache
-        def number(value: Coefficient) -> float:
-            if not math.isfinite(result := constants.as_float(value, params)):
-                cause = "has no value for these parameters; give them to feature_map instead"
-                if not params:
-                    cause = "is beyond the range of floats"
-                raise InputError(f"the coefficient {short_text(constants.as_tree(value))} {cause}")
+        def number(outside: Coefficient, inside: Coefficient, share: Coefficient) -> float:
+            with reals.precision(_PRECISION):
+                a, b, c = (constants.as_ball(value, params) for value in (outside, inside, share))
+                exact = a * c * (b * 0 if b.contains(0) else b.sqrt())
+            if not exact.is_finite():
+                raise InputError(
+                    "a coefficient of the features has no value for these parameters; give them "
+                    "to feature_map instead"
+                )
+            if not math.isfinite(result := float(exact)):
+                raise InputError("a coefficient of the features is beyond the range of floats")
+            self._has_underflow |= abs(result) < sys.float_info.min and not exact.contains(0)
             return result
 
-        @cache
-        def scale(outside: Coefficient, inside: Coefficient) -> float:
-            return number(outside) * math.sqrt(max(number(inside), 0))
-
-        self.functions, self.params = list(functions), dict(params)
+        self.functions, self.params, self._has_underflow = list(functions), dict(params), False
         entries = [
-            (row, monomial, scale(feature.outside, feature.inside) * number(value))
+            (row, monomial, number(feature.outside, feature.inside, share))
             for row, feature in enumerate(features)
-            for monomial, value in feature.terms
+            for monomial, share in feature.terms
         ]
         self.count = entries[-1][0] + 1 if entries else 0
         self.monomials = _with_parents(monomial for _, monomial, _ in entries)
@@ -90,10 +94,8 @@ class Evaluator:
             for out, function in zip(variables[rows.shape[1] :], self.functions, strict=True):
                 out[:] = evaluate_floats(function, rows, rows, self.params, math.inf)
             result = self._mixed(self._table(variables))
-            if not self._is_safe(variables) and not (finite := np.isfinite(result).all(0)).all():
-                raise InputError(
-                    f"the features overflow at row {finite.argmin()}; scale the data down"
-                )
+            if not self._is_safe(variables):
+                self._require_in_range(result, variables)
         return result.T
 
     def in_monomials(self, weights: Floats) -> Floats:
@@ -123,6 +125,15 @@ class Evaluator:
 
         shape = self.count, len(table)
         return np.asarray(csr_array((self._values, (self._rows, self._columns)), shape) @ table)
+
+    def _require_in_range(self, result: Floats, variables: Floats) -> None:
+        if not (finite := np.isfinite(result).all(axis=0)).all():
+            raise InputError(f"the features overflow at row {finite.argmin()}; scale the data down")
+        if self._has_underflow:  # a coefficient that became 0 would matter beside such powers
+            raise InputError(
+                f"row {abs(variables).max(axis=0).argmax()} needs a coefficient that is too small "
+                "for a float; scale the data down"
+            )
 
     def _is_safe(self, variables: Floats) -> bool:
         """Whether nothing can have overflowed, which saves a pass over the result."""

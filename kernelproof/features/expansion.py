@@ -5,6 +5,7 @@ Monomials are sparse, so that the cost follows the number of terms and not the d
 product is charged to a budget before it is computed. `sympy.expand` offers neither.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -75,7 +76,9 @@ class Expansion:
             case Call("neg", (inner,)):
                 return self._product(self._scalar(-_ONE), self._expand(inner))
             case Call("*", factors):
-                return reduce(self._product, map(self._expand, factors))
+                expanded = list(map(self._expand, factors))
+                Budget(self.budget.work).spend(_fewest_terms(expanded))
+                return reduce(self._product, expanded)
             case Call("/", (top, bottom)) if not bottom.inputs:
                 return self._product(self._expand(top), self._scalar(1 / self.constant(bottom)))
             case Call("/", (top, bottom)):
@@ -221,6 +224,14 @@ def graded(monomial: Monomial) -> tuple[int, Monomial]:
 
 def _leading(polynomial: Polynomial) -> Monomial:
     return max(polynomial, key=graded)
+
+
+def _fewest_terms(factors: Sequence[Polynomial]) -> int:
+    """Factors that share no variable merge no terms, so a hopeless product is seen at once."""
+    variables = [{i for monomial in factor for i in monomial} for factor in factors]
+    uses = Counter(i for own in variables for i in own)
+    pairs = zip(factors, variables, strict=True)
+    return math.prod(len(factor) for factor, own in pairs if all(uses[i] == 1 for i in own))
 
 
 def _bulk(polynomial: Polynomial) -> int:

@@ -13,9 +13,10 @@ from kernelproof.formula.domain import Domain
 from kernelproof.formula.tree import Call, Expr
 from kernelproof.logic.context import Signs
 from kernelproof.logic.defined import signs_of
+from kernelproof.logic.factoring import collect, is_constant
 from kernelproof.logic.identity import as_single_angles, readings, same_function
 from kernelproof.logic.normal import context_of, normal
-from kernelproof.logic.poly import Poly, TooLarge
+from kernelproof.logic.poly import Monomial, Poly, TooLarge
 from kernelproof.prove import trees
 
 _WORK = 1_000_000  # a few seconds
@@ -98,6 +99,16 @@ def is_polynomial(form: Poly) -> bool:
         )
         for atom, exponent in form.factors()
     )
+
+
+def is_quadratic(monomial: Monomial) -> bool:
+    """A square of a coordinate, or a product of two."""
+    return [e.whole if atom.kind == "input" else None for atom, e in monomial] in ([2], [1, 1])
+
+
+def by_varying_part(form: Poly) -> dict[Monomial, Poly]:
+    """The constant that multiplies each product of functions of the inputs."""
+    return collect(form, lambda factor: not is_constant(factor))
 
 
 def unused_name(stem: str, claim: Claim) -> tree.Param:

@@ -79,9 +79,10 @@ def scale_mixture(mass: float, exponent: Exponent, scales: Sampler) -> Spectrum:
     return Spectrum(mass, draw)
 
 
-def stretched(mass: float, metric: Metric, standard: Sampler) -> Spectrum:
+def stretched(metric: Metric, standard: Sampler) -> Spectrum:
+    """A kernel of the plain norm with mass 1, taken at the metric's length instead."""
     return Spectrum(
-        mass, lambda random, rows, out: metric.add(standard(random, len(rows)), rows, out)
+        1.0, lambda random, rows, out: metric.add(standard(random, len(rows)), rows, out)
     )
 
 
@@ -160,3 +161,8 @@ def fejer(random: Generator, count: int) -> Floats:
 def hyperbolic_secant(random: Generator, count: int) -> Floats:
     """The spectrum of 1/cosh(d)."""
     return np.asarray(2 / np.pi * np.log(abs(random.standard_cauchy((count, 1)))))
+
+
+def matern_scales(shape: float) -> Sampler:
+    """The scales 1/(4*G) that mix Gaussians into a Matérn kernel of this smoothness."""
+    return lambda random, count: 1 / (4 * random.gamma(shape, size=count))

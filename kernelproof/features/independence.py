@@ -7,20 +7,19 @@ is used only once the normal forms confirm it.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice
 
 import networkx
-import numpy as np
 from flint import arb, arb_mat
 
 from kernelproof.budget import Budget, OutOfBudget
-from kernelproof.falsify.space import Space
 from kernelproof.features.expansion import Monomial, graded
 from kernelproof.features.forms import Forms
+from kernelproof.features.samples import general_values, sample_points
 from kernelproof.features.separation import is_thin
 from kernelproof.formula import reals, tree
 from kernelproof.formula.claim import Claim
@@ -30,8 +29,6 @@ from kernelproof.formula.tree import Expr
 
 _WORK = 3_000_000  # operations on balls: a few seconds
 _SPARE_POINTS = 24
-_SPREADS = 1, 0.3, 3, 1, 10, 1, 3, 100  # so that every branch of a `where` has a chance
-_UNREMARKABLE = tuple(map(Fraction, ["7/5", "3/7", "19/11", "37/13", "5/17"]))
 _MAX_DENOMINATOR = 10**9
 
 Combination = dict[Monomial, Fraction]
@@ -54,44 +51,6 @@ def find_relations(claim: Claim, functions: Sequence[Expr], monomials: set[Monom
         except (OutOfBudget, reals.Undecided, reals.Undefined, ZeroDivisionError):
             search.relations.complete = False
     return search.relations
-
-
-def general_values(claim: Claim) -> dict[str, Fraction]:
-    """Admitted values of the parameters, as unlikely to be a special case as can be found."""
-    assumptions = claim.assumptions
-    known = {"n": Fraction(claim.least_dimension)}
-    for name in claim.parameters:
-        rest = [other for other in claim.parameters if other not in known and other != name]
-        options = assumptions.candidates(name, known, _UNREMARKABLE)
-        options.sort(key=lambda v: (v in known.values(), v not in _UNREMARKABLE, abs(v - 2)))
-        usable = (
-            v for v in options if any(True for _ in assumptions.examples(rest, known | {name: v}))
-        )
-        if (value := next(usable, None)) is None:
-            raise reals.Undecided("no admitted values were found")
-        known[name] = value
-    return known
-
-
-def sample_points(claim: Claim) -> Iterator[Point]:
-    """Exact points of the domain, always the same ones."""
-    space = Space(claim.domain, claim.least_dimension)
-    random = np.random.default_rng(0)
-    while True:
-        for spread in _SPREADS:
-            if claim.domain.integer:
-                spread *= 30
-            guess = random.normal(size=(1, space.dimension)) * spread
-            if claim.domain.shape == "ball":
-                guess /= 1 + np.linalg.norm(guess)
-            elif space.high - space.low < math.inf:
-                guess = random.uniform(space.low, space.high, guess.shape)
-            elif space.low > -math.inf or space.high < math.inf:
-                guess = space.low + abs(guess) if space.low > -math.inf else space.high - abs(guess)
-            (point,) = space.exact(space.snap(guess, 10_000 / space.unit))
-            if not claim.domain.contains(point):
-                raise reals.Undecided("no point of the domain was found")
-            yield point
 
 
 class _Search:

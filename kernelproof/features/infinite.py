@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
 from numbers import Integral
 from typing import NoReturn
 
@@ -13,21 +12,19 @@ from numpy.typing import ArrayLike
 
 from kernelproof.errors import InputError
 from kernelproof.features.base import FeatureMap, bounded
-from kernelproof.features.derivation import FIRST, Step, numbered_steps
+from kernelproof.features.derivation import FIRST, Step, first_of, numbered_steps
 from kernelproof.features.finite import FiniteMap
-from kernelproof.features.forms import unused_name
-from kernelproof.features.general import by_degree, degree_name
-from kernelproof.features.remainder import Bound, NoBound, error_bound
+from kernelproof.features.region import NoBound
+from kernelproof.features.remainder import Bound, error_bound
 from kernelproof.features.series import Series
-from kernelproof.features.taylor import INNER_PRODUCT, Part
+from kernelproof.features.series_steps import general_steps, series_steps
 from kernelproof.formula import tree
 from kernelproof.formula.numbers import exact_number, number_text
 from kernelproof.formula.printing import short_text, to_text
 from kernelproof.render.document import Block, plain_lines
-from kernelproof.render.equations import Definition, ErrorBound, FeatureList, Sum, equation
+from kernelproof.render.equations import ErrorBound, FeatureList
 
 MAX_ORDER = 200
-_SHOWN_DEGREES = 6
 
 
 class SeriesMap(FeatureMap):
@@ -52,7 +49,7 @@ class SeriesMap(FeatureMap):
     @property
     def general_term(self) -> list[str]:
         with bounded(self.claim):
-            return plain_lines([b for part in self.series.parts for b in _general_term(part)])
+            return plain_lines(block for step in general_steps(self.series) for block in step)
 
     def transform(self, X: ArrayLike, /, **params: float) -> NoReturn:
         self.refuse()
@@ -62,9 +59,9 @@ class SeriesMap(FeatureMap):
         if self.series.rest != tree.ZERO:
             yield FiniteMap(replace(self.claim, formula=self.series.rest))
         for degree in range(MAX_ORDER + 1):
-            for part in self.series.parts:
+            for product in self.series.products:
                 with bounded(self.claim):
-                    formula = part.terms([degree])
+                    formula = product.terms([degree])
                 if formula != tree.ZERO:
                     yield FiniteMap(replace(self.claim, formula=formula))
         raise InputError(f"features are derived up to the power {MAX_ORDER}, and no further")
@@ -83,13 +80,10 @@ class SeriesMap(FeatureMap):
     def _blocks(self, points: Sequence[Sequence[Fraction]], full: bool) -> list[Block]:
         if points or full:
             self.refuse()
-        firsts: list[tree.Expr] = []
-        with suppress(InputError):
-            for feature in islice((f for piece in self._pieces() for f in piece.trees()), FIRST):
-                firsts.append(feature)
+        firsts = first_of((f for piece in self._pieces() for f in piece.trees()), FIRST)
         steps: list[Step] = [
-            *_series_steps(self.series),
-            *map(_general_term, self.series.parts),
+            *series_steps(self.series),
+            *general_steps(self.series),
             ["Read off the first features.", FeatureList(firsts, "and so on")],
         ]
         advice = (
@@ -139,13 +133,15 @@ class TruncatedMap(FiniteMap):
 
     def _steps(self, points: Sequence[Sequence[Fraction]], full: bool) -> list[Step]:
         bound = self._bound
+        is_joint = any(len(product.parts) > 1 for product in self.series.products)
+        powers = "the terms whose powers add up to at most" if is_joint else "the powers up to"
         cut: Step = [
-            f"Keep the powers up to {self.order}, and call that kernel `p`. The terms left out "
+            f"Keep {powers} {self.order}, and call that kernel `p`. The terms left out "
             "form a kernel too, so they are largest where z = x. This bound is proved for all "
             f"x and z within distance {number_text(bound.radius)} of the origin.",
             ErrorBound(bound.formula, None if bound.value is None else f"{bound.value:.3g}"),
         ]
-        return [*_series_steps(self.series), cut, *super()._steps(points, full)]
+        return [*series_steps(self.series), cut, *super()._steps(points, full)]
 
     def _entries(self, points: Sequence[Sequence[Fraction]], full: bool) -> dict[str, object]:
         return super()._entries(points, full) | {
@@ -164,41 +160,3 @@ def require_truncation(order: object, radius: object) -> None:
         raise InputError(f"the order must be a whole number from 0 to {MAX_ORDER}, not {order!r}")
     if radius is not None and not 0 < exact_number(radius, "the radius") <= 10**100:
         raise InputError(f"the radius must be positive and at most 1e100, not {radius!r}")
-
-
-def _series_steps(series: Series) -> Iterator[Step]:
-    pieces = [part.formula for part in series.parts] + [series.rest] * (series.rest != tree.ZERO)
-    if (whole := tree.add(*pieces)) != series.claim.formula:
-        action = "Split off what depends on x alone or on z alone."
-        if all(part.factor == tree.ONE for part in series.parts):
-            action = "Write the kernel in terms of a simpler one."
-        yield [action, equation("k", whole)]
-    for part in series.parts:
-        t, degrees = part.variable, range(_SHOWN_DEGREES)
-        terms = tree.operands(part.polynomial(degrees, t), "+")
-        yield [
-            f"Expand `{short_text(part.function)}` in powers of the kernel "
-            f"`{t.name} = {short_text(part.inner)}`. It is proved that no coefficient is negative.",
-            Sum(part.function, terms, "and so on"),
-        ]
-
-
-def _general_term(part: Part) -> list[Block]:
-    claim = part.forms.claim
-    closed = part.general_coefficient(degree_name(claim))
-    known = [] if closed else [(j, part.coefficient(j)) for j in range(_SHOWN_DEGREES)]
-    span = "is any whole number"
-    if not closed:
-        span += (
-            f" (the weight is the derivative of that order of `{short_text(part.function)}` at 0, "
-            "over its factorial)"
-        )
-    if part.inner == INNER_PRODUCT:
-        return by_degree(claim, part.factor, tree.X, closed, known, span)
-    u = unused_name("u", claim)
-    inner = tree.Vector(tuple(FiniteMap(replace(claim, formula=part.inner)).trees()))
-    return [
-        *by_degree(claim, part.factor, u, closed, known, span),
-        f"Here `{u.name}` holds the features of `{short_text(part.inner)}`.",
-        Definition(u, None, inner),
-    ]

@@ -10,7 +10,7 @@ from kernelproof.features.claims import proved_claim
 from kernelproof.features.finite import FiniteMap
 from kernelproof.features.infinite import SeriesMap, require_truncation
 from kernelproof.features.separation import NotSeparable
-from kernelproof.features.series import find_series
+from kernelproof.features.series_search import find_series
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.printing import short_text

@@ -6,14 +6,14 @@ from contextlib import suppress
 from fractions import Fraction
 
 from kernelproof.budget import Budget
-from kernelproof.features.constants import Coefficient, Constants, number, reduced
+from kernelproof.features.constants import Coefficient, Constants, constant_value, number, reduced
 from kernelproof.features.expansion import Expansion
 from kernelproof.features.forms import Forms
 from kernelproof.features.listing import WORK, Listing
 from kernelproof.features.squares import Feature
 from kernelproof.features.writing import Writer, product, variables_of, with_coordinates
 from kernelproof.formula import reals, tree
-from kernelproof.formula.exact import Point, evaluate_exact
+from kernelproof.formula.exact import Point
 from kernelproof.formula.tree import Expr
 from kernelproof.render.document import Block
 from kernelproof.render.equations import Agreement, Value, Values
@@ -42,7 +42,8 @@ class PointCheck:
         blocks: list[Block] = ["Check with numbers."]
         hidden = len(self.features) > shown
         for side, point in zip("xz", self.points, strict=False):
-            blocks.append(Values(side, list(map(number, point)), self.values(side, shown), hidden))
+            values = list(map(_value, self.values(side, shown)))
+            blocks.append(Values(side, list(map(number, point)), values, hidden))
         inner, direct = self._inner_product(), self._direct(kernel)
         gap = None if kernel == self.claim.formula else _decimal(tree.subtract(direct, inner))
         other = "xz"[len(self.points) - 1]
@@ -85,7 +86,7 @@ def _decimal(exact: Expr) -> str | None:
     if tree.parameters(exact):
         return None
     with suppress(reals.Undecided, OverflowError), reals.precision(1024):
-        low, high = reals.bounds(evaluate_exact(exact, [Fraction(0)], [Fraction(0)], {}))
+        low, high = reals.bounds(constant_value(exact, {}))
         text = f"{float(high):.{_DIGITS}g}" if low * high > 0 else "0"
         return None if Fraction(text) == tree.as_rational(exact) and exact.size < 3 else text
     return None

@@ -1,8 +1,6 @@
 """A fitted model with a finite feature map, as weights on named features and as an equation."""
 
-import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -17,7 +15,8 @@ from kernelproof.features.claims import in_dimension
 from kernelproof.features.finite import MAX_LISTED, FiniteMap
 from kernelproof.features.maps import map_of
 from kernelproof.features.scaling import Scaling, scaling_of
-from kernelproof.features.writing import named_inputs, product
+from kernelproof.features.spelled import Score, SpelledOut
+from kernelproof.features.writing import Writer, named_inputs, product
 from kernelproof.formula import tree
 from kernelproof.formula.floats import evaluate_floats
 from kernelproof.formula.functions import Floats
@@ -32,81 +31,10 @@ _TOLERANCE = 1e-4  # of an equation's rounding, as a share of the range of its s
 _NEGLIGIBLE = 1e-9  # of the largest score: a feature that adds less gets the weight 0
 _CANCELLED = 1e-14  # of the terms that make up a weight: less is rounding
 _BLOCK_VALUES = 1 << 22
-_SHOWN_WEIGHTS = 30
-
-
-@dataclass(frozen=True)
-class Score:
-    """One fitted function: `intercept` plus the sum of weight * feature.
-
-    `formula` is the same function in the unscaled columns. With `classes`, it is positive for the
-    second, and `shape` names the boundary between them if it has a name.
-    """
-
-    weights: dict[str, float]
-    intercept: float
-    formula: str
-    equation: str
-    classes: tuple[Any, Any] | None
-    shape: str | None
-
-    def __str__(self) -> str:
-        lines = []
-        if self.classes:
-            shape = f" is {self.shape}" if self.shape else ""
-            lines.append(f"The boundary between {self.classes[0]} and {self.classes[1]}{shape}:")
-        lines += textwrap.wrap(
-            self.equation.replace("+ ", "+\0").replace("- ", "-\0"),
-            96,
-            initial_indent="  ",
-            subsequent_indent="      ",
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        if self.classes:
-            lines.append(f"The left side is positive for {self.classes[1]}.")
-        largest = sorted(self.weights, key=lambda name: -abs(self.weights[name]))[:_SHOWN_WEIGHTS]
-        rows = [(f"{w:.6g}", name) for name, w in self.weights.items() if name in largest]
-        if hidden := len(self.weights) - len(rows):
-            rows.append(("...", f"and {hidden:,} with smaller weights"))
-        rows = [("weight", "feature"), *rows, (f"{self.intercept:.6g}", "(intercept)")]
-        lines += ["", *(f"  {weight:>12}  {name}" for weight, name in rows)]
-        return "\n".join(lines).replace("\0", " ")
-
-
-@dataclass(frozen=True)
-class SpelledOut:
-    """`scores` has one entry for each pair of classes, or for each target.
-
-    Where there is only one, `weights`, `intercept` and `equation` are its own.
-    """
-
-    features: list[str]
-    scores: list[Score]
-    notes: list[str]
-
-    @property
-    def weights(self) -> dict[str, float]:
-        return self._only().weights
-
-    @property
-    def intercept(self) -> float:
-        return self._only().intercept
-
-    @property
-    def equation(self) -> str:
-        return self._only().equation
-
-    def __str__(self) -> str:
-        return "\n\n".join([*map(str, self.scores), *self.notes])
-
-    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
-        printer.text(str(self))
-
-    def _only(self) -> Score:
-        if len(self.scores) != 1:
-            raise InputError(f"the model has {len(self.scores)} functions; take one from .scores")
-        return self.scores[0]
+_CANCELLING = (
+    "The terms of an equation nearly cancel, as the data lie far from 0. Evaluate it with more "
+    "digits than a float has, or use the weights."
+)
 
 
 def spell_out(model: Any, names: Sequence[str] | None = None) -> SpelledOut:
@@ -120,25 +48,34 @@ def spell_out(model: Any, names: Sequence[str] | None = None) -> SpelledOut:
     >>> spell_out(model).equation
     '0.25*x1^2 + 0.25*x2^2 - 1.25 = 0'
     """
-    model = getattr(model, "best_estimator_", model)
-    steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
-    *before, fitted = steps
+    *before, fitted = _steps_of(model)
     phi = _map_of(fitted)
     scaling = scaling_of(before, fitted, names)
     features = phi.features_in(scaling.names)
     duals, intercepts, classes = _functions(fitted)
     rows = dense(fitted.support_vectors_)
     weights, values = _primal(phi, rows, duals)
-    scores = []
+    scores, cancels = [], False
     for i, (w, b, pair) in enumerate(zip(weights, intercepts, classes, strict=True)):
         spread = np.ptp(values[i]) if values.size else 0
         tolerance = _TOLERANCE * (1.0 if pair else spread or abs(b))
-        formula, shape = _formula(phi, w, b, scaling, rows, tolerance)
+        terms = _terms(phi, w, b, scaling, rows, tolerance)
+        cancels |= equation.outgrows_floats(terms)
+        formula = to_text(equation.formula_of(terms, _writer(phi, scaling)))
+        shape = equation.shape_of(terms, phi.dim) if pair else None
         text = f"{formula} = 0" if pair else f"y{i + 1 if len(duals) > 1 else ''} = {formula}"
         named = dict(zip(features, w.tolist(), strict=True))
-        scores.append(Score(named, float(b), formula, text, pair, shape if pair else None))
+        scores.append(Score(named, float(b), formula, text, pair, shape))
     notes = ["Each pair of classes casts one vote."] * (len(scores) > 1 and isinstance(fitted, SVC))
-    return SpelledOut(features, scores, notes + scaling.notes)
+    return SpelledOut(features, scores, notes + scaling.notes + [_CANCELLING] * cancels)
+
+
+def _steps_of(model: Any) -> list[Any]:
+    """With searches replaced by their choices, and pipelines within pipelines opened."""
+    model = getattr(model, "best_estimator_", model)
+    if isinstance(model, Pipeline) and model.steps:
+        return [inner for _, step in model.steps for inner in _steps_of(step)]
+    return [model]
 
 
 def _map_of(fitted: Any) -> FiniteMap:
@@ -199,22 +136,30 @@ def _primal(phi: FiniteMap, rows: Floats, duals: Floats) -> tuple[Floats, Floats
     return weights, values
 
 
-def _formula(
+def _terms(
     phi: FiniteMap, w: Floats, b: float, scaling: Scaling, rows: Floats, tolerance: float
-) -> tuple[str, str | None]:
+) -> equation.Exact:
+    """The function in the unscaled columns, to within `tolerance` around the `rows`."""
     evaluator = phi.evaluator
     polynomial = dict(zip(evaluator.monomials, evaluator.in_monomials(w).tolist(), strict=True))
     polynomial[()] += b
-    polynomial = equation.substituted(polynomial, scaling.slopes, scaling.offsets)
+    unscaled = equation.substituted(polynomial, scaling.slopes, scaling.offsets)
     functions = [evaluate_floats(f, rows, rows, slack=np.inf) for f in evaluator.functions]
-    variables = np.column_stack([(rows - scaling.offsets) / scaling.slopes, *functions])
-    terms = equation.rounded(polynomial, abs(variables).max(axis=0, initial=0), tolerance)
+    # A column that is 0 in every support vector still matters, once it has been shifted.
+    shifted = scaling.offsets != 0
+    rows = np.vstack([rows, *(np.where(shifted, end, scaling.offsets) for end in (-1, 1))])
+    columns = ((rows - scaling.offsets) / scaling.slopes).T
+    reach = [abs(values).max(initial=0) for values in (*columns, *functions)]
+    return equation.rounded(unscaled, reach, tolerance)
+
+
+def _writer(phi: FiniteMap, scaling: Scaling) -> Writer:
+    """Monomials are in the unscaled columns. Any other function does the scaling itself."""
     plain = named_inputs(scaling.names)
 
     def scaled(index: int, side: str) -> tree.Expr:
-        slope, offset = (Fraction(f"{v[index]:.12g}") for v in (scaling.slopes, scaling.offsets))
+        slope, offset = (Fraction(f"{v[index]:.15g}") for v in (scaling.slopes, scaling.offsets))
         value = product([tree.number(slope), plain(index, side)])
         return tree.add(value, tree.number(offset)) if offset else value
 
-    write = phi.writer(plain, scaled)
-    return to_text(equation.formula_of(terms, write)), equation.shape_of(terms, phi.dim)
+    return phi.writer(plain, scaled)

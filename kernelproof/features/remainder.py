@@ -2,38 +2,32 @@
 
 The terms that are left out form a kernel D, so |D(x, z)| is at most the larger of D(x, x) and
 D(z, z). For one part, D(x, x) is g(x)^2 * T(s(x, x)), where the tail T of the series never falls.
+For a product of parts, the tail never falls in any s, so each is taken at its largest.
 """
 
 import heapq
 import math
-from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 
-from kernelproof.errors import InputError
-from kernelproof.features.forms import Forms
-from kernelproof.features.series import Series
-from kernelproof.features.taylor import INNER_PRODUCT, Part
+from kernelproof.features.constants import constant_value
+from kernelproof.features.region import Region
+from kernelproof.features.series import Product, Series
+from kernelproof.features.taylor import Part
 from kernelproof.formula import reals, tree
-from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.interval import Interval, is_infinite
-from kernelproof.formula.numbers import number_text
 from kernelproof.formula.tree import Expr
-from kernelproof.logic.context import Guard
 from kernelproof.logic.defined import bounds
-from kernelproof.logic.poly import Atom
 from kernelproof.logic.rules.rule import diagonal
 from kernelproof.prove.trees import quotient
 
 _BISECTIONS = 40
 _PRECISION = 4096  # the tail is a small difference of F and its first terms
 _UPWARDS = Context(prec=3, rounding=ROUND_CEILING)
-
-
-class NoBound(InputError):
-    """No finite bound was shown within this radius."""
+_TOO_LARGE = "the bound is too large to compute"
 
 
 @dataclass(frozen=True)
@@ -46,99 +40,73 @@ class Bound:
 
 
 def error_bound(series: Series, order: int, radius: Fraction) -> Bound:
-    regions = [_Region(part, order, radius) for part in series.parts]
-    if any(tree.parameters(part.formula) for part in series.parts):
-        return Bound(radius, tree.add(*(region.formula() for region in regions)), None)
-    total = sum((region.largest() for region in regions), Fraction(0))
+    tails = [_Tail(product, order, radius) for product in series.products]
+    if any(tree.parameters(product.formula) for product in series.products):
+        return Bound(radius, tree.add(*(tail.formula() for tail in tails)), None)
+    total = sum((tail.largest() for tail in tails), Fraction(0))
     rounded = Fraction(_UPWARDS.divide(total.numerator, total.denominator))
     if rounded > 1e300:
-        raise regions[0].refusal("the bound is too large to compute")
+        raise tails[0].region.refusal(_TOO_LARGE)
     value = float(rounded)
     value = value if value >= total else math.nextafter(value, math.inf)
     return Bound(radius, tree.number(rounded), value)
 
 
-class _Region:
-    """One part on the points of the domain within the radius."""
+class _Tail:
+    """What is left out of one product."""
 
-    def __init__(self, part: Part, order: int, radius: Fraction) -> None:
-        self.part, self.radius = part, radius
-        claim = part.forms.claim
-        box = claim.domain.coordinates & Interval(-radius, radius)
-        nearest = abs(box).low ** 2 * claim.least_dimension if not box.is_empty else math.inf
-        if nearest > radius**2 or claim.domain.shape == "sphere" and radius < 1:
-            raise NoBound(
-                f"no point of {claim.domain} lies within the radius {number_text(radius)}; "
-                "give a larger one"
-            )
-        forms = Forms(claim, replace(claim.domain, coordinates=box))
-        if part.forms.at.explicit:
-            *_, forms = forms.readings()
-        self._at = forms.at.given(Guard(forms.of(diagonal(INNER_PRODUCT)), Interval(0, radius**2)))
-        self._own = forms.of(diagonal(part.inner))
-        self._range = bounds(self._at, diagonal(part.inner)) & Interval(0, self._quadratic_bound())
-        self._range &= part.reach
-        high = self._range.high
-        if is_infinite(high):
-            raise self.refusal("the series' argument was not bounded there")
-        if high == part.reach.high and part.reach.high_open:
-            raise self.refusal("the series need not converge at its edge")
-        self._square = tree.power(part.factor, tree.TWO)
-        first_terms = part.polynomial(range(order + 1), part.variable)
-        self._tail = tree.subtract(part.function, first_terms)
-
-    def refusal(self, cause: str) -> NoBound:
-        advice = "give a smaller radius"
-        if tree.parameters(self.part.formula):
-            advice += ", or give the parameters values"
-        return NoBound(
-            f"no error bound within radius {number_text(self.radius)}: {cause}; {advice}"
-        )
+    def __init__(self, product: Product, order: int, radius: Fraction) -> None:
+        self.product, self.order = product, order
+        self.regions = [Region(part, radius) for part in product.parts]
+        self.region = self.regions[0]
 
     def formula(self) -> Expr:
-        scale = bounds(self._at, self._square).high
-        if is_infinite(scale):
-            raise self.refusal("the factor in front of the series was not bounded there")
-        tail = tree.substitute(
-            self._tail, {self.part.variable: tree.number(Fraction(self._range.high))}
-        )
-        return quotient([tree.number(Fraction(scale)), self.part.forms.tidied(tail)])
+        tail = self._at([region.ceiling() for region in self.regions])
+        forms = self.region.part.forms
+        return quotient([self._cofactor(), tree.number(self._scale()), forms.tidied(tail)])
 
     def largest(self) -> Fraction:
-        """The tail is also at most the whole part, which is the better bound far out."""
-        best = bounds(self._at, diagonal(self.part.formula)).high
+        """The tail is also at most the whole product, which is the better bound far out."""
+        best = bounds(self.region.at, diagonal(self.product.formula)).high
         with suppress(reals.Undecided, reals.Undefined):
-            best = min(best, self._by_bisection())
+            if len(self.regions) == 1:
+                tail = self._by_bisection()
+            else:
+                tail = self._scale() * _above(self._at([r.ceiling() for r in self.regions]))
+            best = min(best, _above(self._cofactor()) * tail)
         if is_infinite(best):
-            raise self.refusal("the bound is too large to compute")
+            raise self.region.refusal(_TOO_LARGE)
         return Fraction(best)
+
+    def _at(self, arguments: Sequence[Expr]) -> Expr:
+        """The tail of the product of the parts' F, each at its argument."""
+        whole = quotient(map(Part.at, self.product.parts, arguments))
+        return tree.subtract(whole, self.product.polynomial(range(self.order + 1), arguments))
+
+    def _cofactor(self) -> Expr:
+        return self.region.above(diagonal(self.product.cofactor))
+
+    def _scale(self) -> Fraction:
+        return math.prod((region.scale() for region in self.regions), start=Fraction(1))
 
     def _by_bisection(self) -> Fraction:
         """Split the range of s(x, x) where the bound is worst, since g often falls as s grows."""
-        low, high = Fraction(self._range.low), Fraction(self._range.high)
-        pieces = [(-self._on(low, high), low, high)]
-        for _ in range(_BISECTIONS if self.part.factor.inputs and low < high else 0):
+        region = self.region
+        tail = self._at([region.part.variable])
+
+        def piece(low: Fraction, high: Fraction) -> tuple[Fraction, Fraction, Fraction]:
+            value = _above(tail, **{region.part.variable.name: high})
+            return -region.scale(Interval(low, high)) * value, low, high
+
+        low, high = Fraction(region.range.low), _above(region.ceiling())
+        pieces = [piece(low, high)]
+        for _ in range(_BISECTIONS if region.part.factor.inputs and low < high else 0):
             _, low, high = heapq.heappop(pieces)
-            for ends in (low, (low + high) / 2), ((low + high) / 2, high):
-                heapq.heappush(pieces, (-self._on(*ends), *ends))
+            heapq.heappush(pieces, piece(low, (low + high) / 2))
+            heapq.heappush(pieces, piece((low + high) / 2, high))
         return -pieces[0][0]
 
-    def _on(self, low: Fraction, high: Fraction) -> Fraction:
-        scale = bounds(self._at.given(Guard(self._own, Interval(low, high))), self._square).high
-        if is_infinite(scale):
-            raise self.refusal("the factor in front of the series was not bounded there")
-        origin = [Fraction(0)]
-        with reals.precision(_PRECISION):
-            tail = evaluate_exact(self._tail, origin, origin, {self.part.variable.name: high})
-            return Fraction(scale) * reals.bounds(tail)[1]
 
-    def _quadratic_bound(self) -> Fraction | float:
-        """Gershgorin's bound, if s(x, x) is a quadratic form: sharper than one from the box."""
-        rows: dict[Atom, Fraction] = defaultdict(Fraction)
-        for monomial, value in self._own.ordered:
-            exponents = [e.whole if a.kind == "input" else None for a, e in monomial]
-            if exponents not in ([2], [1, 1]):
-                return math.inf
-            for atom, _ in monomial:
-                rows[atom] += abs(value) / len(monomial)
-        return max(rows.values(), default=0) * self.radius**2
+def _above(constant: Expr, /, **params: Fraction) -> Fraction:
+    with reals.precision(_PRECISION):
+        return reals.bounds(constant_value(constant, params))[1]

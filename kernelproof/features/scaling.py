@@ -31,6 +31,8 @@ def scaling_of(steps: Sequence[Any], model: Any, names: Sequence[str] | None) ->
     width = getattr(first, "n_features_in_", None)
     if given is not None and (isinstance(names, str) or width not in (None, len(given))):
         raise InputError(f"names must be a list with one name for each of the {width} columns")
+    if given is not None and len(set(given)) < len(given):
+        raise InputError("the names of the columns must all differ")
     slopes, offsets = np.ones(model.n_features_in_), np.zeros(model.n_features_in_)
     scalers = []
     while steps and (line := _line(steps[-1])):

@@ -1,181 +1,90 @@
-"""A kernel as a sum of parts g(x) * g(z) * F(s), each a power series in a finite kernel s.
+"""A kernel as a sum of products of power series, and its terms by total degree."""
 
-The search is free to guess. A result stands only if the parts add up to the kernel, each s and
-the rest are proved kernels, and each F passes the checker's own rule for power series.
-"""
-
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations_with_replacement
 
-from kernelproof.budget import Budget, OutOfBudget
-from kernelproof.errors import InputError
-from kernelproof.features.constants import Constants
-from kernelproof.features.forms import Forms, unused_name
-from kernelproof.features.listing import WORK, Expanded
-from kernelproof.features.separation import beyond_polynomials
-from kernelproof.features.taylor import INNER_PRODUCT, Part
+from kernelproof.budget import Budget
+from kernelproof.features.infinite_rank import has_infinite_rank
+from kernelproof.features.taylor import Part
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.tree import Expr
-from kernelproof.logic import poly as forms_of
-from kernelproof.logic.calculus import NotSmooth
-from kernelproof.logic.defined import Refusal
-from kernelproof.logic.factoring import collect, common_factor, is_constant, primitive
-from kernelproof.logic.identity import as_single_angles
-from kernelproof.logic.normal import apply
-from kernelproof.logic.poly import ONE, ZERO, Factor, Monomial, Poly, TooLarge, of, term, total
-from kernelproof.logic.powers import exponential, power
-from kernelproof.logic.rules.rule import Fact
-from kernelproof.logic.rules.series import series
-from kernelproof.prove.separation import additive_parts, multiplicative_parts
-from kernelproof.verdicts.attempts import prove_claim
+from kernelproof.logic.rules.rule import at_z, diagonal
+from kernelproof.prove.trees import quotient
+
+_MAX_TERMS = 25_000  # of a product of series that is multiplied out
+
+
+@dataclass(frozen=True)
+class Product:
+    """The parts, most often one, times a kernel with a finite map."""
+
+    parts: Sequence[Part]
+    cofactor: Expr = tree.ONE
+
+    @property
+    def formula(self) -> Expr:
+        return quotient([self.cofactor, *(part.formula for part in self.parts)])
+
+    @property
+    def is_infinite(self) -> bool:
+        """True only if it is shown. A factor that is never 0 at z = x cannot lower the rank."""
+        factors = [*(part.formula for part in self.parts), self.cofactor]
+        return any(
+            has_infinite_rank(part)
+            and all(0 not in part.forms.signs(diagonal(f)) for f in factors[:i] + factors[i + 1 :])
+            for i, part in enumerate(self.parts)
+        )
+
+    def polynomial(self, degrees: Sequence[int], arguments: Sequence[Expr]) -> Expr:
+        """The terms of these total degrees in the product of each part's F at its argument."""
+        size = len(self.parts)
+        Budget(_MAX_TERMS).spend(sum(math.comb(size + j - 1, j) for j in degrees))
+        terms = []
+        for degree in degrees:
+            for powers in map(Counter, combinations_with_replacement(range(size), degree)):
+                factors = [part.term(powers[i], arguments[i]) for i, part in enumerate(self.parts)]
+                if tree.ZERO not in factors:
+                    terms.append(quotient(factors))
+        return tree.add(*terms)
+
+    def terms(self, degrees: Sequence[int]) -> Expr:
+        """The kernel that the terms of these total degrees give."""
+        polynomial = self.polynomial(degrees, [part.inner for part in self.parts])
+        if polynomial == tree.ZERO:
+            return polynomial
+        g = quotient(part.factor for part in self.parts)
+        return quotient([self.cofactor, g, at_z(g), polynomial])
 
 
 @dataclass(frozen=True)
 class Series:
-    """The kernel is the sum of the parts and of `rest`, which has a finite map."""
+    """The kernel is the sum of the products and of `rest`, which has a finite map."""
 
     claim: Claim
-    parts: list[Part]
+    products: list[Product]
     rest: Expr
 
     @property
+    def parts(self) -> list[Part]:
+        return [part for product in self.products for part in product.parts]
+
+    @property
+    def formula(self) -> Expr:
+        return self._with_rest(product.formula for product in self.products)
+
+    @cached_property
     def is_infinite(self) -> bool:
         """True only if it is shown. Adding kernels never lowers the rank."""
-        return any(part.is_infinite for part in self.parts)
+        return any(product.is_infinite for product in self.products)
 
     def truncated(self, order: int) -> Claim:
-        pieces = [part.terms(range(order + 1)) for part in self.parts] + [self.rest]
-        return replace(self.claim, formula=tree.add(*(p for p in pieces if p != tree.ZERO)))
+        pieces = (product.terms(range(order + 1)) for product in self.products)
+        return replace(self.claim, formula=self._with_rest(pieces))
 
-
-def find_series(claim: Claim, timeout: float) -> Series | None:
-    if all(len(node.inputs) == 1 for node in beyond_polynomials(claim.formula)):
-        return None
-    reductions = {node.name for node in tree.walk(claim.formula) if isinstance(node, tree.Reduce)}
-    # Writing sums out is slow, and only helps to look inside one.
-    for forms in Forms(claim).readings() if reductions & {"sum", "prod"} else [Forms(claim)]:
-        with suppress(TooLarge, OutOfBudget, NotSmooth):
-            if found := _Search(forms, timeout).series():
-                return found
-    return None
-
-
-class _Search:
-    def __init__(self, forms: Forms, timeout: float) -> None:
-        self.forms, self.at, self.claim, self.timeout = forms, forms.at, forms.claim, timeout
-        self.variable = unused_name("t", self.claim)
-        self.t = forms.of(self.variable)
-
-    def series(self) -> Series | None:
-        forms, parts = self.forms, []
-        rest = forms.of(self.claim.formula)
-        for candidate in dict.fromkeys(self._candidates(rest)):
-            for s in (candidate, -candidate):
-                if (inner := self._as_kernel(s)) is not None:
-                    found, rest = self._parts_in(rest, s, inner)
-                    parts += found
-                    break
-        if not parts:
-            return None
-        remainder = forms.write(rest)
-        whole = tree.add(*(part.formula for part in parts), remainder)
-        is_valid = not rest or self._is_finite_kernel(remainder)
-        if is_valid and forms.same(whole, self.claim.formula):
-            return Series(self.claim, parts, remainder)
-        return None
-
-    def _candidates(self, form: Poly) -> Iterator[Poly]:
-        """What joins x and z inside a function or an exponent, innermost first."""
-        for atom, exponent in dict.fromkeys(form.factors()):
-            is_function = atom.kind not in (*forms_of.REDUCTIONS, "where")
-            for inside in (exponent, *(atom.args if is_function else ())):
-                if mixed := additive_parts(as_single_angles(self.at, inside)).mixed:
-                    yield from self._candidates(mixed)
-                    common, core = common_factor(mixed)
-                    yield primitive(term(f for f in common if not is_constant(f)) * core)[1]
-
-    def _as_kernel(self, s: Poly) -> Expr | None:
-        inner = self.forms.write(s)
-        if self.forms.same(inner, INNER_PRODUCT):
-            return INNER_PRODUCT
-        return inner if self._is_finite_kernel(inner) else None
-
-    def _is_finite_kernel(self, formula: Expr) -> bool:
-        claim = replace(self.claim, formula=formula)
-        try:
-            Expanded(Constants(claim), Budget(WORK))
-        except InputError:
-            return False
-        return prove_claim(claim, self.timeout) is not None
-
-    def _parts_in(self, form: Poly, s: Poly, inner: Expr) -> tuple[list[Part], Poly]:
-        """The parts that are series in s, and what is left."""
-        profiles: dict[Poly, Poly] = defaultdict(lambda: ZERO)
-        sources: dict[Poly, Poly] = defaultdict(lambda: ZERO)
-        for monomial, value in form.ordered:
-            match self._lifted_term(monomial, s).ordered:
-                case [(lifted, share)]:
-                    split = multiplicative_parts(lifted, share * value)
-                    mirrored = tree.swap_inputs(self.forms.write(split.of_x))
-                    is_apart = split.mixed == ONE and not _has(split.of_x * split.of_z, self.t)
-                    if is_apart and self.forms.of(mirrored) == split.of_z:
-                        profiles[split.of_x] += split.constant
-                        sources[split.of_x] += term(monomial, value)
-        parts = []
-        for factor, profile in profiles.items():
-            part = Part(self.forms, self.forms.write(factor), inner, profile, self.variable)
-            if not part.is_polynomial and self._has_positive_series(part):
-                parts.append(part)
-                form -= sources[factor]
-        return parts, form
-
-    def _has_positive_series(self, part: Part) -> bool:
-        premise = Fact("psd", part.inner, self.claim.domain)
-        try:
-            series.derive(self.at, premise, profile=part.function, variable=self.variable)
-            part.coefficient(1)
-        except (Refusal, NotSmooth):
-            return False
-        return True
-
-    def _lifted(self, form: Poly, s: Poly) -> Poly:
-        """With t in place of s."""
-        form = as_single_angles(self.at, form)
-        mixed = additive_parts(form).mixed
-        shares, own = (collect(p, lambda factor: not is_constant(factor)) for p in (mixed, s))
-        key, divisor = next(iter(own.items()))
-        ratio = shares.get(key, ZERO) * divisor**-1
-        if ratio and ratio * s == mixed:
-            return form - mixed + ratio * self.t
-        return total(self._lifted_term(monomial, s) * value for monomial, value in form.ordered)
-
-    def _lifted_term(self, monomial: Monomial, s: Poly) -> Poly:
-        if len(s.terms) == 1 and len(wanted := dict(s.factors())) > 1:  # such as x*z
-            own = dict(monomial)
-            times = min((own.get(a, ZERO).whole or 0) // (e.whole or 1) for a, e in wanted.items())
-            if times > 0:
-                ((monomial, value),) = (term(monomial) * s**-times).ordered
-                return self._lifted_term(monomial, s) * self.t**times * value
-        return forms_of.product(self._lifted_factor(factor, s) for factor in monomial)
-
-    def _lifted_factor(self, factor: Factor, s: Poly) -> Poly:
-        atom, exponent = factor
-        if len(atom.inputs | exponent.inputs) < 2:
-            return term([factor])
-        base = of(atom)
-        if base == s:
-            base = self.t
-        elif atom.args and atom.kind not in (*forms_of.REDUCTIONS, "where"):
-            args = [self._lifted(arg, s) for arg in atom.args]
-            base = args[0] if atom.kind == "group" else apply(self.at, atom.kind, args)
-        exponent = self._lifted(exponent, s)
-        return (
-            exponential(self.at, exponent) if atom == forms_of.E else power(self.at, base, exponent)
-        )
-
-
-def _has(form: Poly, t: Poly) -> bool:
-    return any(form.has(atom) for atom in t.atoms())
+    def _with_rest(self, pieces: Iterable[Expr]) -> Expr:
+        return tree.add(*(piece for piece in (*pieces, self.rest) if piece != tree.ZERO))

@@ -10,7 +10,7 @@ import numpy as np
 from kernelproof.budget import OutOfBudget
 from kernelproof.errors import InputError
 from kernelproof.features import frequencies
-from kernelproof.features.forms import Forms
+from kernelproof.features.forms import Forms, by_varying_part, is_quadratic
 from kernelproof.features.frequencies import Exponent, Metric, Sampler, Spectrum
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
@@ -20,7 +20,6 @@ from kernelproof.formula.floats import evaluate_floats
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Call, Expr
 from kernelproof.logic import poly
-from kernelproof.logic.factoring import collect, is_constant
 from kernelproof.logic.identity import as_single_angles
 from kernelproof.logic.poly import ONE, ZERO, Factor, Monomial, Poly, TooLarge, term
 from kernelproof.logic.powers import logarithm
@@ -49,9 +48,7 @@ def spectrum_of(claim: Claim) -> Spectrum:
                 f"one; {_ADVICE}"
             )
         written = in_coordinates(claim.formula, size)
-        of_z = (n for n in tree.walk(written) if isinstance(n, tree.Select | tree.Input))
-        zeros: dict[Expr, Expr] = {node: tree.ZERO for node in of_z if "z" in node.inputs}
-        return _Reader(Forms(claim, Domain(dimension=size))).of(tree.substitute(written, zeros))
+        return _Reader(Forms(claim, Domain(dimension=size))).of(_with_zero(written, "z"))
     raise InputError(f"the spectrum of {name} is not known; {_ADVICE}")
 
 
@@ -110,20 +107,19 @@ class _Reader:
 
     def _as_matern(self, expr: Expr) -> Spectrum:
         """With smoothness nu, it is E exp(-u^2/(4*G)) for G of the gamma law with shape nu."""
-        zeros = (n for n in tree.walk(expr) if isinstance(n, tree.Select | tree.Input))
-        mass = self.forms.tidied(tree.substitute(expr, dict.fromkeys(zeros, tree.ZERO)))
+        mass = self.forms.tidied(_with_zero(expr, "x"))
         for u, nu, shape in _matern_shapes(expr):
             if self.forms.same(expr, tree.multiply(mass, shape)) and -1 not in self.forms.signs(u):
                 return frequencies.scale_mixture(
                     self._positive(mass),
                     self._exponent(self.forms.of(tree.power(u, tree.TWO)), vanishing=True),
-                    _inverse_gamma(self._positive(nu)),
+                    frequencies.matern_scales(self._positive(nu)),
                 )
         raise _Unknown
 
     def _of_form(self, form: Poly) -> Spectrum:
         terms = [frequencies.constant(0)]
-        for monomial, scale in _by_varying_part(form).items():
+        for monomial, scale in by_varying_part(form).items():
             factors = [frequencies.constant(self._positive(scale))]
             factors += (self._of_factor(factor) for factor in monomial if factor[0].inputs)
             if powers := [factor for factor in monomial if not factor[0].inputs]:
@@ -166,7 +162,7 @@ class _Reader:
                 rank, sampler = 1, frequencies.fejer
             case _:
                 raise _Unknown
-        one = frequencies.stretched(1.0, self._metric(argument * argument, rank), sampler)
+        one = frequencies.stretched(self._metric(argument * argument, rank), sampler)
         return frequencies.product([frequencies.constant(mass), *[one] * abs(exponent.whole)])
 
     def _exponent(self, form: Poly, vanishing: bool = False) -> Exponent:
@@ -174,7 +170,7 @@ class _Reader:
         if vanishing and self._at_origin(form):
             raise _Unknown
         parts, quadratic = [], []
-        for monomial, scale in _by_varying_part(as_single_angles(self.forms.at, form)).items():
+        for monomial, scale in by_varying_part(as_single_angles(self.forms.at, form)).items():
             if monomial and all(atom.kind == "input" for atom, _ in monomial):
                 quadratic.append(term(monomial) * scale)
             elif monomial:
@@ -201,8 +197,8 @@ class _Reader:
     def _metric(self, form: Poly, max_rank: float = math.inf) -> Metric:
         """For a PSD quadratic form."""
         entries: dict[tuple[int, int], float] = {}
-        for monomial, scale in _by_varying_part(form).items():
-            if [e.whole if a.kind == "input" else None for a, e in monomial] not in ([2], [1, 1]):
+        for monomial, scale in by_varying_part(form).items():
+            if not is_quadratic(monomial):
                 raise _Unknown
             entries[monomial[0][0].label[1], monomial[-1][0].label[1]] = self._at_origin(scale)
         columns = np.unique(list(entries))
@@ -221,8 +217,10 @@ class _Reader:
         )
 
 
-def _by_varying_part(form: Poly) -> dict[Monomial, Poly]:
-    return collect(form, lambda factor: not is_constant(factor))
+def _with_zero(expr: Expr, side: str) -> Expr:
+    """With 0 for each coordinate of one input."""
+    coordinates = (n for n in tree.walk(expr) if isinstance(n, tree.Select | tree.Input))
+    return tree.substitute(expr, {n: tree.ZERO for n in coordinates if side in n.inputs})
 
 
 def _matern_shapes(expr: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
@@ -244,7 +242,3 @@ def _matern_shapes(expr: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
                 ]
                 shape = tree.multiply(polynomial(coefficients, u), special[0])
                 yield u, tree.number(p + Fraction(1, 2)), shape
-
-
-def _inverse_gamma(shape: float) -> Sampler:
-    return lambda random, count: 1 / (4 * random.gamma(shape, size=count))

@@ -23,6 +23,16 @@ def numbered(index: int, side: str) -> Expr:
     return tree.Param(f"{side}{index + 1}")
 
 
+def renumbered(expr: Expr) -> Expr:
+    """With x1 for x[0], as in the features, and with sums left whole."""
+    names: dict[Expr, Expr] = {}
+    for node in tree.walk(expr):
+        match node:
+            case tree.Select(tree.Input(side), (index,)):
+                names[node] = numbered(index, side)
+    return tree.substitute(expr, names)
+
+
 def with_coordinates(expr: Expr, size: int, named: Variables) -> Expr:
     """Written out, with each coordinate of x and z replaced."""
     squares: dict[Expr, Expr] = {

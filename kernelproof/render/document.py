@@ -15,11 +15,14 @@ FORMATS = ("text", "markdown", "latex")
 _WIDTH = 88
 _TYPESET_WIDTH = 72  # characters of plain text that fit on a typeset line
 _PREAMBLE = r"""\documentclass{article}
-\usepackage{amsmath}
+\usepackage{amsmath,graphicx}
 \usepackage[margin=2cm]{geometry}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \allowdisplaybreaks
+% Shrinks a term that cannot be broken, if it would run off the page.
+\newcommand{\fitted}[1]{\sbox0{$\displaystyle{}#1$}%
+  \ifdim\wd0>.75\linewidth\resizebox{.75\linewidth}{!}{\usebox0}\else\usebox0\fi}
 \begin{document}"""
 
 
@@ -103,13 +106,18 @@ def _typeset(block: Block, format: str) -> str:
 
 
 def _aligned(rows: Sequence[Row], format: str) -> str:
-    body = " \\\\\n".join(
-        f"{left} &{sign} " + " \\\\\n&\\quad ".join(_lines(pieces, _TYPESET_WIDTH, _typeset_length))
-        for left, sign, pieces in rows
-    )
+    def right_side(pieces: Sequence[str]) -> str:
+        lines = _lines(pieces, _TYPESET_WIDTH, _typeset_length)
+        return " \\\\\n&\\quad ".join(map(_fitted, lines) if format == "latex" else lines)
+
+    body = " \\\\\n".join(f"{left} &{sign} {right_side(pieces)}" for left, sign, pieces in rows)
     if format == "markdown":
         return f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"
     return f"\\begin{{align*}}\n{body}\n\\end{{align*}}"
+
+
+def _fitted(line: str) -> str:
+    return rf"\fitted{{{line}}}" if _typeset_length(line) > _TYPESET_WIDTH else line
 
 
 def _lines(pieces: Sequence[str], width: int, length: Callable[[str], int]) -> list[str]:

@@ -1,7 +1,7 @@
 """The equations of a derivation, each as rows in plain text or in LaTeX."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from kernelproof.formula import tree
@@ -69,19 +69,24 @@ class ErrorBound:
 
 
 @dataclass(frozen=True)
+class Value:
+    exact: Expr
+    decimal: str | None
+
+    @property
+    def is_too_long(self) -> bool:
+        """To be worth reading, when there are decimals to show instead."""
+        return self.decimal is not None and len(to_text(self.exact)) > _MAX_EXACT_LENGTH
+
+
+@dataclass(frozen=True)
 class Values:
     """The point called `name`, and its features."""
 
     name: str
     point: Sequence[Expr]
-    features: Sequence[Expr]
+    features: Sequence[Value]
     has_more: bool
-
-
-@dataclass(frozen=True)
-class Value:
-    exact: Expr
-    decimal: str | None
 
 
 @dataclass(frozen=True)
@@ -103,6 +108,7 @@ class Notation:
     decimal: Callable[[str], str]
     phi: str
     numbered: str
+    indexed: str
     dot: str
     times: str
     brackets: str
@@ -119,6 +125,7 @@ PLAIN = Notation(
     decimal=str,
     phi="φ",
     numbered="φ{}",
+    indexed="φ_{}",
     dot="·",
     times="*",
     brackets="({})",
@@ -134,6 +141,7 @@ TYPESET = Notation(
     decimal=lambda text: re.sub(r"e\+?(-?)0*([0-9]+)", r" \\cdot 10^{\1\2}", text),
     phi=r"\varphi",
     numbered=r"\varphi_{{{}}}",
+    indexed=r"\varphi_{{{}}}",
     dot=r" \cdot ",
     times=r"\,",
     brackets=r"\left({}\right)",
@@ -168,22 +176,28 @@ def rows_of(block: Display, style: Notation) -> list[Row]:
             return rows or [(f"{phi}(x)", "=", ["()"])]
         case Definition(name, argument, formula):
             is_list = isinstance(formula, tree.Vector)
-            pieces = _listed(formula.children, style) if is_list else [show(formula)]
+            pieces = _listed(map(show, formula.children)) if is_list else [show(formula)]
             return [(show(name) + ("" if argument is None else f"({argument})"), "=", pieces)]
         case GeneralTerm(factor, vector, exponents, weight, degree, weights):
             names = {"w": show(weight), "a": show(exponents), "x": show(vector)}
             template = style.by_degree if degree else style.by_pattern
             text = template.format(j=degree and show(degree), **names)
             text = text if factor == tree.ONE else f"{_factor(factor, style)}{style.times}{text}"
-            first = f"{style.numbered.format(names['a'])}(x)".replace("φ", "φ_"), "=", [text]
+            first = f"{style.indexed.format(names['a'])}(x)", "=", [text]
             return [first, *(row for line in weights for row in rows_of(line, style))]
         case ErrorBound(formula, decimal):
             ((_, _, pieces),) = rows_of(equation("", formula), style)
             right = pieces if decimal is None else [style.decimal(decimal)]
             return [("|k(x, z) - p(x, z)|", style.at_most, right)]
         case Values(name, point, features, has_more):
-            values = _listed(features, style, has_more)
-            return [(name, "=", _listed(point, style)), (f"{phi}({name})", "=", values)]
+            texts = (
+                style.decimal(str(v.decimal)) if v.is_too_long else show(v.exact) for v in features
+            )
+            sign = style.about if any(value.is_too_long for value in features) else "="
+            return [
+                (name, "=", _listed(map(show, point))),
+                (f"{phi}({name})", sign, _listed([*texts, *[style.dots] * has_more])),
+            ]
         case Agreement(other, inner, direct, difference):
             rows = _valued(f"{phi}(x){style.dot}{phi}({other})", inner, style)
             rows += _valued(f"k(x, {other})", direct, style)
@@ -197,8 +211,8 @@ def _omitted(more: str, style: Notation) -> str:
     return f"{style.dots} {style.words.format(f'({more})')}"
 
 
-def _listed(items: Sequence[Expr], style: Notation, has_more: bool = False) -> list[str]:
-    pieces = [style.show(item) + "," for item in items] + [style.dots + ","] * has_more or [","]
+def _listed(texts: Iterable[str]) -> list[str]:
+    pieces = [text + "," for text in texts] or [","]
     pieces[-1] = pieces[-1][:-1] + ")"
     return ["(" + pieces[0], *pieces[1:]]
 
@@ -207,8 +221,8 @@ def _valued(left: str, value: Value, style: Notation) -> list[Row]:
     exact = style.show(value.exact)
     if value.decimal is None:
         return [(left, "=", [exact])]
-    about = f"{style.decimal(value.decimal)}"
-    if len(to_text(value.exact)) > _MAX_EXACT_LENGTH:
+    about = style.decimal(value.decimal)
+    if value.is_too_long:
         return [(left, style.about, [about])]
     return [(left, "=", [exact, f"{style.about} {about}"])]
 

@@ -1,7 +1,9 @@
 """A feature map as the source of a NumPy function."""
 
 import keyword
+import math
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from itertools import pairwise
 
 from kernelproof.formula import tree
@@ -22,10 +24,14 @@ _FUNCTIONS = {
     "max": "np.maximum({}, {})",
     "sinc": "np.sinc(({})/np.pi)",
     "factorial": "special.gamma({} + 1)",
-    "binomial": "special.binom({}, {})",
+    # SciPy has no value for a negative whole top.
+    "binomial": "np.where((({0}) < 0) & (({0}) % 1 == 0) & (({1}) >= 0), "
+    "(-1.0)**({1})*special.binom(({1}) - ({0}) - 1, {1}), special.binom({0}, {1}))",
     "besselj": "special.jv({}, {})",
     "besselk": "special.kv({}, {})",
 }
+_MOST_OPERANDS = 150  # in a row: Python's compiler recurses once for each
+_LARGEST = 10**300
 _OWN_NAMES = ("np", "special", "result", "float", "len", "ValueError")
 
 
@@ -65,6 +71,17 @@ def _argument(name: str, taken: Sequence[str]) -> str:
     return argument
 
 
+def _folded(expr: Call) -> float | None:
+    """The value of a fraction or its root, if a part of it is beyond floats, as in sqrt(1/200!)."""
+    is_root = expr.name == "sqrt"
+    value = tree.as_rational(expr.args[0] if is_root else expr)
+    if value is None or value < 0 or max(value.numerator, value.denominator) < _LARGEST:
+        return None
+    exact = Decimal(value.numerator) / value.denominator
+    result = float(exact.sqrt() if is_root else exact)
+    return result if math.isfinite(result) else None
+
+
 class _Printer:
     def __init__(self, names: Mapping[str, str]) -> None:
         self.names = names
@@ -80,6 +97,12 @@ class _Printer:
                 text = number_text(value)
                 # NumPy's functions take no whole number beyond 64 bits.
                 return f"{text}.0" if text.isdigit() and len(text) > 18 else text
+            case Call("sqrt" | "/") if (folded := _folded(expr)) is not None:
+                return repr(folded)
+            case Call("+" | "*" as operator, args) if len(args) > _MOST_OPERANDS:
+                starts = range(0, len(args), _MOST_OPERANDS)
+                groups = (tree.call(operator, *args[i : i + _MOST_OPERANDS]) for i in starts)
+                return f" {operator} ".join(code(group, _ATOM) for group in groups)
             case tree.Constant(name) | tree.Param(name):
                 return self.names.get(name, name)
             case Call("+", terms):
@@ -88,6 +111,9 @@ class _Printer:
                 return "-" + code(inner, _PRODUCT)
             case Call("*" | "/" as operator, (first, *rest)):
                 return operator.join([code(first, _PRODUCT), *(code(f, _POWER) for f in rest)])
+            case Call("^", (tree.Number(value), exponent)) if value.denominator == 1:
+                # A whole power could pass 64 bits too.
+                return f"float({code(expr.args[0])})**{code(exponent, _ATOM)}"
             case Call("^", (base, exponent)):
                 return f"{code(base, _ATOM)}**{code(exponent, _ATOM)}"
             case Call("min" | "max" as name, (first, *rest)) if len(rest) > 1:

@@ -49,7 +49,7 @@ def conditions(claim: Claim, quantifier: str) -> str:
     return f'<p class="kp-scope">{quantifier} {", ".join(map(typeset_latex, listed))}</p>'
 
 
-def as_read(claim: Claim) -> str:
+def _as_read(claim: Claim) -> str:
     """The formula in the form that can be pasted into a command."""
     text = escape(short_text(claim.formula, _MOST_CHARACTERS))
     return f'<p class="kp-source"><code>{text}</code></p>'
@@ -58,7 +58,7 @@ def as_read(claim: Claim) -> str:
 def claim_parts(claim: Claim, finding: str, quantifier: str) -> tuple[str, str, str]:
     """The heading and the lines below it."""
     heading = statement(typeset(claim.formula), finding, domain_view(claim.domain))
-    return heading, conditions(claim, quantifier), as_read(claim)
+    return heading, conditions(claim, quantifier), _as_read(claim)
 
 
 def _condition_latex(text: str) -> str:
@@ -71,11 +71,14 @@ def _condition_latex(text: str) -> str:
 
 
 def _set_latex(text: str) -> str:
-    base, _, exponent = text.partition("^")
-    base = re.sub("[{}]", r"\\\g<0>", base).replace("inf", r"\infty")
-    if base in ("R", "N", "Z"):
-        base = rf"\mathbb{{{base}}}"
+    if found := re.fullmatch(r"([\[(])(.+),(.+)([\])])(?:\^(\w+))?", text):
+        opening, low, high, closing, exponent = found.groups()
+        base = rf"\left{opening}{_end_latex(low)},{_end_latex(high)}\right{closing}"
     else:
-        cut = 2 if base[0] == "\\" else 1
-        base = rf"\left{base[:cut]}{base[cut:-cut]}\right{base[-cut:]}"
+        name, _, exponent = text.partition("^")
+        base = rf"\left\{{{name[1:-1]}\right\}}" if name[0] == "{" else rf"\mathbb{{{name}}}"
     return f"{base}^{{{exponent}}}" if exponent else base
+
+
+def _end_latex(text: str) -> str:
+    return text.replace("inf", r"\infty") if text.endswith("inf") else to_latex(parse_term(text))

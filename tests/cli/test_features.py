@@ -95,6 +95,8 @@ def test_the_check_of_a_map_that_is_no_polynomial_is_exact(cli):
         ["rbf(gamma=0.5)", "--order", 2, "--at", "0.5,0", "--at", "0.1,0.2"],
         ["-log(1-x*z)", "--domain", "(-1,1)"],
         ["prod(1+x*z)", "--dim", 30],
+        ["prod(1/(1-x*z))", "--domain", "(-1,1)^8"],
+        ["exp(-(log(x)-log(z))^2)", "--domain", "[0.5,2]", "--order", 3, "--at", "0.9047"],
     ],
 )
 def test_the_latex_compiles(cli, tmp_path, arguments):

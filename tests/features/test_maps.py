@@ -239,3 +239,17 @@ def test_a_bad_request_is_refused_with_the_cause(kernel, dim, cause):
 def test_an_overflow_names_its_row():
     with pytest.raises(kp.InputError, match="row 1"):
         kp.feature_map(kp.Polynomial(), dim=1).transform([1, 1e200])
+
+
+@pytest.mark.parametrize(
+    ("formula", "domain"),
+    [
+        ("atan(x/log(10^30))*atan(z/log(10^30))", "R"),
+        ("binomial(-2, x)*binomial(-2, z)", "N"),
+        ("dot(x,z)/(norm(x)*norm(z))", "nonzero^4000"),
+    ],
+)
+def test_the_generated_python_runs_where_numpy_alone_would_not(formula, domain, run_source):
+    phi = kp.feature_map(formula, domain=domain)
+    rows = np.outer([1, 2, 3], np.ones(phi.dim))
+    assert run_source(phi)(rows) == pytest.approx(phi.transform(rows))

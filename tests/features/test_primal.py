@@ -1,4 +1,5 @@
 import runpy
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -7,10 +8,12 @@ import pytest
 import sklearn.svm
 from scipy.sparse import csr_array
 from sklearn.decomposition import PCA
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
 import kernelproof as kp
+from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.floats import evaluate_floats
 from kernelproof.formula.parser import parse_term
 
@@ -59,6 +62,42 @@ def test_the_equation_gives_the_models_scores(scalers, kernel):
     model = make_pipeline(*scalers, kp.SVC(kernel=kernel)).fit(rows, ROWS.prod(axis=1) > 0.1)
     (score,) = kp.spell_out(model).scores
     assert values(score, rows) == pytest.approx(model.decision_function(rows), abs=1e-3)
+
+
+def test_the_equation_holds_for_a_column_far_from_zero():
+    rows = ROWS * [100, 1] + [1.7e9, 0]  # such as times in seconds
+    model = make_pipeline(StandardScaler(), kp.SVC(kernel="(dot(x,z) + 1)^3"))
+    spelled = kp.spell_out(model.fit(rows, np.linalg.norm(ROWS, axis=1) > 1))
+    formula, points = parse_term(spelled.scores[0].formula), [[*map(Fraction, r)] for r in rows]
+    scores = [float(evaluate_exact(formula, point, point, {})) for point in points]
+    assert scores == pytest.approx(model.decision_function(rows), abs=1e-3)
+    assert "more digits than a float" in str(spelled)
+
+
+def test_a_small_circle_far_away_keeps_its_centre():
+    model = make_pipeline(StandardScaler(), kp.SVC(kernel=SQUARE, C=100))
+    (score,) = kp.spell_out(model.fit(RINGS / 10 + [1e8 + 0.5, 5], SIDES)).scores
+    assert score.shape == "a circle of radius 0.2236 around (100000000.5, 5)"
+
+
+def test_a_column_that_is_zero_in_every_support_vector_is_kept():
+    rows = np.array([[-1, 0], [1, 0], [-2, 0], [2, 0], [3, 1], [4, 1], [5, 1]], float)
+    model = make_pipeline(StandardScaler(), kp.SVC(kernel="(dot(x,z) + 10)^2", C=100))
+    model.fit(rows, rows[:, 0] > 0)
+    assert not rows[model[-1].support_, 1].any()
+    (score,) = kp.spell_out(model).scores
+    assert values(score, rows) == pytest.approx(model.decision_function(rows), abs=1e-2)
+
+
+def test_a_constant_score_is_not_called_a_boundary():
+    spelled = kp.spell_out(kp.SVC(kernel="linear").fit(RINGS, SIDES))
+    assert str(spelled).startswith("No boundary parts -1 and 1")
+
+
+def test_a_search_inside_a_pipeline_is_opened():
+    search = GridSearchCV(kp.SVC(kernel=SQUARE), {"C": [10, 100]}, cv=2)
+    model = make_pipeline(make_pipeline(StandardScaler()), search).fit(RINGS, SIDES)
+    assert kp.spell_out(model).equation == "0.25*x1^2 + 0.25*x2^2 - 1.25 = 0"
 
 
 def test_each_pair_of_classes_has_its_own_boundary():
@@ -113,6 +152,8 @@ def test_what_cannot_be_spelled_out_is_refused(make, cause):
 def test_names_must_match_the_columns():
     with pytest.raises(kp.InputError, match="each of the 2 columns"):
         kp.spell_out(kp.SVC(kernel=SQUARE).fit(RINGS, SIDES), names=["a"])
+    with pytest.raises(kp.InputError, match="must all differ"):
+        kp.spell_out(kp.SVC(kernel=SQUARE).fit(RINGS, SIDES), names=["a", "a"])
 
 
 def test_the_example_runs(capsys):

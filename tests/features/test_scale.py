@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 import kernelproof as kp
-from kernelproof.budget import Budget
+from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.features import weights
 from kernelproof.features.constants import Constants
-from kernelproof.features.listing import Expanded
+from kernelproof.features.listing import WORK, Expanded
 from kernelproof.features.symmetric import Symmetric
+from kernelproof.formula.claim import read_claim
 
 ANOVA = "(dot(x,z)^3 - 3*dot(x,z)*sum(x^2*z^2) + 2*sum(x^3*z^3))/6"
 
@@ -72,3 +73,10 @@ def test_a_notebook_gets_typeset_mathematics():
     for source in phi._repr_markdown_(), phi._repr_latex_(), phi.derivation()._repr_markdown_():
         assert r"\varphi_{5}(x) &= \sqrt{2}\,x_{1}\,x_{2}" in source
         assert "$$" in source
+
+
+def test_a_hopeless_product_is_refused_before_it_is_multiplied_out():
+    claim, budget = read_claim("prod(cos(x-z))", "R^30"), Budget(WORK)
+    with pytest.raises(OutOfBudget):
+        Expanded(Constants(claim), budget)
+    assert budget.spent < WORK / 100

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 import kernelproof as kp
-from kernelproof.features.series import find_series
+from kernelproof.features.series_search import find_series
 from kernelproof.formula.claim import read_claim
+from kernelproof.formula.floats import evaluate_floats
+from kernelproof.formula.parser import parse_term
 
 
 def points_within(radius, dim):
@@ -80,6 +82,7 @@ def test_with_symbols_the_bound_is_a_formula():
     [
         ("1/(1 - x*z)", "(-1,1)", 1, "need not converge"),
         ("exp(dot(x,z))", "sphere^2", 0.5, "no point"),
+        ("exp(dot(x,z))", "simplex^3", 0.4, "no point"),
         ("exp(x*z)", "R", 1e6, "too large"),
     ],
 )
@@ -99,6 +102,7 @@ def test_a_series_with_a_negative_or_lopsided_part_is_not_accepted(formula):
         ("exp(dot(x,z))", "{0,1}^2"),
         ("exp(sign(x)*sign(z))", "R"),
         ("exp(dot(x,z))", "sphere^1"),
+        ("exp(x1*z1)*cosh(x2*z2)*(floor(x1)*floor(z1))", "[0,1)^2"),
         ("exp(cos(2*pi*(x-z)))", "Z"),
         ("(1 - x^2*z^2)/(1 - x*z)", "(-1,1)"),
     ],
@@ -106,3 +110,55 @@ def test_a_series_with_a_negative_or_lopsided_part_is_not_accepted(formula):
 def test_a_series_of_finite_rank_is_never_called_infinite(formula, domain):
     series = find_series(read_claim(formula, domain), timeout=2)
     assert series is None or not series.is_infinite
+
+
+@pytest.mark.parametrize(
+    ("formula", "domain", "params"),
+    [
+        ("prod(1/(1 - x*z))", "(-1,1)^3", {}),
+        ("2^(x1*z1)*3^(x2*z2) + dot(x,z)", "R^2", {}),
+        ("exp(-(x-z)^2)*cos(3*(x-z))", "R", {}),
+        ("n^9*exp(x1*z1)*cosh(x2*z2)", "R^2", {}),
+        ("exp(-(x1-z1)^2)*(1 + sum(x)*sum(z))*cosh(x2*z2)", "R^2", {}),
+        ("prod((1 - x*z)^(-a))", "(-1,1)^2", {"a": 2.5}),
+        ("a*exp(-a*(x1-z1)^2 - b*(x2-z2)^2)", "R^2", {"a": 0.5, "b": 0.3}),
+    ],
+)
+def test_a_product_of_series_is_within_its_bound(formula, domain, params):
+    assume = [f"{name} > 0" for name in params]
+    phi = kp.feature_map(formula, None, domain, assume, order=4, radius=0.5)
+    rows = points_within(0.5, phi.dim)
+    features = phi.transform(rows, **params)
+    error = abs(features @ features.T - kp.kernel(formula, domain, **params).gram(rows)).max()
+    bound = evaluate_floats(parse_term(phi.error_formula), rows[0], rows[0], params)
+    assert bound / 100 < error <= bound
+
+
+def test_a_product_of_series_is_cut_off_by_total_degree():
+    phi = kp.feature_map("prod(1/(1 - x*z))", domain="(-1,1)^2")
+    expected = ["1", "x1", "x2", "x1^2", "x1*x2", "x2^2"]
+    assert list(islice(phi, 6)) == phi.truncated(2).features == expected
+    assert phi.size == "infinitely many features"
+    assert "each of the next 2 series" in phi.general_term[0]
+    assert "Here u holds the features of x2*z2." in phi.general_term
+
+
+@pytest.mark.parametrize("formula", ["exp(x*z)*(x*z - 1)", "-exp(x*z)*cosh(x^2*z^2)"])
+def test_every_factor_beside_a_series_must_be_a_kernel(formula):
+    assert find_series(read_claim(formula), timeout=2) is None
+
+
+def test_the_general_term_says_what_it_leaves_out():
+    assert "come in addition" in kp.feature_map("exp(x*z) + 2*cos(x-z)").general_term[-1]
+    assert "j is 1 or 4," in kp.feature_map("dot(x,z)^4 + dot(x,z)", dim=3).general_term[0]
+    assert "shown: 9." in kp.feature_map("exp(x*z)", order=20).general_term[-1]
+
+
+def test_weights_too_small_for_a_float_still_count(run_source):
+    phi = kp.feature_map("exp(-(x-z)^2/2)", order=200, radius=12.5)
+    for features in phi.transform([[12.5]]), run_source(phi)([[12.5]]):
+        assert phi.error_bound / 1.5 < 1 - (features**2).sum() <= phi.error_bound
+    phi = kp.feature_map("1e-700*(x*z)^2 + 1")
+    assert phi.transform([[1]]).tolist() == [[1, 0]]
+    with pytest.raises(kp.InputError, match="row 1 needs a coefficient that is too small"):
+        phi.transform([[1], [1e150]])

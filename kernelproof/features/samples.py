@@ -1,0 +1,53 @@
+"""Exact points and parameter values at which a claim's formulas can be tried."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from kernelproof.falsify.space import Space
+from kernelproof.formula import reals
+from kernelproof.formula.claim import Claim
+from kernelproof.formula.exact import Point
+
+_SPREADS = 1, 0.3, 3, 1, 10, 1, 3, 100  # so that every branch of a `where` has a chance
+_UNREMARKABLE = tuple(map(Fraction, ["7/5", "3/7", "19/11", "37/13", "5/17"]))
+
+
+def general_values(claim: Claim) -> dict[str, Fraction]:
+    """Admitted values of the parameters, as unlikely to be a special case as can be found."""
+    assumptions = claim.assumptions
+    known = {"n": Fraction(claim.least_dimension)}
+    for name in claim.parameters:
+        rest = [other for other in claim.parameters if other not in known and other != name]
+        options = assumptions.candidates(name, known, _UNREMARKABLE)
+        options.sort(key=lambda v: (v in known.values(), v not in _UNREMARKABLE, abs(v - 2)))
+        usable = (
+            v for v in options if any(True for _ in assumptions.examples(rest, known | {name: v}))
+        )
+        if (value := next(usable, None)) is None:
+            raise reals.Undecided("no admitted values were found")
+        known[name] = value
+    return known
+
+
+def sample_points(claim: Claim) -> Iterator[Point]:
+    """Exact points of the domain, always the same ones."""
+    space = Space(claim.domain, claim.least_dimension)
+    random = np.random.default_rng(0)
+    while True:
+        for spread in _SPREADS:
+            if claim.domain.integer:
+                spread *= 30
+            guess = random.normal(size=(1, space.dimension)) * spread
+            if claim.domain.shape == "ball":
+                guess /= 1 + np.linalg.norm(guess)
+            elif space.high - space.low < math.inf:
+                guess = random.uniform(space.low, space.high, guess.shape)
+            elif space.low > -math.inf or space.high < math.inf:
+                guess = space.low + abs(guess) if space.low > -math.inf else space.high - abs(guess)
+            (point,) = space.exact(space.snap(guess, 10_000 / space.unit))
+            if not claim.domain.contains(point):
+                raise reals.Undecided("no point of the domain was found")
+            yield point

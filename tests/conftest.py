@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 @pytest.fixture
 def patient_hints(monkeypatch):
     """Hints stop at a clock, which a busy machine would let decide a test."""
-    monkeypatch.setattr("kernelproof.verdicts.hints._SECONDS", 15)
+    monkeypatch.setattr("kernelproof.verdicts.hints._SECONDS", 8)
 
 
 @dataclass

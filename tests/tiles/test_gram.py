@@ -97,7 +97,7 @@ def test_tiles_agree_with_plain_evaluation(formula, rows, columns, seed):
     expected = gram_floats(expr, x, z)
     slack = 1e-9 * (1 + abs(expected).max())
     assert isinstance(gram, CompiledGram)
-    assert whole(gram, x, z) == pytest.approx(expected, abs=slack)
+    assert abs(whole(gram, x, z) - expected).max() <= slack
     weights = random.normal(size=(rows, 2))
     product = gram.product(np.arange(rows), weights, np.arange(columns))
     assert product == pytest.approx(weights.T @ expected, abs=slack * rows)
@@ -219,7 +219,7 @@ def test_every_way_of_storing_rows_gives_the_same_values(formula, width, density
     x = wide_rows(count, width, density, seed=0)
     z = np.vstack([x[:3], wide_rows(200, width, density, seed=1)])
     expr, gram = gram_of(formula, forms[0](x), forms[1](z))
-    assert whole(gram, x, z) == pytest.approx(gram_floats(expr, x, z), rel=1e-11, abs=1e-11)
+    assert np.allclose(whole(gram, x, z), gram_floats(expr, x, z), rtol=5e-12, atol=5e-12)
     assert gram.diagonal == pytest.approx(gram_floats(expr, x, x).diagonal())
 
 
@@ -230,7 +230,7 @@ def test_the_rough_matrix_is_close(formula, width, density):
     gram = gram_of(formula, x, x)[1]
     exact, rough = whole(gram, x, x), whole(gram.rough, x, x)
     assert rough.dtype == np.float32
-    assert rough == pytest.approx(exact, abs=1e-5 * abs(exact).max())
+    assert abs(rough - exact).max() <= 1e-5 * abs(exact).max()
 
 
 @pytest.mark.parametrize(("formula", "offset"), [("exp(100+x*z)", 0), ("cos(x-z)", 1e6)])

@@ -105,9 +105,8 @@ def test_kernel_explains_a_problem_with_its_parameters(arguments, cause):
     ],
 )
 def test_invalid_kernels_in_use_are_refuted_with_hints_that_are_proved(
-    formula, domain, assume, points, hint, monkeypatch
+    formula, domain, assume, points, hint, patient_hints
 ):
-    monkeypatch.setattr("kernelproof.verdicts.hints._SECONDS", 6)  # room for a loaded machine
     verdict = kp.verify(formula, domain, assume, timeout=60)
     assert verdict.status == "refuted"
     assert points in (None, len(verdict.witness.points))

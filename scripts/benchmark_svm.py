@@ -132,7 +132,7 @@ def custom_kernel(X: Floats, Z: Floats) -> Floats:
 
 
 def _measured_fit(model: Any, rows: Floats, labels: Any) -> tuple[Any, float, float]:
-    model.fit(rows[:1000], labels[:1000])  # loads the compiled code
+    model.fit(rows[::10], labels[::10])  # loads the compiled code
     seconds = best_time(partial(model.fit, rows, labels), 1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return model, seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)

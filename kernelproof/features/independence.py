@@ -9,7 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
 
@@ -24,8 +24,10 @@ from kernelproof.features.separation import is_thin
 from kernelproof.formula import reals, tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.exact import Point, evaluate_exact
+from kernelproof.formula.interval import POSITIVE
 from kernelproof.formula.shapes import least_dimension
 from kernelproof.formula.tree import Expr
+from kernelproof.logic.poly import TooLarge
 
 _WORK = 3_000_000  # operations on balls: a few seconds
 _SPARE_POINTS = 24
@@ -43,6 +45,12 @@ class Relations:
 
 
 def find_relations(claim: Claim, functions: Sequence[Expr], monomials: set[Monomial]) -> Relations:
+    size = claim.least_dimension
+    factors = {tuple(i - size for i in monomial if i >= size) for monomial in monomials}
+    if len(factors) == 1:
+        with suppress(OutOfBudget, TooLarge):
+            if keeps_independence(tree.multiply(*(functions[i] for i in factors.pop())), claim):
+                return Relations()
     search = _Search(claim, functions, monomials)
     for group in search.groups(monomials):
         try:
@@ -51,6 +59,13 @@ def find_relations(claim: Claim, functions: Sequence[Expr], monomials: set[Monom
         except (OutOfBudget, reals.Undecided, reals.Undefined, ZeroDivisionError):
             search.relations.complete = False
     return search.relations
+
+
+def keeps_independence(g: Expr, claim: Claim) -> bool:
+    """Monomials times g stay independent if g is never 0 on an open part of the domain."""
+    positive = claim.domain.coordinates & POSITIVE
+    part = replace(claim.domain, coordinates=positive) if positive.low < positive.high else None
+    return not is_thin(claim.domain) and 0 not in Forms(claim, part).signs(g)
 
 
 class _Search:

@@ -25,6 +25,7 @@ from kernelproof.logic.rules.rule import diagonal
 from kernelproof.prove.trees import quotient
 
 _BISECTIONS = 40
+_STALLED = Fraction(9999, 10000)  # of a piece's bound: a split that leaves more is the last
 _PRECISION = 4096  # the tail is a small difference of F and its first terms
 _UPWARDS = Context(prec=3, rounding=ROUND_CEILING)
 _TOO_LARGE = "the bound is too large to compute"
@@ -101,9 +102,12 @@ class _Tail:
         low, high = Fraction(region.range.low), _above(region.ceiling())
         pieces = [piece(low, high)]
         for _ in range(_BISECTIONS if region.part.factor.inputs and low < high else 0):
-            _, low, high = heapq.heappop(pieces)
-            heapq.heappush(pieces, piece(low, (low + high) / 2))
-            heapq.heappush(pieces, piece((low + high) / 2, high))
+            worst, low, high = heapq.heappop(pieces)
+            halves = piece(low, (low + high) / 2), piece((low + high) / 2, high)
+            for half in halves:
+                heapq.heappush(pieces, half)
+            if min(halves)[0] <= worst * _STALLED:
+                break
         return -pieces[0][0]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property
 
@@ -10,6 +9,7 @@ from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.features.constants import Coefficient, Constants, plain
 from kernelproof.features.expansion import Expansion, Monomial
 from kernelproof.features.forms import Forms, is_polynomial
+from kernelproof.features.independence import keeps_independence
 from kernelproof.features.listing import Listing, Term
 from kernelproof.features.separation import NotSeparable, is_thin
 from kernelproof.features.squares import Feature, require_product, split_root
@@ -23,7 +23,6 @@ from kernelproof.features.weights import (
 )
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.interval import POSITIVE
 from kernelproof.formula.tree import Call, Expr, Reduce
 from kernelproof.logic.poly import Monomial as Form, Poly, TooLarge, term
 from kernelproof.prove.trees import quotient, raised, typed_factors
@@ -106,15 +105,8 @@ def symmetric_listing(constants: Constants, budget: Budget) -> Symmetric | None:
 
 
 def _is_factor(g: Expr, claim: Claim) -> bool:
-    """Monomials times g stay independent if g is never 0 on an open part of the domain.
-
-    A polynomial g reads better when it is multiplied out.
-    """
-    if is_polynomial(Forms(claim).of(g)):
-        return False
-    positive = claim.domain.coordinates & POSITIVE
-    part = replace(claim.domain, coordinates=positive) if positive.low < positive.high else None
-    return 0 not in Forms(claim, part).signs(g)
+    """A polynomial g reads better when it is multiplied out."""
+    return not is_polynomial(Forms(claim).of(g)) and keeps_independence(g, claim)
 
 
 def _slot(power: int) -> Expr:

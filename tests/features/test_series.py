@@ -162,3 +162,8 @@ def test_weights_too_small_for_a_float_still_count(run_source):
     assert phi.transform([[1]]).tolist() == [[1, 0]]
     with pytest.raises(kp.InputError, match="row 1 needs a coefficient that is too small"):
         phi.transform([[1], [1e150]])
+
+
+def test_a_common_factor_leaves_a_long_truncation_minimal():
+    phi = kp.feature_map("exp(-sum((x-z)^2/[1, 2, 3]))", order=9)
+    assert (phi.count, phi.is_minimal) == (220, True)

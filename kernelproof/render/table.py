@@ -91,8 +91,8 @@ def _jitter_text(
     if not jitter:
         return f"{text}The symmetric part, (K + K')/2, is PSD, shown {method}."
     text += (
-        f"Adding {jitter:g} to the diagonal makes {'it' if symmetric else 'the symmetric part'} "
-        f"PSD, shown {method}. That is within the {allowance:g} allowed for "
+        f"Adding {float(jitter)!r} to the diagonal makes {'it' if symmetric else 'the symmetric part'} "
+        f"PSD, shown {method}. That is within the {float(allowance)!r} allowed for "
         f"{rounding or 'the rounding in that factorisation'}."
     )
     diagonal = abs(table.floats.diagonal())

@@ -105,7 +105,7 @@ def _test(table: Table, ruling: Ruling, power: Power, rounding: str | None) -> l
         return [f"{_HOLDS[power]}, once {tidied}. Shown {method_text(ruling)}."]
     mean = "" if table.asymmetric_pair is None else ", and mirror entries are averaged"
     return [
-        f"{_HOLDS[power]}, once {ruling.jitter:g} is added to {_TERMS[power]} for every two "
+        f"{_HOLDS[power]}, once {float(ruling.jitter)!r} is added to {_TERMS[power]} for every two "
         f"items{mean}. That is within the allowance for {rounding or 'the rounding in the proof'}. "
         f"Shown {method_text(ruling)}."
     ]

@@ -9,6 +9,7 @@ from kernelproof.formula.domain import Domain
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Param
+from kernelproof.formula.tokens import split_outside_brackets
 from kernelproof.render.latex import chain_latex, to_latex
 from kernelproof.report.mathml import typeset, typeset_latex
 
@@ -71,8 +72,9 @@ def _condition_latex(text: str) -> str:
 
 
 def _set_latex(text: str) -> str:
-    if found := re.fullmatch(r"([\[(])(.+),(.+)([\])])(?:\^(\w+))?", text):
-        opening, low, high, closing, exponent = found.groups()
+    if found := re.fullmatch(r"([\[(])(.+)([\])])(?:\^(\w+))?", text):
+        opening, ends, closing, exponent = found.groups()
+        low, high = split_outside_brackets(ends, ",")
         base = rf"\left{opening}{_end_latex(low)},{_end_latex(high)}\right{closing}"
     else:
         name, _, exponent = text.partition("^")

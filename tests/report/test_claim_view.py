@@ -7,3 +7,7 @@ def test_the_ends_of_a_domain_are_typeset_as_formulas():
     assert "π" in markup
     assert "<mfrac>" in markup
     assert "*" not in markup
+
+
+def test_an_end_may_hold_a_comma():
+    assert "min" in domain_view(parse_domain("[0,min(e,3)]"))

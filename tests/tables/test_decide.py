@@ -272,3 +272,7 @@ def test_what_is_not_a_table_is_refused_with_the_cause(matrix, cause):
 def test_a_tolerance_must_be_a_size(tolerance):
     with pytest.raises(kp.InputError, match="tolerance"):
         kp.verify_table(CHAIN, tolerance=tolerance)
+
+
+def test_the_jitter_that_is_printed_is_the_one_that_was_proved():
+    assert "Adding 0.1234564 " in str(kp.verify_table([["-0.1234562"]], tolerance=0.1234564))

@@ -90,8 +90,9 @@ def _jitter_text(
     text = "" if symmetric else "Some entries differ from their mirror images, within rounding. "
     if not jitter:
         return f"{text}The symmetric part, (K + K')/2, is PSD, shown {method}."
-    text += (
-        f"Adding {float(jitter)!r} to the diagonal makes {'it' if symmetric else 'the symmetric part'} "
+    mended = "it" if symmetric else "the symmetric part"
+    text += (  # with every digit, since less jitter might not do
+        f"Adding {float(jitter)!r} to the diagonal makes {mended} "
         f"PSD, shown {method}. That is within the {float(allowance)!r} allowed for "
         f"{rounding or 'the rounding in that factorisation'}."
     )

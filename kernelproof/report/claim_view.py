@@ -8,8 +8,8 @@ from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import short_text
-from kernelproof.formula.tree import Param
 from kernelproof.formula.tokens import split_outside_brackets
+from kernelproof.formula.tree import Param
 from kernelproof.render.latex import chain_latex, to_latex
 from kernelproof.report.mathml import typeset, typeset_latex
 

@@ -1,5 +1,6 @@
 """The errors that kernelproof raises on purpose. Anything else that escapes is a bug."""
 
+import warnings
 from typing import Any
 
 
@@ -53,3 +54,8 @@ class UnprovedKernelError(VerdictError):
 
 class KernelproofWarning(UserWarning):
     """Something worked, but perhaps not as the caller meant."""
+
+
+def warn(message: str) -> None:
+    """Attributed to the caller of the function that warns."""
+    warnings.warn(message, KernelproofWarning, stacklevel=3)

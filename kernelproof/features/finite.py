@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
 
 from numpy.typing import ArrayLike
 
@@ -35,6 +34,7 @@ from kernelproof.features.writing import (
     with_coordinates,
 )
 from kernelproof.formula import tree
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import to_text

@@ -4,13 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import combinations_with_replacement
 
 from kernelproof.budget import Budget
 from kernelproof.features.infinite_rank import has_infinite_rank
 from kernelproof.features.taylor import Part
 from kernelproof.formula import tree
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.rules.rule import at_z, diagonal

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 
 from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.features.constants import Coefficient, Constants, plain
@@ -22,6 +22,7 @@ from kernelproof.features.weights import (
     Weights,
 )
 from kernelproof.formula import tree
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.tree import Call, Expr, Reduce
 from kernelproof.logic.poly import Monomial as Form, Poly, TooLarge, term

@@ -1,10 +1,10 @@
 """One part g(x) * g(z) * F(s) of a kernel, and the coefficients of the power series F."""
 
 from fractions import Fraction
-from functools import cached_property
 
 from kernelproof.features.forms import Forms
 from kernelproof.formula import tree
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.interval import Interval
 from kernelproof.formula.tree import Expr
 from kernelproof.logic import poly as forms_of

@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, islice
 
 from kernelproof.errors import InputError
 from kernelproof.files.source import decoded, read_bytes
 from kernelproof.files.workbook import is_workbook, read_sheet
+from kernelproof.formula.caching import cached_property
 
 MAX_CELLS = 50_000_000
 MAX_LINES = 10_000_000

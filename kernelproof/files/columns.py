@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from unicodedata import normalize
 
 import numpy as np
@@ -14,6 +13,7 @@ from kernelproof.errors import InputError
 from kernelproof.files.amounts import amount
 from kernelproof.files.grid import Grid
 from kernelproof.files.missing import is_missing, missing_words
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
 
 _DIGIT_GROUPS = re.compile(r"[-+−]?[0-9]+((,[0-9]{2})*([., ][0-9]{3})+([.,][0-9]+)?|[.,][0-9]+)")

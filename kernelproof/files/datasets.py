@@ -1,14 +1,13 @@
 """Read a data set to fit or to predict, from a delimited file, a workbook or a LIBSVM file."""
 
 import os
-import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress
 
 import numpy as np
 
-from kernelproof.errors import InputError, KernelproofWarning
+from kernelproof.errors import InputError, warn
 from kernelproof.files.cells import Cells, parse_cells
 from kernelproof.files.columns import Column, columns_of
 from kernelproof.files.grid import Grid, find_grid
@@ -135,7 +134,7 @@ def _is_useful(column: Column) -> bool:
         )
     else:
         return True
-    _warn(f"{column.grid.name}: {column.title} is left out, since {cause}")
+    warn(f"{column.grid.name}: {column.title} is left out, since {cause}")
     return False
 
 
@@ -174,7 +173,7 @@ def _report_gaps(
     if is_labelled and len(lines) == len(grid.rows):
         raise InputError(f"{grid.name}: every row has a missing value: {places}")
     fate = "are left out" if is_labelled else "get no label"
-    _warn(
+    warn(
         f"{grid.name}: {len(lines):,} of {len(grid.rows):,} rows have a missing value and "
         f"{fate}: {places}"
     )
@@ -184,12 +183,8 @@ def _warn_of_strangers(
     data: Dataset, values: Sequence[str], known: Collection[str], title: str
 ) -> None:
     if strangers := [row for row, value in enumerate(values) if value not in known]:
-        _warn(
+        warn(
             f"{data.name}, {title}: {len(strangers):,} row(s) have a category that the model never "
             f"saw, such as {values[strangers[0]][:40]!r} on line {data.lines[strangers[0]]}; "
             "it counts as none of the known ones"
         )
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, KernelproofWarning, stacklevel=3)

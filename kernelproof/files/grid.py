@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from kernelproof.errors import InputError, KernelproofWarning
+from kernelproof.errors import InputError, warn
 from kernelproof.files.amounts import amount
 from kernelproof.files.cells import Cells
 from kernelproof.files.missing import is_missing
@@ -64,7 +63,7 @@ def find_grid(
     if not rows:
         raise InputError(f"{name} has no rows of data")
     if header and _holds_units(cells, rows):
-        _warn(f"{name}: line {lines[0]} has no numbers, so it is skipped as part of the header")
+        warn(f"{name}: line {lines[0]} has no numbers, so it is skipped as part of the header")
         rows, lines = rows[1:], lines[1:]
     if header and len(header) == usual - 1 and len({row[0] for row in rows}) == len(rows) > 1:
         header = ["", *header]  # R writes no name above the names of the rows
@@ -92,9 +91,9 @@ def _between_titles_and_notes(
     while start + 2 < end and _is_note(cells, rows[end - 1], usual, starts[rows[end - 1][0]]):
         end -= 1
     if start:
-        _warn(f"{name}: the text above line {cells.lines[start]} is skipped as a title")
+        warn(f"{name}: the text above line {cells.lines[start]} is skipped as a title")
     if end < len(rows):
-        _warn(f"{name}: what follows line {cells.lines[end - 1]} is skipped as notes or totals")
+        warn(f"{name}: what follows line {cells.lines[end - 1]} is skipped as notes or totals")
     return rows[start:end], cells.lines[start:end]
 
 
@@ -153,7 +152,3 @@ def _is_header(cells: Cells, rows: list[list[str]], categories: Collection[str])
 
 def _folded(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, KernelproofWarning, stacklevel=3)

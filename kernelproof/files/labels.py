@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable
 from decimal import Decimal
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelproof.errors import InputError, KernelproofWarning
+from kernelproof.errors import InputError, warn
 from kernelproof.files.layout import Dataset
 from kernelproof.formula.functions import Floats
 
@@ -42,7 +41,7 @@ def training_labels(data: Dataset) -> NDArray[Any]:
         == 1
         < min((count for text, count in counts.items() if text != texts[0]), default=0)
     ):
-        _warn(
+        warn(
             f"{data.name}: only line {data.lines[0]} has the label {texts[0][:40]!r}; "
             "if that line is a header, give --header"
         )
@@ -61,12 +60,12 @@ def labels_among(data: Dataset, classes: NDArray[Any]) -> NDArray[np.object_]:
         likely = [label for label in unused if _is_respelled(text, label, known)]
         if len(likely) == 1:
             values[text] = likely[0]
-            _warn(
+            warn(
                 f"{data.name}: the model never saw the label {text[:40]!r}; it is taken for "
                 f"{likely[0]!r}, which this file lacks"
             )
     if strangers := [text for text in texts if values[text] is None]:
-        _warn(
+        warn(
             f"{data.name}: {len(strangers):,} row(s) have a label that the model never saw, such "
             f"as {strangers[0][:40]!r}, and count as mistakes"
         )
@@ -114,7 +113,7 @@ def warn_of_spellings(texts: Iterable[str], place: str, kind: str) -> None:
     spellings: dict[str, str] = {}
     for text in texts:
         if (other := spellings.setdefault(_folded(text), text)) != text:
-            _warn(f"{place}: {other[:40]!r} and {text[:40]!r} are taken as two {kind}")
+            warn(f"{place}: {other[:40]!r} and {text[:40]!r} are taken as two {kind}")
             return
 
 
@@ -133,7 +132,3 @@ def _whole(text: str) -> int | None:
         return None
     value = Decimal(text)
     return int(value) if value == int(value) and abs(value) < 2**63 else None
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, KernelproofWarning, stacklevel=3)

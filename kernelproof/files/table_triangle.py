@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -17,6 +16,7 @@ from kernelproof.files.table_rows import (
     Sheet,
     are_counted,
 )
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.numbers import read_number
 from kernelproof.tables.entries import as_table
 

@@ -15,12 +15,12 @@ that makes G PSD also makes F of negative type.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from kernelproof.errors import EvidenceError
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.matrices import Matrix
 from kernelproof.logic.tables import Ruling, Table, TableWitness, with_mirror, witness_value

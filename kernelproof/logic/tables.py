@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from itertools import chain, product
 from typing import Any, Literal
 
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.errors import EvidenceError
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.numbers import number_text
 from kernelproof.formula.reals import rational

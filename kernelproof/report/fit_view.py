@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from kernelproof.files.layout import Layout
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
 from kernelproof.svm.selection import estimator_of
 from kernelproof.tiles.points import dense

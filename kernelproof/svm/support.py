@@ -53,5 +53,5 @@ class SupportVectorEstimator(KernelEstimator):
         self.duality_gap_ = sum(fit.duality_gap for fit in fits)
         self.converged_ = all(fit.status == "converged" for fit in fits)
         self.fit_status_ = int(not self.converged_)
-        self._keep_support(rows, np.asarray(support))
+        self._keep_support(rows, support)
         diagnostics.check_status([fit.status for fit in fits], self.duality_gap_)

@@ -8,11 +8,11 @@ whose gradient is the diagonal of that PSD part, less 1.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
 
 _TOLERANCE = 1e-9  # on the diagonal, before it is scaled to exactly 1

@@ -4,13 +4,13 @@ import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from kernelproof.budget import Budget
 from kernelproof.errors import InputError
+from kernelproof.formula.caching import cached_property
 from kernelproof.logic.cholesky import conversion_bound, rounding_bound
 from kernelproof.logic.matrices import NegativeDirection
 from kernelproof.logic.tables import (

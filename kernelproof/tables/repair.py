@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from html import escape
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from scipy.linalg import norm
 
 from kernelproof.errors import InputError, KernelproofWarning
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.cholesky import proves_definite, rounding_bound
 from kernelproof.logic.tables import Table, rule_by_cholesky

@@ -3,11 +3,11 @@
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.tables import Ruling, Status, Table, TableWitness
 from kernelproof.render.table import Spectrum, table_headline, table_paragraphs

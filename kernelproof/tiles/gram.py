@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from functools import cached_property
+from functools import cached_property  # whose lock lets threads share one `rough`
 from typing import Any
 
 import numpy as np

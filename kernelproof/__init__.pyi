@@ -9,6 +9,7 @@ from .algebra.basic import (
 )
 from .algebra.bilinear import Bilinear as Bilinear
 from .algebra.kernel import Constant as Constant, Kernel as Kernel, exp as exp
+from .equations.primal import spell_out as spell_out
 from .errors import (
     ClosureError as ClosureError,
     EvidenceError as EvidenceError,
@@ -19,29 +20,13 @@ from .errors import (
     NotAKernelError as NotAKernelError,
     UnprovedKernelError as UnprovedKernelError,
 )
-from .features.exact import ExactFeatures as ExactFeatures
-from .features.fourier import RandomFourierFeatures as RandomFourierFeatures
+from .estimators.classifier import SVC as SVC
+from .estimators.regressor import SVR as SVR
+from .estimators.ridge import KernelRidge as KernelRidge
 from .features.maps import feature_map as feature_map
-from .features.nystrom import NystromFeatures as NystromFeatures
-from .features.primal import spell_out as spell_out
-from .files.models import load as load, save as save
-from .logic.proof import Proof as Proof
-from .logic.witness import Witness as Witness
-from .svm.classifier import SVC as SVC
-from .svm.regressor import SVR as SVR
-from .svm.ridge import KernelRidge as KernelRidge
-from .tables.decide import verify_table as verify_table
-from .tables.distances import verify_distances as verify_distances
-from .tables.graphs import (
-    diffusion_kernel as diffusion_kernel,
-    random_walk_kernel as random_walk_kernel,
-    regularized_laplacian_kernel as regularized_laplacian_kernel,
-)
-from .tables.repair import repair_table as repair_table
-from .verdicts.engine import verify as verify
-from .verdicts.from_formula import kernel as kernel
-from .verdicts.saved import check as check
-from .verdicts.standard import (
+from .kernels.engine import verify as verify
+from .kernels.from_formula import kernel as kernel
+from .kernels.standard import (
     Chi2 as Chi2,
     Cosine as Cosine,
     Intersection as Intersection,
@@ -51,6 +36,21 @@ from .verdicts.standard import (
     RationalQuadratic as RationalQuadratic,
     Tanimoto as Tanimoto,
 )
+from .logic.proof import Proof as Proof
+from .logic.witness import Witness as Witness
+from .models.file import load as load, save as save
+from .tables.decide import verify_table as verify_table
+from .tables.distances import verify_distances as verify_distances
+from .tables.graphs import (
+    diffusion_kernel as diffusion_kernel,
+    random_walk_kernel as random_walk_kernel,
+    regularized_laplacian_kernel as regularized_laplacian_kernel,
+)
+from .tables.repair import repair_table as repair_table
+from .transformers.exact import ExactFeatures as ExactFeatures
+from .transformers.fourier import RandomFourierFeatures as RandomFourierFeatures
+from .transformers.nystrom import NystromFeatures as NystromFeatures
+from .verdicts.saved import check as check
 from .verdicts.verdict import Verdict as Verdict
 
 __version__: str

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from kernelproof.verdicts.engine import Subject, verify
+from kernelproof.kernels.engine import Subject, verify
 from kernelproof.verdicts.verdict import Verdict
 
 __all__ = ["assert_kernel"]

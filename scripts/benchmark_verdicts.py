@@ -18,8 +18,8 @@ from threadpoolctl import threadpool_limits
 from kernelproof.budget import Budget
 from kernelproof.falsify.settings import Settings
 from kernelproof.formula.claim import Claim, read_claim
-from kernelproof.formula.floats import gram_floats
-from kernelproof.verdicts.catalog import entries
+from kernelproof.kernels.catalog import entries
+from kernelproof.numeric.floats import gram_floats
 from kernelproof.verdicts.decision import verify_claim
 
 MATRICES, POINTS, TOLERANCE = 100, 20, 1e-9

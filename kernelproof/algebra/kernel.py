@@ -20,7 +20,6 @@ from kernelproof.formula import tree
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain, parse_domain
-from kernelproof.formula.floats import gram_floats
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.numbers import exact_number, number_expr
 from kernelproof.formula.printing import to_text
@@ -30,6 +29,7 @@ from kernelproof.logic.defined import Refusal
 from kernelproof.logic.proof import Proof, replay
 from kernelproof.logic.rules import closure
 from kernelproof.logic.rules.rule import diagonal
+from kernelproof.numeric.floats import gram_floats
 from kernelproof.render.latex import to_latex
 
 _GLANCE = 2_000

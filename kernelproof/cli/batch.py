@@ -10,7 +10,7 @@ from kernelproof.cli.progress import progress
 from kernelproof.errors import InputError
 from kernelproof.files.atomic import write_atomically
 from kernelproof.files.source import read_bytes
-from kernelproof.verdicts.batch import Defaults, verify_lines
+from kernelproof.kernels.batch import Defaults, verify_lines
 
 _PRECEDENCE = ("error", "refuted", "undefined", "unknown", "proved")
 

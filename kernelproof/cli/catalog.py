@@ -9,7 +9,7 @@ import typer
 from kernelproof.cli.common import AsJson, show, show_json
 
 if TYPE_CHECKING:
-    from kernelproof.verdicts.catalog import Entry
+    from kernelproof.kernels.catalog import Entry
 
 
 def catalog(
@@ -17,14 +17,14 @@ def catalog(
     as_json: AsJson = False,
 ) -> None:
     """List the named kernels, or show and verify one."""
-    from kernelproof.verdicts.catalog import entries, entry_named
+    from kernelproof.kernels.catalog import entries, entry_named
 
     chosen = list(entries().values()) if name is None else [entry_named(name)]
     if name is None and not as_json:
         show(_listing(chosen))
         return
 
-    from kernelproof.verdicts.engine import verify
+    from kernelproof.kernels.engine import verify
 
     if as_json:
         show_json([{**asdict(entry), "verdict": verify(entry.name).status} for entry in chosen])

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 
 from kernelproof.cli.common import tell
+from kernelproof.equations.primal import spell_out
+from kernelproof.equations.spelled import SpelledOut
 from kernelproof.errors import InputError
-from kernelproof.features.primal import spell_out
-from kernelproof.features.spelled import SpelledOut
 from kernelproof.files.layout import Layout
 
 

@@ -47,7 +47,7 @@ def features(
     timeout: Timeout = 10,
 ) -> None:
     """Derive the explicit feature map of a kernel."""
-    from kernelproof.features.finite import FiniteMap
+    from kernelproof.features.finite.map import FiniteMap
     from kernelproof.features.maps import feature_map
 
     if as_json and format != "text":

@@ -132,10 +132,10 @@ def fit(
     from kernelproof.cli.fit_advice import advice
     from kernelproof.cli.fit_report import fit_to_dict, fit_to_text
     from kernelproof.cli.fitting import SearchPlan, fit_and_score
+    from kernelproof.estimators.classifier import SVC
+    from kernelproof.estimators.regressor import SVR
     from kernelproof.files.datasets import read_like, read_training
-    from kernelproof.files.models import save
-    from kernelproof.svm.classifier import SVC
-    from kernelproof.svm.regressor import SVR
+    from kernelproof.models.file import save
 
     training = read_training(data, label, ignore or (), header, categorical or (), sheet)
     testing = None if test is None else read_like(test, training.layout, header)
@@ -160,8 +160,8 @@ def fit(
     if output is not None:
         save(result.model, output, layout=training.layout)
     if plot is not None:
-        from kernelproof.report.fit_figure import save_fit_figure
-        from kernelproof.report.fit_view import FitView
+        from kernelproof.plots.fit_figure import save_fit_figure
+        from kernelproof.plots.fit_view import FitView
 
         view = FitView(result.model, result.rows, result.targets, training.layout)
         save_fit_figure(plot, view, result.search)

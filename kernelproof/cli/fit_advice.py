@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelproof.cli.fitting import Accuracy, Fit
 from kernelproof.cli.preparation import with_lines
-from kernelproof.svm.selection import Search, describe, value_text
+from kernelproof.estimators.selection import Search, describe, value_text
 
 _ACCURACY_GAP, _R2_GAP = 0.15, 0.3
 _POOR_R2 = 0.5

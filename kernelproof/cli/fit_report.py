@@ -7,9 +7,9 @@ from typing import Any
 
 from kernelproof.cli.fitting import Accuracy, Fit, Residuals
 from kernelproof.cli.preparation import with_lines
-from kernelproof.files.fields import plain
+from kernelproof.estimators.selection import Search, Trial, describe, value_text
 from kernelproof.formula.printing import short_text
-from kernelproof.svm.selection import Search, Trial, describe, value_text
+from kernelproof.models.fields import plain
 
 _SCALINGS = {"none": "as given", "standard": "standardised", "minmax": "scaled to [0, 1]"}
 _NAMES_SHOWN = 12

@@ -14,11 +14,11 @@ from kernelproof.cli.cluster import running_on
 from kernelproof.cli.common import tell
 from kernelproof.cli.preparation import naming_lines, prepared, rows_for
 from kernelproof.cli.progress import progress
+from kernelproof.estimators import selection
+from kernelproof.estimators.selection import Grid, Search, estimator_of
 from kernelproof.files.labels import labels_among, quantities, training_labels
 from kernelproof.files.layout import Dataset
-from kernelproof.svm import selection
-from kernelproof.svm.progress import watching
-from kernelproof.svm.selection import Grid, Search, estimator_of
+from kernelproof.solver.progress import watching
 from kernelproof.tiles.jit import on_compiling
 
 _COMPILING = "compiling the solver for this machine, which later runs will not have to do"

@@ -27,9 +27,9 @@ def predict(
 ) -> None:
     """Print a model's label for each row, as CSV. A row with a missing value gets an empty one."""
     from kernelproof.cli.preparation import naming_lines, rows_for
+    from kernelproof.estimators.selection import estimator_of
     from kernelproof.files.datasets import read_like
-    from kernelproof.files.models import load_with_layout
-    from kernelproof.svm.selection import estimator_of
+    from kernelproof.models.file import load_with_layout
 
     pipeline, layout = load_with_layout(model)
     estimator = estimator_of(pipeline).set_params(allow_unverified=allow_unverified, n_jobs=jobs)

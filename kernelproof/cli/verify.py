@@ -59,13 +59,13 @@ def verify(
     require_destinations({"-o": output, "--html": html}, {"the batch": batch, "the code": code})
     if batch is not None:
         from kernelproof.cli.batch import run_batch
-        from kernelproof.verdicts.batch import Defaults
+        from kernelproof.kernels.batch import Defaults
 
         defaults = Defaults(domain, tuple(assume or ()), timeout, seed, hints)
         raise typer.Exit(run_batch(batch, defaults, jobs, as_json, output, scheduler))
 
+    from kernelproof.kernels import engine
     from kernelproof.trace.loading import load_function
-    from kernelproof.verdicts import engine
 
     # What the user's code prints must not end up among the results.
     with redirect_stdout(sys.stderr):

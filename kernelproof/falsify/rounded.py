@@ -14,9 +14,9 @@ from kernelproof.budget import Budget
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.floats import gram_floats, to_float
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.witness import Witness
+from kernelproof.numeric.floats import gram_floats, to_float
 
 _ULPS = 8
 _DIRECTIONS = 4  # in which the constants move, each forwards and backwards

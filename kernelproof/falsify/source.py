@@ -14,12 +14,12 @@ from kernelproof.errors import EvidenceError
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.exact import evaluate_exact
-from kernelproof.formula.floats import evaluate_floats, gram_floats, to_float
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.reals import Real
 from kernelproof.formula.shapes import length
 from kernelproof.logic.pairs import is_stationary, pair_keys
 from kernelproof.logic.witness import Point, Witness, check_witness
+from kernelproof.numeric.floats import evaluate_floats, gram_floats, to_float
 
 Params = Mapping[str, Fraction]
 Entries = Callable[[int, int], Real]

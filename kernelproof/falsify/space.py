@@ -9,10 +9,10 @@ import numpy as np
 
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.floats import to_float
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.interval import is_infinite
 from kernelproof.logic.witness import Point
+from kernelproof.numeric.floats import to_float
 
 DIGITS = 14  # that survive a few float operations
 # Fractions with denominators up to 2e7 differ by more than rounding, so a float identifies one.

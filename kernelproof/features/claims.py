@@ -16,11 +16,11 @@ from kernelproof.formula.domain import Domain
 from kernelproof.formula.limits import MAX_DIMENSION
 from kernelproof.formula.numbers import exact_number, number_text, read_number
 from kernelproof.formula.shapes import require_scalar
+from kernelproof.kernels.catalog import is_name
+from kernelproof.kernels.engine import read_with_warnings
+from kernelproof.kernels.from_formula import known_values, with_numbers
 from kernelproof.verdicts.attempts import prove_claim
-from kernelproof.verdicts.catalog import is_name
 from kernelproof.verdicts.decision import verify_claim
-from kernelproof.verdicts.engine import read_with_warnings
-from kernelproof.verdicts.from_formula import known_values, with_numbers
 
 
 def proved_claim(

@@ -13,10 +13,10 @@ from kernelproof.formula.domain import Domain
 from kernelproof.formula.tree import Call, Expr
 from kernelproof.logic.context import Signs
 from kernelproof.logic.defined import signs_of
-from kernelproof.logic.factoring import collect, is_constant
-from kernelproof.logic.identity import as_single_angles, readings, same_function
-from kernelproof.logic.normal import context_of, normal
-from kernelproof.logic.poly import Monomial, Poly, TooLarge
+from kernelproof.logic.symbolic.factoring import collect, is_constant
+from kernelproof.logic.symbolic.identity import as_single_angles, readings, same_function
+from kernelproof.logic.symbolic.normal import context_of, normal
+from kernelproof.logic.symbolic.poly import Monomial, Poly, TooLarge
 from kernelproof.prove import trees
 
 _WORK = 1_000_000  # a few seconds

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
-from kernelproof.features.base import FeatureMap
 from kernelproof.features.claims import proved_claim
-from kernelproof.features.finite import FiniteMap
-from kernelproof.features.infinite import SeriesMap, require_truncation
+from kernelproof.features.finite.base import FeatureMap
+from kernelproof.features.finite.map import FiniteMap
 from kernelproof.features.separation import NotSeparable
-from kernelproof.features.series_search import find_series
+from kernelproof.features.series.map import SeriesMap, require_truncation
+from kernelproof.features.series.search import find_series
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.printing import short_text

@@ -10,8 +10,8 @@ from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.tree import Expr
-from kernelproof.logic.normal import apply
-from kernelproof.logic.poly import Factor, Poly, TooLarge
+from kernelproof.logic.symbolic.normal import apply
+from kernelproof.logic.symbolic.poly import Factor, Poly, TooLarge
 from kernelproof.prove.separation import additive_parts, multiplicative_parts
 from kernelproof.prove.trees import raised
 

@@ -1,1 +1,1 @@
-"""Read tables and data sets; save results and models."""
+"""Read tables and data sets, and write files atomically."""

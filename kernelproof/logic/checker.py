@@ -13,10 +13,10 @@ from kernelproof.formula.shapes import least_dimension, length, require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import Refusal
-from kernelproof.logic.normal import context_of
-from kernelproof.logic.poly import TooLarge
 from kernelproof.logic.rules import inputs
 from kernelproof.logic.rules.rule import Fact, Kind, Rule, need
+from kernelproof.logic.symbolic.normal import context_of
+from kernelproof.logic.symbolic.poly import TooLarge
 
 
 @dataclass(frozen=True, eq=False)

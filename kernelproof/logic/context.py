@@ -7,7 +7,7 @@ from kernelproof.budget import Budget
 from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.interval import REALS, Interval
-from kernelproof.logic.poly import Poly
+from kernelproof.logic.symbolic.poly import Poly
 
 Signs = frozenset[int]
 ANY_SIGN: Signs = frozenset([-1, 0, 1])

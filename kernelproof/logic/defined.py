@@ -11,11 +11,11 @@ from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import ANY_SIGN, Context, Guard, Signs
-from kernelproof.logic.identity import readings
-from kernelproof.logic.images import image
-from kernelproof.logic.normal import Index, indices, normal, zero_test
-from kernelproof.logic.poly import TooLarge
-from kernelproof.logic.signs import enclosure, is_integer, signs
+from kernelproof.logic.symbolic.identity import readings
+from kernelproof.logic.symbolic.images import image
+from kernelproof.logic.symbolic.normal import Index, indices, normal, zero_test
+from kernelproof.logic.symbolic.poly import TooLarge
+from kernelproof.logic.symbolic.signs import enclosure, is_integer, signs
 
 
 class Refusal(EvidenceError):

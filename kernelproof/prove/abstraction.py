@@ -9,11 +9,11 @@ from kernelproof.formula import tree
 from kernelproof.formula.interval import NONNEGATIVE, REALS, Interval
 from kernelproof.formula.shapes import length
 from kernelproof.formula.tree import Expr
-from kernelproof.logic.calculus import Line
-from kernelproof.logic.factoring import collect, is_constant, primitive
-from kernelproof.logic.normal import normal, rebuild
-from kernelproof.logic.poly import HALF, ONE, ZERO, Atom, Poly, TooLarge, of, symbol, term
-from kernelproof.logic.powers import power
+from kernelproof.logic.symbolic.calculus import Line
+from kernelproof.logic.symbolic.factoring import collect, is_constant, primitive
+from kernelproof.logic.symbolic.normal import normal, rebuild
+from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Atom, Poly, TooLarge, of, symbol, term
+from kernelproof.logic.symbolic.powers import power
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import additive_parts, mixed_atoms
 

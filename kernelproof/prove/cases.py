@@ -5,12 +5,12 @@ from kernelproof.formula.interval import POSITIVE
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.defined import require_defined
-from kernelproof.logic.normal import apply, rebuild
-from kernelproof.logic.poly import HALF, ONE, ZERO, Poly, of, total
-from kernelproof.logic.powers import power
 from kernelproof.logic.rules import closure, mixtures, series
 from kernelproof.logic.rules.rule import diagonal
-from kernelproof.logic.signs import enclosure, signs
+from kernelproof.logic.symbolic.normal import apply, rebuild
+from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Poly, of, total
+from kernelproof.logic.symbolic.powers import power
+from kernelproof.logic.symbolic.signs import enclosure, signs
 from kernelproof.prove.abstraction import Variable
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.profiles import readings

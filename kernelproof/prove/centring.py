@@ -7,11 +7,11 @@ from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.interval import POSITIVE, Interval, is_infinite
 from kernelproof.formula.tree import Expr
-from kernelproof.logic.calculus import NotSmooth
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.defined import require_defined
-from kernelproof.logic.poly import HALF, ONE, Poly, term
 from kernelproof.logic.rules import distances
+from kernelproof.logic.symbolic.calculus import NotSmooth
+from kernelproof.logic.symbolic.poly import HALF, ONE, Poly, term
 from kernelproof.prove.abstraction import Variable
 from kernelproof.prove.cases import zero_case
 from kernelproof.prove.goal import Goal, Stuck

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
-from kernelproof.logic.factoring import collect, is_constant
-from kernelproof.logic.poly import HALF, ONE, Poly
-from kernelproof.logic.powers import power
 from kernelproof.logic.rules.rule import difference
+from kernelproof.logic.symbolic.factoring import collect, is_constant
+from kernelproof.logic.symbolic.poly import HALF, ONE, Poly
+from kernelproof.logic.symbolic.powers import power
 from kernelproof.prove.abstraction import Variable, distance_variable, square_root
 from kernelproof.prove.expansion import expansions, sum_of_squares
 from kernelproof.prove.goal import Goal, Stuck

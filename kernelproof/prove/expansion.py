@@ -5,12 +5,12 @@ from fractions import Fraction
 from kernelproof.formula import tree
 from kernelproof.formula.coordinates import in_coordinates
 from kernelproof.logic.checker import Lemma
-from kernelproof.logic.factoring import collect, is_constant
-from kernelproof.logic.identity import MAX_WRITTEN_OUT, is_zero
-from kernelproof.logic.poly import HALF, ONE, ZERO, E, Poly, term, total
-from kernelproof.logic.powers import power
 from kernelproof.logic.rules import closure
-from kernelproof.logic.signs import is_nonnegative, is_positive, summand
+from kernelproof.logic.symbolic.factoring import collect, is_constant
+from kernelproof.logic.symbolic.identity import MAX_WRITTEN_OUT, is_zero
+from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, E, Poly, term, total
+from kernelproof.logic.symbolic.powers import power
+from kernelproof.logic.symbolic.signs import is_nonnegative, is_positive, summand
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import multiplicative_parts, swapped
 from kernelproof.prove.trees import quotient

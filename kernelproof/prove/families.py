@@ -7,16 +7,16 @@ from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.interval import Interval, is_infinite
 from kernelproof.formula.shapes import length
-from kernelproof.logic import poly as forms
 from kernelproof.logic.checker import Lemma
-from kernelproof.logic.factoring import common_factor, factorise
-from kernelproof.logic.identity import by_definitions, is_zero
-from kernelproof.logic.normal import normal, rebuild
-from kernelproof.logic.poly import ONE, ZERO, Poly, of, term
-from kernelproof.logic.powers import absolute, power
 from kernelproof.logic.rules import closure, inputs, mixtures, periodic, radial, spectra
 from kernelproof.logic.rules.rule import diagonal
-from kernelproof.logic.signs import enclosure
+from kernelproof.logic.symbolic import poly as forms
+from kernelproof.logic.symbolic.factoring import common_factor, factorise
+from kernelproof.logic.symbolic.identity import by_definitions, is_zero
+from kernelproof.logic.symbolic.normal import normal, rebuild
+from kernelproof.logic.symbolic.poly import ONE, ZERO, Poly, of, term
+from kernelproof.logic.symbolic.powers import absolute, power
+from kernelproof.logic.symbolic.signs import enclosure
 from kernelproof.prove.abstraction import distance_variable
 from kernelproof.prove.embedding import Radial, maps, radial_readings, squared_length
 from kernelproof.prove.goal import Goal, Stuck

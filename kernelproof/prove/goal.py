@@ -14,11 +14,11 @@ from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Checker, Lemma
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import Refusal
-from kernelproof.logic.factoring import common_factor, factorise
-from kernelproof.logic.normal import normal
-from kernelproof.logic.poly import Poly, TooLarge, as_base, constant, of, term
 from kernelproof.logic.rules import closure
 from kernelproof.logic.rules.rule import Kind, Rule
+from kernelproof.logic.symbolic.factoring import common_factor, factorise
+from kernelproof.logic.symbolic.normal import normal
+from kernelproof.logic.symbolic.poly import Poly, TooLarge, as_base, constant, of, term
 from kernelproof.prove.trees import Writer, quotient, raised
 
 

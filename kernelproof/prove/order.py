@@ -7,14 +7,14 @@ from kernelproof.formula import tree
 from kernelproof.formula.interval import is_infinite
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.defined import bounds
-from kernelproof.logic.factoring import common_factor, factorise
-from kernelproof.logic.identity import same_function
-from kernelproof.logic.normal import rebuild
-from kernelproof.logic.poly import HALF, ONE, Poly, product
-from kernelproof.logic.powers import power
 from kernelproof.logic.rules import overlaps, periodic
 from kernelproof.logic.rules.rule import at_z, diagonal
-from kernelproof.logic.signs import enclosure, is_nonnegative
+from kernelproof.logic.symbolic.factoring import common_factor, factorise
+from kernelproof.logic.symbolic.identity import same_function
+from kernelproof.logic.symbolic.normal import rebuild
+from kernelproof.logic.symbolic.poly import HALF, ONE, Poly, product
+from kernelproof.logic.symbolic.powers import power
+from kernelproof.logic.symbolic.signs import enclosure, is_nonnegative
 from kernelproof.prove.abstraction import Variable
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import (

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
-from kernelproof.logic.factoring import common_factor
-from kernelproof.logic.normal import rebuild
-from kernelproof.logic.poly import ONE, of, term
-from kernelproof.logic.powers import logarithm, power
 from kernelproof.logic.rules import closure, distances, mixtures, series as series_rules
 from kernelproof.logic.rules.rule import Rule
-from kernelproof.logic.signs import is_positive
+from kernelproof.logic.symbolic.factoring import common_factor
+from kernelproof.logic.symbolic.normal import rebuild
+from kernelproof.logic.symbolic.poly import ONE, of, term
+from kernelproof.logic.symbolic.powers import logarithm, power
+from kernelproof.logic.symbolic.signs import is_positive
 from kernelproof.prove.abstraction import Variable, distance_variable, inner_expressions
 from kernelproof.prove.goal import Goal
 from kernelproof.prove.samples import looks_monotone

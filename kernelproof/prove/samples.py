@@ -9,11 +9,11 @@ import numpy as np
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.floats import evaluate_floats, to_float
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.interval import Interval
 from kernelproof.formula.shapes import least_dimension
 from kernelproof.formula.tree import Expr
+from kernelproof.numeric.floats import evaluate_floats, to_float
 
 MAX_SCREENED_DIMENSION = 2_000
 _TOLERANCE = 1e-7

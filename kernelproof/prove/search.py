@@ -15,10 +15,10 @@ from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Checker, Lemma
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import Refusal, always_evaluated, require_defined
-from kernelproof.logic.normal import context_of, normal
-from kernelproof.logic.poly import Poly, TooLarge
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.rules.rule import Kind
+from kernelproof.logic.symbolic.normal import context_of, normal
+from kernelproof.logic.symbolic.poly import Poly, TooLarge
 from kernelproof.prove.goal import Goal, Stuck, Tactic
 from kernelproof.prove.samples import MAX_SCREENED_DIMENSION, looks_symmetric
 from kernelproof.prove.tactics import BY_FORM, BY_SPELLING

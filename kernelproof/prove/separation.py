@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from kernelproof.formula import tree
-from kernelproof.logic.poly import HALF, Atom, Factor, Monomial, Poly, term
+from kernelproof.logic.symbolic.poly import HALF, Atom, Factor, Monomial, Poly, term
 from kernelproof.prove.goal import Goal, Stuck
 
 _SIDES = tuple(map(frozenset, ["", "x", "z", "xz"]))

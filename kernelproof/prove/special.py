@@ -4,12 +4,12 @@ import math
 from fractions import Fraction
 
 from kernelproof.formula import tree
-from kernelproof.logic import poly as forms
 from kernelproof.logic.checker import Lemma
-from kernelproof.logic.identity import as_single_angles, by_definitions
-from kernelproof.logic.normal import apply, rebuild
-from kernelproof.logic.poly import ONE, Atom, Poly
 from kernelproof.logic.rules import inputs, mixtures, overlaps, periodic, series
+from kernelproof.logic.symbolic import poly as forms
+from kernelproof.logic.symbolic.identity import as_single_angles, by_definitions
+from kernelproof.logic.symbolic.normal import apply, rebuild
+from kernelproof.logic.symbolic.poly import ONE, Atom, Poly
 from kernelproof.prove.abstraction import Variable
 from kernelproof.prove.goal import Goal
 from kernelproof.prove.separation import (

@@ -9,8 +9,8 @@ from kernelproof.formula.shapes import follows_inputs, length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.defined import is_whole, signs_of
-from kernelproof.logic.poly import HALF
 from kernelproof.logic.rules import closure, inputs
+from kernelproof.logic.symbolic.poly import HALF
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.samples import MAX_SCREENED_DIMENSION
 from kernelproof.prove.separation import additive_parts

@@ -5,11 +5,11 @@ from fractions import Fraction
 
 from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
-from kernelproof.logic import poly as forms
 from kernelproof.logic.context import Context
-from kernelproof.logic.factoring import common_factor, factorise, primitive
-from kernelproof.logic.poly import HALF, ONE, Atom, Monomial, Poly, term
-from kernelproof.logic.signs import summand
+from kernelproof.logic.symbolic import poly as forms
+from kernelproof.logic.symbolic.factoring import common_factor, factorise, primitive
+from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Monomial, Poly, term
+from kernelproof.logic.symbolic.signs import summand
 
 
 class Writer:

@@ -4,13 +4,13 @@ from fractions import Fraction
 from itertools import pairwise
 
 from kernelproof.logic.checker import Lemma
-from kernelproof.logic.factoring import collect, is_constant, primitive
-from kernelproof.logic.normal import apply
-from kernelproof.logic.poly import ONE, ZERO, Poly, term
-from kernelproof.logic.powers import absolute, power
 from kernelproof.logic.rules import periodic
 from kernelproof.logic.rules.rule import diagonal
-from kernelproof.logic.signs import is_nonnegative, is_positive
+from kernelproof.logic.symbolic.factoring import collect, is_constant, primitive
+from kernelproof.logic.symbolic.normal import apply
+from kernelproof.logic.symbolic.poly import ONE, ZERO, Poly, term
+from kernelproof.logic.symbolic.powers import absolute, power
+from kernelproof.logic.symbolic.signs import is_nonnegative, is_positive
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import half_of_difference
 

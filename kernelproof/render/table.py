@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernelproof.formula.functions import Floats
-from kernelproof.logic.tables import Ruling, Table
+from kernelproof.logic.tables.similarities import Ruling, Table
 from kernelproof.render.table_text import short_label
 from kernelproof.render.table_witness import witness_entries, witness_paragraphs
 

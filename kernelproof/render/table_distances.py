@@ -5,9 +5,9 @@ from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 from itertools import permutations
 
-from kernelproof.logic.distances import Power, excess
 from kernelproof.logic.matrices import Matrix, quadratic_form
-from kernelproof.logic.tables import Ruling, Table, TableWitness
+from kernelproof.logic.tables.distances import Power, excess
+from kernelproof.logic.tables.similarities import Ruling, Table, TableWitness
 from kernelproof.render.table import (
     Spectrum,
     method_text,

@@ -6,7 +6,7 @@ from typing import Any
 
 from scipy.linalg import norm
 
-from kernelproof.logic.tables import Table
+from kernelproof.logic.tables.similarities import Table
 from kernelproof.render.table_text import Listing, aligned, report, short_label
 
 _EFFECTS = {

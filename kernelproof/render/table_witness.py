@@ -5,7 +5,12 @@ from collections.abc import Sequence
 
 from kernelproof.formula.numbers import number_text
 from kernelproof.logic.matrices import Matrix
-from kernelproof.logic.tables import MAX_EXACT_WITNESS, Table, TableWitness, witness_value
+from kernelproof.logic.tables.similarities import (
+    MAX_EXACT_WITNESS,
+    Table,
+    TableWitness,
+    witness_value,
+)
 from kernelproof.render.table_text import (
     Listing,
     aligned,

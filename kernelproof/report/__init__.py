@@ -1,1 +1,1 @@
-"""Pictures of results: self-contained HTML pages and plots."""
+"""Self-contained HTML pages of results."""

@@ -11,9 +11,9 @@ import numpy as np
 from kernelproof.budget import Budget
 from kernelproof.errors import InputError
 from kernelproof.formula.caching import cached_property
-from kernelproof.logic.cholesky import conversion_bound, rounding_bound
 from kernelproof.logic.matrices import NegativeDirection
-from kernelproof.logic.tables import (
+from kernelproof.logic.tables.cholesky import conversion_bound, rounding_bound
+from kernelproof.logic.tables.similarities import (
     MAX_EXACT_SIZE,
     Ruling,
     Table,

@@ -9,8 +9,14 @@ import numpy as np
 
 from kernelproof.errors import InputError
 from kernelproof.formula.functions import Floats
-from kernelproof.logic.distances import Anchored, Power, about_anchor, powered, rule_on_distances
-from kernelproof.logic.tables import Ruling, Table, with_mirror
+from kernelproof.logic.tables.distances import (
+    Anchored,
+    Power,
+    about_anchor,
+    powered,
+    rule_on_distances,
+)
+from kernelproof.logic.tables.similarities import Ruling, Table, with_mirror
 from kernelproof.render.table import Spectrum
 from kernelproof.render.table_distances import distance_paragraphs, distance_summary
 from kernelproof.tables.decide import Decision, as_tolerance

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelproof.errors import InputError
-from kernelproof.formula.floats import to_float
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.numbers import read_number
-from kernelproof.logic.tables import Table
+from kernelproof.logic.tables.similarities import Table
+from kernelproof.numeric.floats import to_float
 from kernelproof.tables.limits import LARGEST_ENTRY, require_few_items
 from kernelproof.tables.rounding import FloatRounding, Rounding, printed_rounding
 

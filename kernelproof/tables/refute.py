@@ -12,7 +12,7 @@ from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.errors import EvidenceError
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.matrices import NegativeDirection, decompose, quadratic_form
-from kernelproof.logic.tables import Ruling, Table, TableWitness, rule_by_witness
+from kernelproof.logic.tables.similarities import Ruling, Table, TableWitness, rule_by_witness
 from kernelproof.tables.subsets import failing_sets, lowest_eigenvector
 
 _SHRINKING_WORK = 500_000

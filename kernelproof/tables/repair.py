@@ -12,8 +12,8 @@ from scipy.linalg import norm
 from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
-from kernelproof.logic.cholesky import proves_definite, rounding_bound
-from kernelproof.logic.tables import Table, rule_by_cholesky
+from kernelproof.logic.tables.cholesky import proves_definite, rounding_bound
+from kernelproof.logic.tables.similarities import Table, rule_by_cholesky
 from kernelproof.render.table_repair import Move, repair_text
 from kernelproof.tables.correlation import nearest_correlation
 from kernelproof.tables.decide import Decision

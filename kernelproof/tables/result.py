@@ -9,7 +9,7 @@ import numpy as np
 
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
-from kernelproof.logic.tables import Ruling, Status, Table, TableWitness
+from kernelproof.logic.tables.similarities import Ruling, Status, Table, TableWitness
 from kernelproof.render.table import Spectrum, table_headline, table_paragraphs
 from kernelproof.render.table_text import Listing, report
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from kernelproof.errors import EvidenceError, InputError
 from kernelproof.formula.numbers import number_text, read_number
-from kernelproof.logic.distances import Power, excess
-from kernelproof.logic.tables import MAX_EXACT_WITNESS, TableWitness, witness_value
+from kernelproof.logic.tables.distances import Power, excess
+from kernelproof.logic.tables.similarities import MAX_EXACT_WITNESS, TableWitness, witness_value
 from kernelproof.render.table_distances import distance_witness_paragraphs
 from kernelproof.render.table_text import report
 from kernelproof.render.table_witness import witness_entries, witness_paragraphs

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernelproof.formula.functions import Floats
-from kernelproof.logic.tables import with_mirror
+from kernelproof.logic.tables.similarities import with_mirror
 
 
 def gram_of_rows(factor: Floats) -> Floats:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from kernelproof.formula.floats import gram_floats
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
+from kernelproof.numeric.floats import gram_floats
 from kernelproof.tiles import machine, patterns
 from kernelproof.tiles.code import WIDTH, Indexes as Indexes, Reals
 from kernelproof.tiles.compiler import Program, compile_formula

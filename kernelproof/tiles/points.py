@@ -10,9 +10,9 @@ from scipy.sparse.linalg import norm
 
 from kernelproof.errors import InputError
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.floats import evaluate_vectors
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
+from kernelproof.numeric.floats import evaluate_vectors
 from kernelproof.tiles.patterns import needs_only_length
 
 Rows: TypeAlias = Any  # float64: a C-ordered array, or a SciPy CSR matrix with sorted indices

@@ -9,8 +9,8 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
 from kernelproof.formula import tree
-from kernelproof.formula.floats import evaluate_floats
 from kernelproof.formula.tree import Expr
+from kernelproof.numeric.floats import evaluate_floats
 from kernelproof.trace import cells
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.row_count import RowCount

@@ -11,9 +11,9 @@ import numpy as np
 
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.floats import evaluate_vectors, to_float
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
+from kernelproof.numeric.floats import evaluate_vectors, to_float
 from kernelproof.trace.calling import sample_points
 
 _MOST_CONDITIONS = 24

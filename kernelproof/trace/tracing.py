@@ -10,11 +10,11 @@ import numpy as np
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.floats import evaluate_vectors, gram_floats
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.limits import MAX_DEPTH, MAX_NODES
 from kernelproof.formula.shapes import least_dimension, length, require_scalar
 from kernelproof.formula.tree import Expr
+from kernelproof.numeric.floats import evaluate_vectors, gram_floats
 from kernelproof.trace import cells, shaping
 from kernelproof.trace.array import Traced, traced
 from kernelproof.trace.branches import on_other_branches

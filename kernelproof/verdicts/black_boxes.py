@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from kernelproof.blackbox.outputs import Outcome, search_samples
 from kernelproof.errors import InputError
-from kernelproof.falsify.outputs import Outcome, search_samples
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain

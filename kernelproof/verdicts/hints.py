@@ -16,11 +16,11 @@ from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import Claim, read_claim
 from kernelproof.formula.domain import parse_domain
 from kernelproof.formula.printing import compact_text, short_text
-from kernelproof.logic.identity import same_function
-from kernelproof.logic.normal import context_of, normal
-from kernelproof.logic.poly import TooLarge
 from kernelproof.logic.rules.distances import at_second_points
 from kernelproof.logic.rules.inputs import acts_per_coordinate
+from kernelproof.logic.symbolic.identity import same_function
+from kernelproof.logic.symbolic.normal import context_of, normal
+from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.prove.trees import Writer
 from kernelproof.verdicts.attempts import prove_claim
 from kernelproof.verdicts.ranges import proved_ranges

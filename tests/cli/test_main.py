@@ -5,7 +5,7 @@ from importlib import metadata
 
 import pytest
 
-from kernelproof.verdicts import engine
+from kernelproof.kernels import engine
 
 HEAVY = {"flint", "matplotlib", "networkx", "numba", "numpy", "scipy", "sklearn", "sympy"}
 

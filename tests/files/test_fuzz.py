@@ -12,11 +12,11 @@ from kernelproof.cli.main import run
 from kernelproof.errors import KernelproofError
 from kernelproof.files.datasets import read_like, read_training
 from kernelproof.files.labels import labels_among, quantities, training_labels
-from kernelproof.files.models import load_with_layout
+from kernelproof.models.file import load_with_layout
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
-SAMPLES = [path.read_text() for path in sorted(Path(__file__).parent.glob("model_format_*.json"))]
+SAMPLES = [path.read_text() for path in sorted(Path(__file__).parents[1].glob("models/*.json"))]
 LEAVES = st.sampled_from(
     [None, True, False, 0, 1, 2, -1, 0.5, 1e308, 10**400, float("nan"), "", "a", "inf", "drop"]
 )

@@ -11,10 +11,10 @@ from kernelproof.formula.claim import read_claim
 from kernelproof.formula.coordinates import in_coordinates
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.exact import evaluate_exact
-from kernelproof.formula.floats import evaluate_floats
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.tree import call, number
+from kernelproof.numeric.floats import evaluate_floats
 from tests.strategies import VALUES, enclosure, scalars, settings_in
 
 X, Z = (Fraction(1), Fraction(2)), (Fraction(-1), Fraction(3))

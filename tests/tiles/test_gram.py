@@ -5,7 +5,7 @@ from hypothesis import given, settings, strategies as st
 
 from kernelproof.formula import tree
 from kernelproof.formula.claim import read_claim
-from kernelproof.formula.floats import ROUNDING_SLACK, gram_floats
+from kernelproof.numeric.floats import ROUNDING_SLACK, gram_floats
 from kernelproof.tiles.gram import CompiledGram, formula_gram
 from kernelproof.tiles.rows import RowError
 from kernelproof.tiles.workers import Workers, start_workers

@@ -7,7 +7,7 @@ import pytest
 import scipy.sparse
 
 import kernelproof as kp
-from kernelproof.svm import block, working_set
+from kernelproof.solver import block, working_set
 from kernelproof.tiles import layout, machine
 
 MODULE = """

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from kernelproof.formula.domain import parse_domain
-from kernelproof.formula.floats import evaluate_floats
 from kernelproof.formula.printing import to_text
+from kernelproof.kernels.functions import traced_claim
+from kernelproof.numeric.floats import evaluate_floats
 from kernelproof.trace.refusal import Untraceable
-from kernelproof.verdicts.functions import traced_claim
 
 Mode = enum.Enum("Mode", "CAPPED PLAIN")
 

@@ -11,9 +11,9 @@ from scipy.spatial import distance
 from sklearn.metrics import pairwise
 
 from kernelproof.formula.domain import parse_domain
-from kernelproof.formula.floats import gram_floats
 from kernelproof.formula.printing import to_text
 from kernelproof.formula.reading import read_formula
+from kernelproof.numeric.floats import gram_floats
 from kernelproof.trace.calling import probe
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.tracing import trace_kernel

@@ -11,8 +11,8 @@ from kernelproof.falsify.examiner import Examiner
 from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.source import Params
 from kernelproof.falsify.space import Space
-from kernelproof.formula.floats import to_float
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.floats import to_float
 
 _BATCH_WORK = 900  # large enough to hide Python's overhead, small enough to vary the settings
 _MOST_CLOUDS = 160  # in one batch

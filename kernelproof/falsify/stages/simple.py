@@ -12,8 +12,8 @@ from kernelproof.falsify.examiner import Examiner
 from kernelproof.falsify.sample import Sample, number_cost
 from kernelproof.falsify.source import Params
 from kernelproof.falsify.space import Space, significant
-from kernelproof.formula.floats import to_float
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.floats import to_float
 
 _VALUES = (0, 1, -1, 2, -2, 0.5, -0.5, 3, 4, 5, 1.5, 0.1, 0.25, 0.75, 0.9, -0.9, 6, 10, -3, -10)
 _SHARES = (0, 1, 0.5, 0.25, 0.75, 0.1, 0.9, 0.2, 0.8, 0.99, 0.01)  # of a bounded interval

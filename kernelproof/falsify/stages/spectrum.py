@@ -19,8 +19,8 @@ from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.source import Params
 from kernelproof.falsify.space import Space, significant
 from kernelproof.falsify.stages.figures import correlation_lengths, grid, setting_for, space_for
-from kernelproof.formula.floats import to_float
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.floats import to_float
 
 Basis = tuple[tuple[float, ...], ...]
 

@@ -6,7 +6,6 @@ from kernelproof.formula.shapes import length, require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import require_defined
-from kernelproof.logic.identity import same_function
 from kernelproof.logic.matrices import Squares, asymmetric_pair, decompose
 from kernelproof.logic.rules.rule import (
     Fact,
@@ -19,6 +18,7 @@ from kernelproof.logic.rules.rule import (
     need_whole,
     rule,
 )
+from kernelproof.logic.symbolic.identity import same_function
 
 
 @rule("", "psd", "a constant that is not negative")

@@ -10,9 +10,9 @@ from kernelproof.formula.shapes import INPUT_LENGTH, length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import bounds, is_whole
-from kernelproof.logic.identity import same_function
-from kernelproof.logic.normal import indices
 from kernelproof.logic.rules.rule import Fact, at_z, need, need_map, need_signs, rule
+from kernelproof.logic.symbolic.identity import same_function
+from kernelproof.logic.symbolic.normal import indices
 
 
 @rule("same", "same", "{0} on fewer points", moves=True)

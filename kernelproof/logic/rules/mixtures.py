@@ -5,7 +5,6 @@ from kernelproof.formula.interval import NONNEGATIVE, POSITIVE
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
-from kernelproof.logic.identity import same_function
 from kernelproof.logic.rules.profile import read_profile, values_of
 from kernelproof.logic.rules.rule import (
     Fact,
@@ -19,6 +18,7 @@ from kernelproof.logic.rules.rule import (
     rule,
     scaled_distance,
 )
+from kernelproof.logic.symbolic.identity import same_function
 
 
 def _if_zero(test: Expr, then: Expr, otherwise: Expr) -> Expr:

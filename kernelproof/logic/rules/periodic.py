@@ -10,9 +10,6 @@ from kernelproof.formula.printing import short_text
 from kernelproof.formula.reals import to_fraction
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
-from kernelproof.logic.identity import same_function
-from kernelproof.logic.normal import normal
-from kernelproof.logic.poly import ONE, ZERO, of
 from kernelproof.logic.rules.profile import line_of
 from kernelproof.logic.rules.rule import (
     difference,
@@ -26,6 +23,9 @@ from kernelproof.logic.rules.rule import (
     polynomial,
     rule,
 )
+from kernelproof.logic.symbolic.identity import same_function
+from kernelproof.logic.symbolic.normal import normal
+from kernelproof.logic.symbolic.poly import ONE, ZERO, of
 
 
 @rule("", "psd", "cos(f(x))*cos(f(z)) + sin(f(x))*sin(f(z)), an inner product")

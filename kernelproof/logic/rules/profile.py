@@ -6,15 +6,15 @@ from kernelproof.formula import tree
 from kernelproof.formula.interval import NONNEGATIVE, POSITIVE, Interval
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
-from kernelproof.logic.calculus import Line, NotSmooth
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import Refusal, signs_of
-from kernelproof.logic.identity import is_zero
-from kernelproof.logic.monotone import is_monotone
-from kernelproof.logic.normal import normal, rebuild
-from kernelproof.logic.poly import Poly, symbol
 from kernelproof.logic.rules.rule import Fact, diagonal, need, need_constant, need_signs
-from kernelproof.logic.signs import is_nonnegative
+from kernelproof.logic.symbolic.calculus import Line, NotSmooth
+from kernelproof.logic.symbolic.identity import is_zero
+from kernelproof.logic.symbolic.monotone import is_monotone
+from kernelproof.logic.symbolic.normal import normal, rebuild
+from kernelproof.logic.symbolic.poly import Poly, symbol
+from kernelproof.logic.symbolic.signs import is_nonnegative
 
 
 @dataclass(frozen=True)

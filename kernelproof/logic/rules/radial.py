@@ -13,9 +13,6 @@ from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
-from kernelproof.logic.identity import same_function
-from kernelproof.logic.images import PI_RANGE
-from kernelproof.logic.normal import normal
 from kernelproof.logic.rules.profile import line_of, read_profile
 from kernelproof.logic.rules.rule import (
     Fact,
@@ -30,6 +27,9 @@ from kernelproof.logic.rules.rule import (
     rule,
     scaled_distance,
 )
+from kernelproof.logic.symbolic.identity import same_function
+from kernelproof.logic.symbolic.images import PI_RANGE
+from kernelproof.logic.symbolic.normal import normal
 
 _WENDLAND_FACTORS = (
     "1",

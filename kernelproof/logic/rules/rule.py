@@ -13,7 +13,7 @@ from kernelproof.formula.shapes import INPUT_LENGTH, length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import Refusal, is_whole, require_defined, signs_of
-from kernelproof.logic.identity import readings
+from kernelproof.logic.symbolic.identity import readings
 
 Kind = Literal["psd", "cnd"]
 

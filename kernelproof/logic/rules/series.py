@@ -8,9 +8,6 @@ from kernelproof.formula.interval import Interval
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import bounds, signs_of
-from kernelproof.logic.monotone import is_monotone
-from kernelproof.logic.normal import rebuild
-from kernelproof.logic.poly import of
 from kernelproof.logic.rules.profile import Profile, read_profile
 from kernelproof.logic.rules.rule import (
     Fact,
@@ -22,6 +19,9 @@ from kernelproof.logic.rules.rule import (
     rule,
     weighted,
 )
+from kernelproof.logic.symbolic.monotone import is_monotone
+from kernelproof.logic.symbolic.normal import rebuild
+from kernelproof.logic.symbolic.poly import of
 
 
 @rule("psd", "psd", "f({variable}) = {profile} of {0}; f's power series has no negative term")

@@ -9,13 +9,7 @@ from fractions import Fraction
 from kernelproof.formula import tree
 from kernelproof.formula.interval import NONNEGATIVE, POSITIVE
 from kernelproof.formula.tree import Expr
-from kernelproof.logic import poly as forms
-from kernelproof.logic.calculus import Line
 from kernelproof.logic.context import Context
-from kernelproof.logic.identity import as_single_angles
-from kernelproof.logic.normal import normal, rebuild
-from kernelproof.logic.poly import ONE, ZERO, Monomial, Poly, of, term, total
-from kernelproof.logic.powers import exponential, power
 from kernelproof.logic.rules.profile import Profile, read_profile
 from kernelproof.logic.rules.rule import (
     need_coordinates,
@@ -23,7 +17,13 @@ from kernelproof.logic.rules.rule import (
     rule,
     scaled_distance,
 )
-from kernelproof.logic.signs import is_positive
+from kernelproof.logic.symbolic import poly as forms
+from kernelproof.logic.symbolic.calculus import Line
+from kernelproof.logic.symbolic.identity import as_single_angles
+from kernelproof.logic.symbolic.normal import normal, rebuild
+from kernelproof.logic.symbolic.poly import ONE, ZERO, Monomial, Poly, of, term, total
+from kernelproof.logic.symbolic.powers import exponential, power
+from kernelproof.logic.symbolic.signs import is_positive
 
 _MAX_DEGREE = 8
 

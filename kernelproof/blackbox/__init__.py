@@ -1,0 +1,1 @@
+"""Search a function that has no formula."""

@@ -1,0 +1,1 @@
+"""Other libraries' kernels, in and out."""

@@ -1,0 +1,161 @@
+"""What kernel estimators share: verifying the kernel, checking rows, and making Gram matrices."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from kernelproof.algebra.kernel import Kernel
+from kernelproof.errors import InputError
+from kernelproof.estimators import diagnostics, verified
+from kernelproof.estimators.arguments import as_input_errors, check_parameters
+from kernelproof.formula.functions import Floats
+from kernelproof.numeric.floats import ROUNDING_SLACK
+from kernelproof.tiles.gram import Gram, Indexes, TableGram, formula_gram
+from kernelproof.tiles.points import Rows, as_rows, dense
+from kernelproof.tiles.workers import Workers, start_workers
+from kernelproof.verdicts.verdict import Verdict
+
+
+class KernelEstimator(BaseEstimator):  # type: ignore[misc]
+    _KERNEL_NAMES: tuple[str, ...] = verified.NAMES
+
+    kernel: Kernel | str | Callable[..., Any]
+    degree: int
+    gamma: float | str | None
+    coef0: float
+    kernel_params: Mapping[str, float] | None
+    domain: str | None
+    assume: str | Iterable[str]
+    allow_unverified: bool
+    timeout: float
+    n_jobs: int | None
+
+    verdict_: Verdict | None  # None for a precomputed table
+    verified_: bool
+    support_: Indexes
+    support_vectors_: Rows
+
+    def set_params(self, **params: Any) -> Self:
+        """Also takes `kernel__g=...`, for a parameter g of a formula, a function or a `Kernel`."""
+        prefix = "kernel__"
+        nested = {
+            key[len(prefix) :]: params.pop(key) for key in [*params] if key.startswith(prefix)
+        }
+        super().set_params(**params)
+        if nested and isinstance(self.kernel, Kernel):
+            self.kernel = self.kernel.with_parameters(**nested)
+        elif nested:
+            self.kernel_params = {**(self.kernel_params or {}), **nested}
+        return self
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params: dict[str, Any] = super().get_params(deep)
+        own = self.kernel.parameters if isinstance(self.kernel, Kernel) else self.kernel_params
+        if deep and isinstance(own, Mapping):
+            params |= {f"kernel__{name}": value for name, value in own.items()}
+        return params
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "support_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        return tags
+
+    def _begin(self, X: ArrayLike, y: ArrayLike, **checks: bool) -> tuple[Any, NDArray[Any]]:
+        """Check the parameters and the data of a fit."""
+        if hasattr(self, "support_"):
+            del self.support_  # so that a failed fit does not leave half of an older one usable
+        check_parameters(self.get_params(deep=False))
+        with as_input_errors():
+            X, y = validate_data(
+                self, X, y, accept_sparse="csr", dtype=[float, np.float32], **checks
+            )
+        return X, np.asarray(y)
+
+    def _verify(self, X: Any, weights: Floats) -> Rows:
+        """Set `verdict_` and `verified_`, and return the validated X as rows."""
+        kernel, rows = self.kernel, self._as_rows(X)
+        is_formula = isinstance(kernel, str) and kernel not in self._KERNEL_NAMES
+        values = self.kernel_params or {}
+        if values and callable(kernel) and not isinstance(kernel, Kernel):
+            kernel, values = partial(kernel, **values), {}
+        if not is_formula and (values or self.assume):
+            raise InputError(
+                f"the kernel {kernel} is not a formula with parameters to give values to"
+            )
+        if kernel == "precomputed":
+            self.verdict_ = None
+            # The rounding that is forgiven depends on the precision that the table came in.
+            table = X if isinstance(X, np.ndarray) else rows
+            self.verified_ = verified.require_psd_table(table, self.allow_unverified)
+            return rows if np.array_equal(rows, rows.T) else (rows + rows.T) / 2
+        if isinstance(kernel, str) and not is_formula:
+            gamma = 1.0 if kernel == "linear" else self._gamma_for(rows, weights)
+            kernel = verified.named_kernel(kernel, gamma, self.degree, self.coef0)
+        self.verdict_ = verified.verdict_for(
+            kernel, rows, self.domain, self.assume, values, self.timeout
+        )
+        self.verified_ = verified.require_verified(self.verdict_, rows, self.allow_unverified)
+        return rows
+
+    def _gamma_for(self, rows: Rows, weights: Floats) -> float:
+        if self.gamma == "scale":
+            return verified.scale_gamma(rows, weights)
+        return float(1 / rows.shape[1] if self.gamma in (None, "auto") else self.gamma)
+
+    def _training_gram(self, rows: Rows, kept: Indexes, workers: Workers) -> Gram:
+        """Warns if the kernel does not suit the rows that are `kept`."""
+        if self.verdict_ is None:
+            gram: Gram = TableGram(rows, workers, symmetric=True)
+        else:
+            slack = np.inf if self.verified_ else ROUNDING_SLACK
+            gram = formula_gram(self.verdict_.claim.formula, rows, rows, slack, workers)
+            diagnostics.check_spreads(rows)
+        diagnostics.check_contrast(gram, kept)
+        return gram
+
+    def _keep_support(self, rows: Rows, support: Indexes) -> None:
+        self.support_vectors_ = np.empty((0, 0)) if self.verdict_ is None else rows[support]
+        self.support_ = support
+
+    def _weighted_sums(self, rows: Rows, weights: Floats) -> Floats:
+        """For each column of weights on the support vectors, the sum of kernels at each row."""
+        with start_workers(self.n_jobs) as workers:
+            gram = self._support_gram(rows, workers)
+            return gram.product(np.arange(len(weights)), weights, np.arange(rows.shape[0]))
+
+    def _new_rows(self, X: Any) -> Rows:
+        check_is_fitted(self)
+        shape: tuple[int, ...] = getattr(X, "shape", ())
+        if self.verdict_ is None and len(shape) == 2 and shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input: a precomputed table must be "
+                f"{shape[0]} × {self.n_features_in_}, with a column for each training row"
+            )
+        with as_input_errors():
+            X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
+        return self._as_rows(X)
+
+    def _as_rows(self, X: Any) -> Rows:
+        return dense(X) if self.kernel == "precomputed" else as_rows(X)
+
+    def _support_gram(self, rows: Rows, workers: Workers) -> Gram:
+        """The kernel between the support vectors and new rows, which a proof must cover."""
+        if self.verdict_ is None:
+            return TableGram(rows[:, self.support_].T, workers, symmetric=False)
+        covered = self.verified_ and verified.require_verified(
+            self.verdict_, rows, self.allow_unverified
+        )
+        slack = np.inf if covered else ROUNDING_SLACK
+        return formula_gram(
+            self.verdict_.claim.formula, self.support_vectors_, rows, slack, workers
+        )

@@ -1,0 +1,190 @@
+"""The support vector classifier."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+
+from kernelproof.algebra.kernel import Kernel
+from kernelproof.errors import InputError
+from kernelproof.estimators.arguments import as_input_errors, row_weights
+from kernelproof.estimators.support import SupportVectorEstimator
+from kernelproof.formula.functions import Floats
+from kernelproof.solver import pairs
+from kernelproof.solver.margin import fit_margin, not_separable
+from kernelproof.solver.problem import Expansion, Settings
+from kernelproof.solver.progress import part_watchers
+from kernelproof.tiles.gram import Gram, Indexes
+from kernelproof.tiles.points import Rows
+from kernelproof.tiles.workers import start_workers
+
+
+class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
+    """A support vector classifier that takes only verified kernels.
+
+    Parameters and fitted attributes are those of scikit-learn's `SVC`, where `random_state` has
+    no effect and `probability` stays False, and these:
+
+    - `kernel`: also a `Kernel`, a formula, a catalog name or a Python function that can be traced.
+      `kernel_params` gives their parameters values.
+    - `C`: may be `inf`, for a hard margin.
+    - `domain`, `assume`, `timeout`: as for `verify`. With no domain, a formula is proved on the
+      widest usual one that holds the data.
+    - `allow_unverified`: warn, rather than raise, when no proof covers the kernel and the rows.
+    - `n_jobs`: threads. By default, as many as BLAS may use.
+    - `verdict_`, `verified_`: the evidence, and whether it covers the training rows.
+    - `dual_objective_`, `duality_gap_`, `converged_`: over all pairs of classes.
+
+    >>> model = SVC(kernel="exp(-norm(x-z)^2/2)", C=10).fit([[0, 0], [2, 0]], ["no", "yes"])
+    >>> model.predict([[1.5, 0]]).tolist(), model.dual_coef_.round(4).tolist()
+    (['yes'], [[-1.1565, 1.1565]])
+    """
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        kernel: Kernel | str | Callable[..., Any] = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        shrinking: bool = True,
+        probability: bool = False,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        class_weight: Mapping[Any, float] | str | None = None,
+        verbose: bool = False,
+        max_iter: int = -1,
+        decision_function_shape: str = "ovr",
+        break_ties: bool = False,
+        random_state: Any = None,
+        kernel_params: Mapping[str, float] | None = None,
+        domain: str | None = None,
+        assume: str | Iterable[str] = (),
+        allow_unverified: bool = False,
+        timeout: float = 10,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.shrinking = shrinking
+        self.probability = probability
+        self.tol = tol
+        self.cache_size = cache_size
+        self.class_weight = class_weight
+        self.verbose = verbose
+        self.max_iter = max_iter
+        self.decision_function_shape = decision_function_shape
+        self.break_ties = break_ties
+        self.random_state = random_state
+        self.kernel_params = kernel_params
+        self.domain = domain
+        self.assume = assume
+        self.allow_unverified = allow_unverified
+        self.timeout = timeout
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """A sample weight of 0 drops a row, and one of 2 repeats it."""
+        X, labels = self._begin(X, y)
+        with as_input_errors():
+            check_classification_targets(labels)
+        weights = row_weights(sample_weight, len(labels))
+        codes, weights_by_class = self._find_classes(labels, weights)
+        rows = self._verify(X, weights)
+        kept = np.flatnonzero(weights_by_class)
+        penalties = np.zeros(rows.shape[0])
+        penalties[kept] = self.C * weights_by_class[kept]
+        count = len(self.classes_)
+        members = [kept[codes[kept] == code] for code in range(count)]
+        couples = pairs.class_pairs(count)
+        settings = dict(zip(couples, map(self._settings, part_watchers(len(couples))), strict=True))
+        with start_workers(self.n_jobs) as workers:
+            gram = self._training_gram(rows, kept, workers)
+            margins = workers.map(
+                lambda pair: self._fit_pair(pair, gram, rows, members, penalties, settings[pair]),
+                couples,
+            )
+        support, coefficients = pairs.gather(margins, codes, count)
+        self.dual_coef_ = self._orientation * coefficients
+        self.intercept_ = self._orientation * np.array([margin.bias for margin in margins]) + 0.0
+        self.n_support_ = np.bincount(codes[support], minlength=count)
+        self.n_iter_ = np.array([margin.steps for margin in margins])
+        self._finish(margins, rows, support)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """With two classes, one score a row: 0 or more predicts the second class."""
+        scores = self._pair_scores(X)
+        if len(self.classes_) == 2:
+            return np.asarray(0.0 - scores[0])
+        if self.decision_function_shape == "ovo":
+            return scores.T
+        return pairs.class_scores(scores, len(self.classes_))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        scores = self._pair_scores(X)
+        rank = pairs.class_scores if self.break_ties else pairs.votes
+        return np.asarray(self.classes_[rank(scores, len(self.classes_)).argmax(axis=1)])
+
+    def _support_weights(self) -> Floats:
+        return pairs.pair_weights(self.dual_coef_, self.n_support_)
+
+    def _find_classes(self, labels: NDArray[Any], weights: Floats) -> tuple[Indexes, Floats]:
+        """Set the classes and their weights. Returns each row's class, and its whole weight."""
+        self.classes_ = np.unique(labels[weights > 0])
+        count = len(self.classes_)
+        if count < 2:
+            raise InputError(
+                f"the data has only one class, {self.classes_[0]}; it takes two to fit"
+            )
+        codes = np.searchsorted(self.classes_, labels).clip(max=count - 1)
+        if isinstance(self.class_weight, str):
+            self.class_weight_ = weights.sum() / (count * np.bincount(codes, weights))
+        else:
+            given, present = self.class_weight or {}, self.classes_.tolist()
+            if (unknown := given.keys() - present) and present - given.keys():
+                raise InputError(f"class_weight names {unknown.pop()!r}, which is not a class")
+            self.class_weight_ = np.array([float(given.get(label, 1)) for label in present])
+        if not self.class_weight_.all():
+            raise InputError("a class has the weight 0; leave its rows out instead")
+        return codes, weights * self.class_weight_[codes]
+
+    def _fit_pair(
+        self,
+        pair: tuple[int, int],
+        gram: Gram,
+        rows: Rows,
+        members: list[Indexes],
+        penalties: Floats,
+        settings: Settings,
+    ) -> Expansion:
+        first, second = (members[code] for code in pair)
+        points = np.concatenate([first, second])
+        signs = np.repeat([1.0, -1.0], [len(first), len(second)])
+        margin = fit_margin(gram, points, signs, penalties[points], settings)
+        labels = [self.classes_[code] for code in pair]
+        if margin.status == "unbounded":
+            raise not_separable(margin, labels, rows if self._is_linear() else None)
+        self._log(f"{labels[0]} against {labels[1]}", margin)
+        return margin
+
+    @property
+    def _orientation(self) -> float:
+        """scikit-learn turns the sign round when there is only one pair."""
+        return -1.0 if len(self.classes_) == 2 else 1.0
+
+    def _pair_scores(self, X: ArrayLike) -> Floats:
+        rows = self._new_rows(X)
+        with start_workers(self.n_jobs) as workers:
+            gram = self._support_gram(rows, workers)
+            scores = pairs.pair_scores(
+                gram, rows.shape[0], self.dual_coef_, self.n_support_, self.intercept_
+            )
+        return self._orientation * scores

@@ -1,0 +1,218 @@
+"""From an estimator's `kernel` argument and its data to a verdict about that kernel."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from kernelproof.algebra.basic import RBF, Linear, Polynomial
+from kernelproof.algebra.kernel import Kernel
+from kernelproof.errors import (
+    FormulaError,
+    InputError,
+    KernelproofWarning,
+    NotAKernelError,
+    UnprovedKernelError,
+)
+from kernelproof.falsify.rounded import RoundedSource
+from kernelproof.falsify.source import FormulaSource
+from kernelproof.formula.claim import Claim
+from kernelproof.formula.domain import Domain, parse_domain
+from kernelproof.formula.functions import Floats
+from kernelproof.formula.printing import short_text
+from kernelproof.formula.shapes import require_scalar
+from kernelproof.kernels.catalog import named_claim
+from kernelproof.kernels.engine import Subject, read_with_warnings
+from kernelproof.kernels.from_formula import bind
+from kernelproof.kernels.functions import traced_claim, verify_function
+from kernelproof.kernels.standard import Chi2, Cosine, Laplacian
+from kernelproof.tables.decide import verify_table
+from kernelproof.tiles.points import Rows, dense_chunks, rows_outside
+from kernelproof.tiles.rows import RowError
+from kernelproof.trace.refusal import Untraceable
+from kernelproof.verdicts.attempts import prove_claim
+from kernelproof.verdicts.decision import verify_claim
+from kernelproof.verdicts.verdict import Verdict
+
+NAMES = ("rbf", "poly", "linear", "sigmoid", "precomputed")
+PAIRWISE_NAMES = ("polynomial", "laplacian", "cosine", "chi2")  # which KernelRidge takes too
+# Widest first, so that the model accepts as many new rows as it can.
+_DOMAINS = ("R", "nonzero", "[0,inf)", "(0,inf)", "[0,1]", "{0,1}", "simplex", "ball", "sphere")
+
+
+def named_kernel(name: str, gamma: float, degree: int, coef0: float) -> Kernel | str:
+    """scikit-learn's kernels. Those that need not be valid become formulas, to be verified."""
+    if name == "rbf":
+        return RBF(gamma=gamma)
+    if name == "linear":
+        return Linear()
+    if name in ("laplacian", "chi2"):
+        return Laplacian(gamma) if name == "laplacian" else Chi2(gamma)
+    if name == "cosine":
+        return Cosine()
+    if name != "sigmoid" and coef0 >= 0:
+        return Polynomial(degree, coef0, gamma)
+    inner = f"({float(gamma)!r}*dot(x,z) + ({float(coef0)!r}))"
+    return f"tanh{inner}" if name == "sigmoid" else f"{inner}^{degree}"
+
+
+def scale_gamma(rows: Rows, weights: Floats) -> float:
+    """1 / (columns * variance), counting a row as often as its weight says."""
+    shares = weights / (weights.sum() * rows.shape[1])
+    with np.errstate(all="ignore"):
+        mean = float(shares @ (rows @ np.ones(rows.shape[1])))
+        if issparse(rows):
+            variance = shares @ (rows.power(2) @ np.ones(rows.shape[1])) - mean * mean
+        else:
+            gaps = (chunk - mean for chunk in dense_chunks(rows))
+            variance = shares @ np.concatenate([np.einsum("ij,ij->i", g, g) for g in gaps])
+        varies = variance > 1e-12 * mean * mean or rows.min() < rows.max()
+        gamma = 1 / (rows.shape[1] * variance) if varies else 1.0
+    if not 0 < gamma < np.inf:
+        raise InputError(
+            "the variance of the data is beyond the range of floats; scale the columns"
+        )
+    return float(f"{gamma:.12g}")  # so that standardised data gives 0.1, not 0.10000000000000002
+
+
+def verdict_for(
+    kernel: Subject,
+    rows: Rows,
+    domain: str | None,
+    assume: str | Iterable[str],
+    values: Mapping[str, float],
+    timeout: float,
+) -> Verdict:
+    """A formula with no domain is tried on each usual domain that holds the rows."""
+    width = rows.shape[1]
+    if isinstance(kernel, Kernel):
+        verdict = Verdict.of_proof((kernel if domain is None else kernel.on(domain)).proof)
+        _require_width(verdict.claim.domain, width, verdict.claim)
+        return verdict
+    if callable(kernel):
+        return _verdict_for_function(kernel, rows, domain, timeout)
+    if domain is not None:
+        _require_width(parse_domain(domain), width)
+        claim = _bound(read_with_warnings(kernel, domain, assume, values), values)
+        _require_width(claim.domain, width, claim)
+        return verify_claim(claim, timeout)
+    claim = _bound(_read_for_width(kernel, width, assume, values), values)
+    return _on_usual_domains(claim, rows, timeout, FormulaSource)
+
+
+def _verdict_for_function(
+    function: Callable[..., Any], rows: Rows, domain: str | None, timeout: float
+) -> Verdict:
+    given = parse_domain("R^n" if domain is None else domain)
+    _require_width(given, rows.shape[1])
+    try:
+        claim, origin = traced_claim(function, given.with_dimension(rows.shape[1]))
+    except Untraceable:
+        verdict = verify_function(function, str(given.with_dimension(rows.shape[1])), timeout, 0)
+        error = NotAKernelError if verdict.witness else UnprovedKernelError
+        advice = 'Write it with NumPy operations alone, or give its table as kernel="precomputed".'
+        raise error(f"{verdict}\n\n  {advice}", verdict) from None
+    if domain is None:
+        return replace(_on_usual_domains(claim, rows, timeout, RoundedSource), origin=origin)
+    return replace(verify_claim(claim, timeout, source=RoundedSource), origin=origin)
+
+
+def _on_usual_domains(
+    claim: Claim, rows: Rows, timeout: float, source: type[FormulaSource]
+) -> Verdict:
+    usual = (parse_domain(f"{name}^{rows.shape[1]}") for name in _DOMAINS)
+    claims = []
+    for domain in usual:
+        if len(rows_outside(domain, rows)):
+            continue
+        claims.append(replace(claim, domain=domain))
+        if proof := prove_claim(claims[-1], timeout / 2):
+            return Verdict.of_proof(proof)
+    return _failure(claims, timeout, source)
+
+
+def _bound(claim: Claim, values: Mapping[str, float]) -> Claim:
+    """`bind`, with advice that fits an estimator: its own `gamma` is not a formula's."""
+    for name in claim.parameters:
+        if name not in values and claim.assumptions.interval(name).only_value is None:
+            raise InputError(
+                f'the parameter {name} needs a value: --assume "{name} = 1" on the command line, '
+                f'or kernel_params={{"{name}": 1}} in Python'
+            )
+    return bind(claim, values)
+
+
+def _failure(claims: list[Claim], timeout: float, source: type[FormulaSource]) -> Verdict:
+    """A witness on the narrowest box rules out every wider one too."""
+    boxes = [claim for claim in claims if claim.domain.shape == "box"]
+    verdict = verify_claim(boxes[-1], timeout, source=source)
+    if verdict.status == "undefined" and claims[-1] is not boxes[-1]:
+        return verify_claim(claims[-1], timeout, source=source)
+    return verdict
+
+
+def _read_for_width(
+    formula: str, width: int, assume: str | Iterable[str], values: Mapping[str, float]
+) -> Claim:
+    try:
+        return read_with_warnings(formula, f"R^{width}", assume, values)
+    except FormulaError as error:
+        named_claim(formula, None, assume)  # a fault of the formula alone is reported as it is
+        raise InputError(f"the data has {width} column(s), and {error.cause}") from None
+
+
+def _require_width(domain: Domain, width: int, claim: Claim | None = None) -> None:
+    if domain.dimension not in (None, width):
+        raise InputError(
+            f"the data has {width} column(s), but the kernel's domain {domain} has "
+            f"{domain.dimension}; {domain.with_dimension(width)} would fit"
+        )
+    if claim is not None:
+        if width < claim.least_dimension:
+            raise InputError(
+                f"the data has {width} column(s), but the kernel needs {claim.least_dimension}"
+            )
+        require_scalar(claim.formula, width)
+
+
+def require_verified(verdict: Verdict, rows: Rows, allow_unverified: bool) -> bool:
+    """Whether a proof covers these rows. If not, raise, or warn if that is allowed."""
+    if not allow_unverified:
+        verdict.require_proved()
+    formula = short_text(verdict.claim.formula)
+    if verdict.status != "proved":
+        _warn_unverified(f"the verdict on {formula} is {verdict.status!r}")
+        return False
+    outside = rows_outside(verdict.claim.domain, rows)
+    if not len(outside):
+        return True
+    where = f"outside {verdict.domain}, where {formula} is proved to be a kernel"
+    if not allow_unverified:
+        others = f" (and so are {len(outside) - 1:,} more)" if len(outside) > 1 else ""
+        raise RowError(f"{{}} is {where}{others}", outside[:1])
+    _warn_unverified(f"{len(outside):,} row(s) are {where}")
+    return False
+
+
+def require_psd_table(table: Floats, allow_unverified: bool) -> bool:
+    """Like `require_verified`, for a precomputed Gram matrix."""
+    if table.shape[0] != table.shape[1]:
+        raise InputError(
+            f"a precomputed table must be square, not {table.shape[0]} × {table.shape[1]}"
+        )
+    verdict = verify_table(table)
+    if verdict.status in ("psd", "psd_within_rounding"):
+        return True
+    if not allow_unverified:
+        error = NotAKernelError if verdict.status == "not_psd" else UnprovedKernelError
+        raise error(str(verdict), verdict)
+    _warn_unverified(f"the verdict on the precomputed table is {verdict.status!r}")
+    return False
+
+
+def _warn_unverified(cause: str) -> None:
+    message = f"going ahead unverified: {cause}, so the model may not be a maximum-margin one"
+    warnings.warn(message, KernelproofWarning, stacklevel=4)

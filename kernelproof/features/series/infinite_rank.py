@@ -1,0 +1,100 @@
+"""Does a power series really have infinitely many independent features?"""
+
+from contextlib import suppress
+from itertools import islice
+
+from kernelproof.features.constants import constant_value
+from kernelproof.features.samples import general_values, sample_points
+from kernelproof.features.separation import is_binary
+from kernelproof.features.series.taylor import INNER_PRODUCT, Part
+from kernelproof.formula import reals
+from kernelproof.formula.exact import evaluate_exact
+from kernelproof.logic.symbolic import poly as forms_of
+from kernelproof.logic.symbolic.poly import ONE, Poly
+
+_TRANSCENDENTAL = {
+    "log",
+    "erf",
+    "sin",
+    "cos",
+    "tan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "asin",
+    "acos",
+    "atan",
+}
+_CONTINUOUS = {"input", "sum", "sin", "cos", "symbol", "number", "e"}
+
+
+def has_infinite_rank(part: Part) -> bool:
+    """True only if F is no polynomial, s takes infinitely many values and g is never 0."""
+    return (
+        _is_no_polynomial(part) and 0 not in part.forms.signs(part.factor) and _inner_varies(part)
+    )
+
+
+def _is_no_polynomial(part: Part) -> bool:
+    """F is a polynomial plus polynomials times exponentials, or times one other function.
+
+    Exponentials with different rates are independent over the polynomials, and a
+    transcendental function, a root or a pole of a linear function is no polynomial.
+    """
+    line = part.line
+    if any(atom == part.t and (e.whole or 0) < 1 for atom, e in part.varying):
+        return False
+    special = [
+        (rest, scale)
+        for monomial, scale in line.terms(part.profile).items()
+        if (rest := tuple(factor for factor in monomial if factor[0] != part.t))
+    ]
+    if not special or not all(_is_nonzero(part, scale) for _, scale in special):
+        return False
+    factors = {factor for rest, _ in special for factor in rest}
+    if all(atom == forms_of.E and part.linear(exponent) for atom, exponent in factors):
+        rates = [line.derivative(exponent) for _, exponent in factors]
+        gaps = (a - b for i, a in enumerate(rates) for b in rates[:i])
+        return all(_is_nonzero(part, value) for value in (*rates, *gaps))
+    if len(special) != 1 or len(factors) != 1:
+        return False
+    ((atom, exponent),) = factors
+    linear = part.linear(atom.args[0] if atom.args else exponent)
+    if not linear or not _is_nonzero(part, linear[1]) or atom.args and exponent.has(part.t):
+        return False
+    if atom.kind == "group":
+        is_negative = 1 not in part.forms.signs(part.forms.write(exponent))
+        is_singular = is_negative or exponent.value is not None and exponent.whole is None
+        return is_singular and _is_nonzero(part, exponent) and _is_nonzero(part, linear[0])
+    return atom.kind == "number" or atom.kind in _TRANSCENDENTAL and exponent == ONE
+
+
+def _is_nonzero(part: Part, constant: Poly) -> bool:
+    """At general values of the parameters."""
+    with suppress(reals.Undecided, reals.Undefined), reals.precision(256):
+        value = constant_value(part.forms.write(constant), general_values(part.forms.claim))
+        return bool(reals.sign(value))
+    return False
+
+
+def _inner_varies(part: Part) -> bool:
+    """On a connected set, a continuous function has one value or infinitely many."""
+    claim = part.forms.claim
+    domain, coordinates = claim.domain, claim.domain.coordinates
+    if part.inner == INNER_PRODUCT:
+        is_few = domain.shape in ("sphere", "simplex") and claim.least_dimension == 1
+        return not (is_few or is_binary(domain) or coordinates.low == coordinates.high)
+    form = part.forms.of(part.inner)
+    is_continuous = all(atom.kind in _CONTINUOUS for atom in form.walk()) and all(
+        (e.whole or 0) > 0
+        for part in (form, *(arg for atom in form.walk() for arg in atom.args))
+        for a, e in part.factors()
+        if a.inputs
+    )
+    if domain.integer or domain.shape not in ("box", "ball") or not is_continuous:
+        return False
+    with suppress(reals.Undecided, reals.Undefined), reals.precision(256):
+        params, (x, *others) = general_values(claim), islice(sample_points(claim), 3)
+        values = [evaluate_exact(part.inner, x, z, params) for z in others]
+        return bool(reals.compare(*values))
+    return False

@@ -1,0 +1,135 @@
+"""Verdicts on Python functions: about the traced formula if there is one."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from kernelproof.blackbox.outputs import search_domain
+from kernelproof.bridges.gaussian_process import (
+    fixed_dimension,
+    is_process_kernel,
+    trace_process_kernel,
+)
+from kernelproof.errors import InputError
+from kernelproof.falsify.rounded import RoundedSource
+from kernelproof.formula import tree
+from kernelproof.formula.claim import Claim
+from kernelproof.formula.domain import Domain, parse_domain
+from kernelproof.formula.printing import short_text
+from kernelproof.formula.reading import default_domain
+from kernelproof.trace.calling import Caller, name_of, probe
+from kernelproof.trace.refusal import NeedsDimension, Untraceable
+from kernelproof.trace.tracing import trace_kernel
+from kernelproof.verdicts.black_boxes import black_box_verdict
+from kernelproof.verdicts.decision import require_limits, verify_claim
+from kernelproof.verdicts.verdict import Origin, Verdict
+
+_SEPARATE_DIMENSIONS = 3  # that are traced one by one, for a function that needs to know which
+_LEAST_SECONDS = 0.05
+_FULL_DIGITS = 10**14  # a float with a numerator this long was computed, not typed
+
+
+def verify_function(
+    function: Callable[..., Any], domain: str | None, timeout: float, seed: int
+) -> Verdict:
+    require_limits(timeout, seed)
+    if isinstance(function, type):
+        raise InputError(f"{function.__name__} is a class; give an instance, {function.__name__}()")
+    start = time.monotonic()
+    verdict = _Inquiry(function, domain, start + timeout, int(seed)).verdict()
+    return replace(verdict, seconds=time.monotonic() - start)
+
+
+def traced_claim(function: Callable[..., Any], domain: Domain) -> tuple[Claim, Origin]:
+    """Raises `Untraceable` for a function that has no formula on this domain."""
+    if is_process_kernel(function):
+        trace = trace_process_kernel(function, domain)
+    else:
+        trace = trace_kernel(probe(function, domain)[0], domain)
+    name = name_of(function)
+    note = (
+        f"The verdict is about this formula, which was traced from {name} "
+        "and agrees with it on samples."
+    )
+    return Claim(trace.formula, domain), Origin(name, True, (note, *trace.notes))
+
+
+class _Inquiry:
+    def __init__(
+        self, function: Callable[..., Any], domain: str | None, deadline: float, seed: int
+    ) -> None:
+        self.function, self.deadline, self.seed = function, deadline, seed
+        self.is_open = domain is None
+        self.domain = Domain() if domain is None else parse_domain(domain)
+        if is_process_kernel(function):
+            size = fixed_dimension(function)
+            if size and self.domain.dimension not in (None, size):
+                raise InputError(f"{function} has {size} length scales, and the domain is {domain}")
+            self._narrow(size)
+        self.caller, self.dimension = probe(function, self.domain)
+        if self.domain.dimension is None and self._takes_one_dimension(self.caller):
+            self._narrow(self.dimension)
+
+    def _takes_one_dimension(self, caller: Caller) -> bool:
+        others = self.dimension + 1, 2 * self.dimension
+        return self.dimension == 1 or all(caller.fault_in(self.domain, size) for size in others)
+
+    def _narrow(self, dimension: int | None) -> None:
+        if dimension is None or self.domain.dimension is not None:
+            return
+        narrow = self.domain.with_dimension(dimension)
+        if not self.is_open:
+            raise InputError(
+                f"{name_of(self.function)} gives a number only for points with {dimension} "
+                f"coordinate(s), so it does not apply on {self.domain}; {narrow} would fit"
+            )
+        self.domain = narrow
+
+    def verdict(self) -> Verdict:
+        try:
+            with suppress(NeedsDimension):
+                return self._traced(self.domain)
+            return self._by_dimension()
+        except Untraceable as obstacle:
+            return self._searched(f"It could not be traced, as {obstacle}, so it cannot be proved.")
+
+    def _traced(self, domain: Domain, share: float = 1) -> Verdict:
+        claim, origin = traced_claim(self.function, domain)
+        nodes = list(tree.walk(claim.formula))
+        is_indexed = any(isinstance(node, tree.Select) for node in nodes)
+        is_reduced = any(isinstance(node, tree.Reduce) or node == tree.N for node in nodes)
+        if self.is_open and domain.dimension is None and is_indexed and not is_reduced:
+            claim = replace(claim, domain=default_domain(claim.formula))
+        seconds = max(share * (self.deadline - time.monotonic()), _LEAST_SECONDS)
+        verdict = verify_claim(claim, seconds, self.seed, RoundedSource)
+        long = [n for n in nodes if isinstance(n, tree.Number) and n.value.numerator > _FULL_DIGITS]
+        if verdict.status == "unknown" and long:
+            advice = (
+                f"Python rounded {short_text(long[0])} before the trace saw it; a proof may need "
+                "the exact number, as in 5*r/3 for 5/3*r, or np.sqrt(3) inside the function."
+            )
+            origin = replace(origin, notes=(*origin.notes, advice))
+        return replace(verdict, origin=origin)
+
+    def _by_dimension(self) -> Verdict:
+        """A counterexample in one dimension settles it; proofs in a few do not."""
+        proved = []
+        sizes = range(1, self.dimension + _SEPARATE_DIMENSIONS)
+        taken = [size for size in sizes if self.caller.fault_in(self.domain, size) is None]
+        for domain in map(self.domain.with_dimension, taken[:_SEPARATE_DIMENSIONS]):
+            verdict = self._traced(domain, share=1 / _SEPARATE_DIMENSIONS)
+            if verdict.witness:
+                return verdict
+            if verdict.proof:
+                proved.append(str(domain))
+        note = "It counts or loops over coordinates, so it is traced one dimension at a time."
+        if proved:
+            note += f" It is proved on {', '.join(proved)}."
+        return self._searched(f"{note} For a proof, give a domain with a fixed dimension.")
+
+    def _searched(self, note: str) -> Verdict:
+        outcome = search_domain(self.caller, self.domain, self.dimension, self.seed, self.deadline)
+        origin = Origin(name_of(self.function), False, (note,))
+        return black_box_verdict(self.function, self.domain, outcome, origin)

@@ -1,0 +1,1 @@
+"""Normal forms, signs, identities and derivatives. Trusted."""

@@ -1,0 +1,260 @@
+"""Derivatives, limits and signs of normal forms, as functions of one variable."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from kernelproof.formula.functions import FUNCTIONS
+from kernelproof.formula.interval import POSITIVE, REALS, Interval
+from kernelproof.logic.context import Context, Guard
+from kernelproof.logic.symbolic import poly as forms
+from kernelproof.logic.symbolic.factoring import collect, common_factor
+from kernelproof.logic.symbolic.identity import is_zero
+from kernelproof.logic.symbolic.normal import apply, rebuild
+from kernelproof.logic.symbolic.poly import (
+    HALF,
+    ONE,
+    ZERO,
+    Atom,
+    Factor,
+    Monomial,
+    Poly,
+    of,
+    term,
+    total,
+)
+from kernelproof.logic.symbolic.powers import exponential, logarithm, power
+from kernelproof.logic.symbolic.radial_factors import RadialFactor, radial_factor
+from kernelproof.logic.symbolic.signs import (
+    enclosure,
+    is_integer,
+    is_nonnegative,
+    is_positive,
+    signs,
+)
+from kernelproof.logic.symbolic.univariate import is_nonnegative_polynomial
+
+_ENTIRE = ("sin", "cos", "sinh", "cosh", "tanh", "atan", "erf")  # analytic on the whole line
+_CONTINUOUS = (*_ENTIRE, "symbol", "group", "log", "tan", "asin", "acos", "besselk", "sinc")
+_AT_INFINITY = {"atan": of(forms.PI) * HALF, "erf": ONE, "tanh": ONE}
+_MAX_DEGREE = 60
+_MAX_DERIVATIVES = 8
+
+
+class NotSmooth(Exception):
+    """A derivative or a limit could not be shown to exist."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """The variable `t`, running over `interval`. `at` knows that; `outer` does not."""
+
+    outer: Context
+    t: Atom
+    interval: Interval
+
+    @property
+    def at(self) -> Context:
+        return self.outer.given(Guard(of(self.t), self.interval))
+
+    def on(self, interval: Interval) -> "Line":
+        return Line(self.outer, self.t, interval)
+
+    def interior(self) -> "Line":
+        return self.on(Interval(self.interval.low, self.interval.high, True, True))
+
+    def varies(self, factor: Factor) -> bool:
+        return of(factor[0]).has(self.t) or factor[1].has(self.t)
+
+    def terms(self, f: Poly) -> dict[Monomial, Poly]:
+        """The monomials that vary, each with its constant coefficient."""
+        return collect(f, self.varies)
+
+    def is_continuous(self, f: Poly) -> bool:
+        """Whether it is continuous wherever it is defined."""
+        for atom, exponent in f.factors():
+            varies = of(atom).has(self.t)
+            if exponent.has(self.t) and not is_positive(self.at, of(atom)):
+                return False
+            if varies and atom.kind not in _CONTINUOUS:
+                return False
+            if not all(map(self.is_continuous, [exponent, *(atom.args if varies else ())])):
+                return False
+        return True
+
+    def derivative(self, f: Poly) -> Poly:
+        """Raises `NotSmooth` unless f is shown to be analytic on the whole interval."""
+        self.at.budget.spend(10 * sum(map(len, f.terms)))
+        return total(
+            term([other for other in monomial if other != factor], c) * self._of_factor(factor)
+            for monomial, c in f.ordered
+            for factor in monomial
+            if self.varies(factor)
+        )
+
+    def _of_factor(self, factor: Factor) -> Poly:
+        at, (atom, exponent) = self.at, factor
+        base = of(atom)
+        if exponent.has(self.t):
+            if not is_positive(at, base):
+                raise NotSmooth
+            return term([factor]) * self.derivative(exponent * logarithm(at, base))
+        if not is_positive(at, base):
+            is_polynomial = is_positive(at, exponent)
+            if not is_integer(at, exponent) or not is_polynomial and 0 in signs(at, base):
+                raise NotSmooth
+        if atom.kind == "cos" and is_positive(at, -exponent):  # sec' = sec tan, to stay among these
+            tangent = apply(at, "tan", atom.args) * self.derivative(atom.args[0])
+            return -exponent * term([factor]) * tangent
+        return exponent * term([(atom, exponent - 1)]) * self._of_atom(atom)
+
+    def _of_atom(self, atom: Atom) -> Poly:
+        if atom == self.t:
+            return ONE
+        at, u = self.at, atom.args[0]
+        match atom.kind:
+            case "group":
+                outer = ONE
+            case "log" if is_positive(at, u):
+                outer = power(at, u, -ONE)
+            case "sin" | "cos":
+                outer = apply(at, "cos", [u]) if atom.kind == "sin" else -apply(at, "sin", [u])
+            case "sinh" | "cosh":
+                outer = apply(at, "cosh" if atom.kind == "sinh" else "sinh", [u])
+            case "tan" if 0 not in signs(at, apply(at, "cos", [u])):
+                outer = of(atom) ** 2 + 1
+            case "tanh":
+                outer = apply(at, "cosh", [u]) ** -2
+            case "atan":
+                outer = power(at, u**2 + 1, -ONE)
+            case "asin" | "acos" if enclosure(at, u).within(Interval(-1, 1, True, True)):
+                outer = power(at, ONE - u**2, -HALF) * (1 if atom.kind == "asin" else -1)
+            case "erf":
+                outer = exponential(at, -(u**2)) * term([(forms.PI, -HALF)], 2)
+            case _:
+                raise NotSmooth
+        return outer * self.derivative(u)
+
+    def limit(self, f: Poly, attempts: int = _MAX_DERIVATIVES) -> Poly:
+        """The finite limit as t falls to 0, on an interval that starts there."""
+        if not f.has(self.t):
+            return f
+        self.at.budget.spend(5 * len(f.terms))
+        try:
+            return total(self._limit_of_term(m) * c for m, c in self.terms(f).items())
+        except NotSmooth:
+            order, top = self.as_quotient(f)
+            if not attempts or not order or not is_zero(self.at, self.limit(top, attempts - 1)):
+                raise
+        # L'Hôpital's rule, for top / t^order.
+        ratio = self.derivative(top) * term([(self.t, ONE - order)], 1 / order)
+        return self.limit(ratio, attempts - 1)
+
+    def limit_at_start(self, f: Poly, direction: int) -> Poly:
+        """At 0 for direction 1; at infinity for direction -1, on the interval (0, inf)."""
+        if direction < 0:
+            if self.interval != POSITIVE:
+                raise NotSmooth
+            f = rebuild(self.at, f, {self.t: of(self.t) ** -1})
+        return self.limit(f)
+
+    def as_quotient(self, f: Poly) -> tuple[Fraction, Poly]:
+        """(a, g) with f = g / t^a, for the least a >= 0 that clears negative powers of t."""
+        exponents = [exponent.value for atom, exponent in f.factors() if atom == self.t]
+        order = -min([Fraction(0), *(value for value in exponents if value is not None)])
+        return order, f * term([(self.t, forms.constant(order))])
+
+    def _limit_of_term(self, monomial: Monomial) -> Poly:
+        radial, rest = self.radial_factors(monomial)
+        limits = [known.at_zero for known in radial if known.at_zero and not self.limit(known.u)]
+        if radial and len(limits) == len(radial):
+            return forms.product(limits) * self.limit(rest)
+        factors = dict(monomial)
+        order = factors.pop(self.t, ZERO)
+        logs = factors.pop(Atom("log", args=(of(self.t),)), ZERO)
+        limit = forms.product(self._limit_of_factor(factor) for factor in factors.items())
+        if order.has(self.t) or logs.has(self.t):
+            raise NotSmooth
+        if is_positive(self.at, order):
+            return ZERO
+        if order or logs:
+            raise NotSmooth
+        return limit
+
+    def _limit_of_factor(self, factor: Factor) -> Poly:
+        at, (atom, exponent) = self.outer, factor
+        base = of(atom)
+        if atom.kind in _AT_INFINITY and self._grows(atom.args[0]):
+            base = _AT_INFINITY[atom.kind]
+        elif base.has(self.t):
+            args = [self.limit(arg) for arg in atom.args]
+            if atom.kind not in _CONTINUOUS or not self._accepts(atom.kind, args[-1]):
+                raise NotSmooth
+            base = args[0] if atom.kind == "group" else apply(at, atom.kind, args)
+        limit = self.limit(exponent)
+        if not is_positive(at, base):
+            if exponent.has(self.t):
+                raise NotSmooth
+            is_whole = is_integer(at, limit) and is_nonnegative(at, limit)
+            if not is_whole and not (is_nonnegative(at, base) and is_positive(at, limit)):
+                raise NotSmooth
+        return exponential(at, limit) if atom == forms.E else power(at, base, limit)
+
+    def _grows(self, u: Poly) -> bool:
+        """Whether u is c/t^a for positive c and a, and so grows without bound as t falls to 0."""
+        match list(self.terms(u).items()):
+            case [(((atom, exponent),), c)] if atom == self.t and not exponent.has(self.t):
+                return is_positive(self.outer, c) and is_positive(self.outer, -exponent)
+        return False
+
+    def _accepts(self, name: str, value: Poly) -> bool:
+        if name == "tan":
+            return 0 not in signs(self.outer, apply(self.outer, "cos", [value]))
+        accepts = FUNCTIONS[name].accepts if name in FUNCTIONS else REALS
+        return enclosure(self.outer, value).within(accepts)
+
+    def radial_factors(self, monomial: Monomial) -> tuple[list[RadialFactor], Poly]:
+        """The factors that are known functions of some u^2, and the product of all that is left."""
+        found = [radial_factor(self.at, factor, self.t) for factor in monomial]
+        pairs = zip(found, monomial, strict=True)
+        rest = forms.product(known.rest if known else term([factor]) for known, factor in pairs)
+        return [known for known in found if known], rest
+
+    def is_nonnegative(self, f: Poly, attempts: int = _MAX_DERIVATIVES) -> bool:
+        at = self.at
+        if is_nonnegative(at, f):
+            return True
+        common, rest = common_factor(f)
+        if not is_nonnegative(at, term(common)):
+            rest = f
+        if (coefficients := self.coefficients(rest)) is not None:
+            values = [c.value for c in coefficients if c.value is not None]
+            if len(values) == len(coefficients):
+                return is_nonnegative_polynomial(values, self.interval)
+            if self.interval.low >= 0 and all(is_nonnegative(at, c) for c in coefficients):
+                return True
+        return is_nonnegative(at, rest) or bool(attempts) and self._rises_from_zero(rest, attempts)
+
+    def _rises_from_zero(self, f: Poly, attempts: int) -> bool:
+        """f e^-u starts at 0 or above and never falls, for an exponential e^u that occurs in f."""
+        if self.interval.low != 0 or not self.interval.low_open:
+            return False
+        rates = [dict(monomial).get(forms.E, ZERO) for monomial in self.terms(f)]
+        rate = min(
+            rates, key=lambda u: enclosure(self.at, rebuild(self.outer, u, {self.t: ONE})).low
+        )
+        g = f * term([(forms.E, -rate)])
+        try:
+            starts_above = is_nonnegative(self.outer, self.limit(g))
+            return starts_above and self.is_nonnegative(self.derivative(g), attempts - 1)
+        except NotSmooth:
+            return False
+
+    def coefficients(self, f: Poly) -> list[Poly] | None:
+        """From the constant term up, if f is a polynomial in t."""
+        found: dict[int, Poly] = {}
+        for monomial, coefficient in self.terms(f).items():
+            degree = dict(monomial).get(self.t, ZERO).whole
+            if degree is None or not 0 <= degree <= _MAX_DEGREE or len(monomial) != (degree > 0):
+                return None
+            found[degree] = coefficient
+        return [found.get(degree, ZERO) for degree in range(max(found, default=0) + 1)]

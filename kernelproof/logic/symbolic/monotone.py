@@ -1,0 +1,150 @@
+"""Functions whose derivatives all have one sign, or alternate in sign, on an interval (0, r).
+
+With direction 1, f is absolutely monotone: no derivative is negative. With direction -1, it is
+completely monotone: f >= 0, f' <= 0, f'' >= 0 and so on. Either class is closed under sums and
+products, and holds g(u) if g is absolutely monotone and direction * u' is in the class.
+"""
+
+from itertools import count
+
+from kernelproof.logic.symbolic import poly as forms
+from kernelproof.logic.symbolic.calculus import Line, NotSmooth
+from kernelproof.logic.symbolic.factoring import common_factor, factorise, primitive
+from kernelproof.logic.symbolic.poly import ONE, Factor, Monomial, Poly, of, term, total
+from kernelproof.logic.symbolic.powers import logarithm
+from kernelproof.logic.symbolic.signs import is_integer, is_nonnegative, is_positive, signs
+
+_MAX_STEPS = 300
+_MAX_DERIVATIVES = {1: 24, -1: 10}  # a series may lack late terms; Matérn needs about ν steps
+_MAX_TERMS = 40
+
+
+def is_monotone(line: Line, f: Poly, direction: int, derivatives: int = 0) -> bool:
+    """Whether f, after that many derivatives, is in the class."""
+    try:
+        for _ in range(derivatives):
+            f = line.derivative(f)
+    except NotSmooth:
+        return False
+    return _Test(line, direction).holds(f, ())
+
+
+class _Test:
+    """`assumed` holds the functions that were differentiated on the way here.
+
+    To use one is induction on the order of the derivative: tan' is 1 + tan^2.
+    """
+
+    def __init__(self, line: Line, direction: int) -> None:
+        self.line, self.at, self.direction = line, line.at, direction
+        self.steps = count()
+
+    def holds(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
+        if not f.has(self.line.t):
+            return is_nonnegative(self.at, f)
+        if _scaled_down(f) in assumed:
+            return True
+        if next(self.steps) > _MAX_STEPS or len(f.terms) > _MAX_TERMS or 1 not in signs(self.at, f):
+            return False
+        methods = self._by_terms, self._by_factors, self._by_exponential, self._by_quotient
+        for method in (*methods, self._by_derivative):
+            try:
+                if method(f, assumed):
+                    return True
+            except NotSmooth:
+                continue
+        return False
+
+    def _slope_holds(self, u: Poly, assumed: tuple[Poly, ...]) -> bool:
+        return self.holds(self.line.derivative(u) * self.direction, assumed)
+
+    def _by_terms(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
+        terms = self.line.terms(f)
+        return all(is_nonnegative(self.at, c) for c in terms.values()) and all(
+            self._product_holds(monomial, assumed) for monomial in terms
+        )
+
+    def _product_holds(self, monomial: Monomial, assumed: tuple[Poly, ...]) -> bool:
+        radial, rest = self.line.radial_factors(monomial)
+        if radial and self.direction < 0:
+            are_bernstein = (self._slope_holds(-(known.u**2), assumed) for known in radial)
+            if all(are_bernstein) and self.holds(rest, assumed):
+                return True
+        if all(self._factor_holds(factor, assumed) for factor in monomial):
+            return True
+        if len(monomial) < 2 or not all(is_positive(self.at, of(atom)) for atom, _ in monomial):
+            return False
+        (_, shared), *others = monomial
+        is_one_power = not shared.has(self.line.t) and all(e == shared for _, e in others)
+        if is_one_power and is_nonnegative(self.at, -shared):
+            return self._slope_holds(-forms.product(of(atom) for atom, _ in monomial), assumed)
+        logs = total(exponent * logarithm(self.at, of(atom)) for atom, exponent in monomial)
+        return self._slope_holds(logs, assumed)
+
+    def _factor_holds(self, factor: Factor, assumed: tuple[Poly, ...]) -> bool:
+        at, (atom, exponent) = self.at, factor
+        base = of(atom)
+        if _scaled_down(term([factor])) in assumed:
+            return True
+        if exponent.has(self.line.t):
+            return is_positive(at, base) and self._slope_holds(
+                exponent * logarithm(at, base), assumed
+            )
+        if is_positive(at, base) and is_nonnegative(at, -exponent):
+            return self._slope_holds(-base, assumed)  # (-y)^-a is absolutely monotone in y < 0
+        if is_integer(at, exponent) and is_nonnegative(at, exponent):
+            if atom == self.line.t:
+                return self.direction > 0
+            if atom.kind == "group":
+                return self.holds(base, assumed)
+            return _scaled_down(base) in assumed or self._by_derivative(base, assumed)
+        return False
+
+    def _by_factors(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
+        """Over one denominator, and then factor by factor."""
+        common, rest = common_factor(f)
+        scale, factors = factorise(rest, fully=True)
+        if len(f.terms) < 2 or not common and sum(k for _, k in factors) < 2:
+            return False
+        for base, multiplicity in factors:
+            if not self.holds(base, assumed):
+                if not self.holds(-base, assumed):
+                    return False
+                scale *= (-1) ** multiplicity
+        return self._by_terms(term(common, scale), assumed)
+
+    def _by_exponential(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
+        """Take out an exponential that is subtracted: 3^t - 2^t is 2^t times 1.5^t - 1."""
+        for monomial, c in self.line.terms(f).items() if self.direction > 0 else ():
+            bases = [of(atom) for atom, _ in monomial]
+            is_exponential = all(not b.has(self.line.t) and is_positive(self.at, b) for b in bases)
+            if monomial and is_exponential and not is_nonnegative(self.at, c):
+                rest = f * term([(atom, -exponent) for atom, exponent in monomial])
+                return self._product_holds(monomial, assumed) and self.holds(rest, assumed)
+        return False
+
+    def _by_quotient(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
+        """If g(0) >= 0 and g' is t^(a-1) h, then g/t^a is g(0)/t^a plus an average of h(st)."""
+        order, top = self.line.as_quotient(f)
+        if not order or self.direction > 0:
+            return False
+        h = self.line.derivative(top) * term([(self.line.t, ONE - order)])
+        return is_nonnegative(self.at, self.line.limit(top)) and self.holds(h, assumed)
+
+    def _by_derivative(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
+        bases = [atom for monomial in self.line.terms(f) for atom, _ in monomial]
+        is_one_power = bases == [self.line.t] and () not in self.line.terms(f)
+        if is_one_power or len(assumed) > _MAX_DERIVATIVES[self.direction]:
+            return False
+        slope = self.line.derivative(f) * self.direction
+        if self.line.is_nonnegative(f, attempts=0):
+            return self.holds(slope, (*assumed, _scaled_down(f)))
+        # It starts at 0 or above, and rises from there. That it rises may not lean on f itself.
+        start = self.line.limit_at_start(f, self.direction)
+        return is_nonnegative(self.at, start) and self.holds(slope, (*assumed, forms.ZERO))
+
+
+def _scaled_down(f: Poly) -> Poly:
+    """One form for all positive multiples of f."""
+    scale, core = primitive(f)
+    return core if scale > 0 else -core

@@ -1,0 +1,412 @@
+"""The sign calculus: an interval that holds a normal form's value wherever it has one.
+
+Each method below is sound by itself, and the answer is their intersection.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import reduce
+from itertools import combinations
+
+from kernelproof.formula.functions import FUNCTIONS
+from kernelproof.formula.interval import NONNEGATIVE, POSITIVE, REALS, UNIT, Interval, is_infinite
+from kernelproof.formula.shapes import INPUT_LENGTH, Length
+from kernelproof.logic.context import ANY_SIGN, Context, Guard, Signs
+from kernelproof.logic.matrices import Squares, decompose
+from kernelproof.logic.symbolic import poly as forms
+from kernelproof.logic.symbolic.factoring import (
+    collect,
+    common_factor,
+    factorise,
+    is_constant,
+    primitive,
+)
+from kernelproof.logic.symbolic.images import E_RANGE, PI_RANGE, image, power_image
+from kernelproof.logic.symbolic.poly import (
+    ONE,
+    Atom,
+    Factor,
+    Monomial,
+    Poly,
+    TooLarge,
+    of,
+    term,
+    total,
+)
+
+_MAX_REFINED_TERMS = 400
+_MAX_CORNER_ATOMS = 4
+
+
+def signs(at: Context, poly: Poly) -> Signs:
+    """The signs that it may have."""
+    key = "signs", poly
+    if key not in at.cache:
+        possible = _termwise(at, poly).signs
+        if len(possible) > 1:
+            possible = enclosure(at, poly).signs
+        at.cache[key] = possible - {0} if 0 in possible and _is_nonzero(at, poly) else possible
+    found: Signs = at.cache[key]
+    return found
+
+
+def is_positive(at: Context, poly: Poly) -> bool:
+    return signs(at, poly) <= {1}
+
+
+def is_nonnegative(at: Context, poly: Poly) -> bool:
+    return -1 not in signs(at, poly)
+
+
+def is_integer(at: Context, poly: Poly) -> bool:
+    def is_whole(atom: Atom) -> bool:
+        match atom.kind:
+            case "symbol":
+                return at.assumptions.is_integer(atom.label)
+            case "input":
+                return at.domain.integer
+            case "abs" | "min" | "max" | "group" | "sum" | "prod" | "maxnorm":
+                return all(is_integer(at, arg) for arg in atom.args)
+        return atom.kind in ("bit", "number", "length", "floor", "sign", "gcd", "lcm")
+
+    return all(c.denominator == 1 for c in poly.terms.values()) and all(
+        is_whole(atom) and is_integer(at, exponent) and is_nonnegative(at, exponent)
+        for atom, exponent in poly.factors()
+    )
+
+
+def enclosure(at: Context, poly: Poly) -> Interval:
+    if poly.value is not None:
+        return Interval.point(poly.value)
+    key = "enclosure", poly
+    if key not in at.cache:
+        at.budget.spend(10 * len(poly.terms))
+        at.cache[key] = REALS  # guards can lead back here
+        at.cache[key] = result = _termwise(at, poly)
+        try:
+            for better in _refinements(at, poly):
+                # An empty intersection means that no point gets here: any interval is right.
+                if not (result & better).is_empty:
+                    result &= better
+        except TooLarge:
+            pass
+        at.cache[key] = result
+    found: Interval = at.cache[key]
+    return found
+
+
+def _refinements(at: Context, poly: Poly) -> Iterator[Interval]:
+    yield from _by_guards(at, poly)
+    if len(poly.terms) > _MAX_REFINED_TERMS:
+        return
+    offset = poly.constant_term
+    yield from _by_cauchy_schwarz(at, poly)
+    if len(poly.terms) - bool(offset) > 1:
+        if offset:
+            yield enclosure(at, poly - offset) + Interval.point(offset)
+        yield from _by_coefficients(at, poly)
+        yield from _by_summand(at, poly)
+        yield from _by_squares(at, poly)
+        yield from _by_corners(at, poly)
+    if len(poly.terms) > 1:
+        yield from _by_factors(at, poly)
+        yield from _by_trend(at, poly)
+
+
+def _termwise(at: Context, poly: Poly) -> Interval:
+    return reduce(
+        Interval.__add__,
+        (_monomial(at, monomial) * Interval.point(c) for monomial, c in poly.terms.items()),
+        Interval.point(0),
+    )
+
+
+def _monomial(at: Context, monomial: Monomial) -> Interval:
+    key = "monomial", monomial
+    if key not in at.cache:
+        at.budget.spend(len(monomial))
+        factors = [_factor(at, factor) for factor in monomial]
+        at.cache[key] = reduce(Interval.__mul__, factors) if factors else Interval.point(1)
+    found: Interval = at.cache[key]
+    return found
+
+
+def _factor(at: Context, factor: Factor) -> Interval:
+    atom, exponent = factor
+    if exponent.whole == 1:
+        return _atom(at, atom)
+    if atom.kind == "e":
+        return image("exp", [enclosure(at, exponent)])
+    base = enclosure(at, atom.args[0] if atom.kind == "group" else of(atom))
+    if is_integer(at, exponent * Fraction(1, 2)):
+        base = abs(base)
+    result = power_image(base, enclosure(at, exponent))
+    return _without_zero(result) if _is_nonzero(at, of(atom)) else result
+
+
+def _atom(at: Context, atom: Atom) -> Interval:
+    key = "atom", atom
+    if key not in at.cache:
+        result = _atom_by_kind(at, atom)
+        for guard in at.guards:
+            offset, slope = guard.poly.constant_term, guard.poly.terms.get(((atom, ONE),))
+            if slope and len(guard.poly.terms) == 1 + bool(offset):
+                known = (guard.interval + Interval.point(-offset)) * Interval.point(1 / slope)
+                result = result if (result & known).is_empty else result & known
+        at.cache[key] = _without_zero(result) if _is_guarded(at, of(atom)) else result
+    found: Interval = at.cache[key]
+    return found
+
+
+def _atom_by_kind(at: Context, atom: Atom) -> Interval:
+    match atom.kind:
+        case "symbol":
+            return PI_RANGE if atom == forms.PI else at.assumptions.interval(atom.label)
+        case "e":
+            return E_RANGE
+        case "number":
+            return Interval.point(atom.label)
+        case "input" | "bit":
+            return at.domain.coordinates
+        case "length":
+            return Interval(1)
+        case "cosine":
+            return UNIT
+        case "group":
+            return enclosure(at, atom.args[0])
+        case "sum" | "prod" | "maxnorm":
+            return _reduction(at.for_all_coordinates(), atom)
+        case "where":
+            test, then, otherwise = atom.args
+            holds = frozenset(atom.label)
+            first = enclosure(at.given_signs(test, holds), then)
+            return first | enclosure(at.given_signs(test, ANY_SIGN - holds), otherwise)
+        case "abs" if _is_nonzero(at, atom.args[0]):
+            return _without_zero(abs(enclosure(at, atom.args[0])))
+        case name if name in FUNCTIONS:
+            return image(name, [enclosure(at, arg) for arg in atom.args])
+    return REALS
+
+
+def _count(at: Context, length: Length) -> Interval:
+    if isinstance(length, int):
+        return Interval.point(length)
+    return _atom(at, forms.N) if length == INPUT_LENGTH else Interval(1)
+
+
+def _reduction(at: Context, atom: Atom) -> Interval:
+    (entry,) = atom.args
+    each = enclosure(at, entry)
+    if atom.kind == "prod":
+        count = _count(at, atom.label)
+        size = power_image(abs(each), count)
+        return size if each.low >= 0 else size | -size
+    result = abs(each) if atom.kind == "maxnorm" else each * _count(at, atom.label)
+    if atom.kind == "sum":
+        for weighted in _as_weighted_mean(at, entry):
+            result &= weighted
+    if at.domain.shape in ("nonzero", "sphere", "simplex") and _vanishes_only_with_input(entry):
+        result = _without_zero(result) if each.low >= 0 or atom.kind == "maxnorm" else result
+    return result
+
+
+def _as_weighted_mean(at: Context, entry: Poly) -> Iterator[Interval]:
+    """The x_i on a simplex and the x_i^2 on a sphere are weights that sum to 1; less in a ball."""
+    degree = {"simplex": 1, "sphere": 2, "ball": 2}.get(at.domain.shape)
+    for atom, exponent in entry.factors() if len(entry.terms) == 1 else ():
+        if degree and atom.kind == "input" and atom.running and (exponent.value or 0) >= degree:
+            mass = Interval(0, 1, high_open=True) if at.domain.shape == "ball" else Interval(1, 1)
+            yield mass * enclosure(at, entry * of(atom) ** -degree)
+
+
+def _vanishes_only_with_input(entry: Poly) -> bool:
+    match entry.ordered:
+        case [(((atom, _),), _)] if atom.kind == "abs":
+            return _vanishes_only_with_input(atom.args[0])
+        case [(((atom, _),), _)]:
+            return atom.kind == "input" and atom.running
+    return False
+
+
+def _without_zero(interval: Interval) -> Interval:
+    if interval.low == interval.high:
+        return interval
+    if interval.low == 0:
+        return interval & POSITIVE
+    return interval & -POSITIVE if interval.high == 0 else interval
+
+
+def _is_guarded(at: Context, poly: Poly) -> bool:
+    guarded = [guard.poly for guard in at.guards if guard.nonzero]
+    return bool(guarded) and primitive(poly)[1] in [primitive(known)[1] for known in guarded]
+
+
+def _is_nonzero(at: Context, poly: Poly) -> bool:
+    if 0 not in enclosure(at, poly) or _is_guarded(at, poly):
+        return True
+    if atom := poly.atom:
+        if atom.kind == "input":
+            return at.domain.dimension == 1 and at.domain.shape in ("nonzero", "sphere")
+        function = FUNCTIONS.get(atom.kind)
+        keeps_sign = function and function.parity == "odd" and function.trend
+        return bool(keeps_sign or atom.kind == "abs") and _is_nonzero(at, atom.args[0])
+    parts = _as_product(poly)
+    return bool(parts) and all(_is_nonzero(at, base) for base, _ in parts)
+
+
+def _as_product(poly: Poly) -> list[tuple[Poly, Poly]]:
+    """Bases and exponents, or nothing if it does not factor."""
+    try:
+        common, rest = common_factor(poly)
+        content, factors = factorise(rest, fully=True)
+    except TooLarge:
+        return []
+    if not rest or not common and sum(k for _, k in factors) <= 1:
+        return []
+    parts = [(of(atom), exponent) for atom, exponent in common]
+    return [(forms.constant(content), ONE), *parts, *((p, forms.constant(k)) for p, k in factors)]
+
+
+def _by_factors(at: Context, poly: Poly) -> Iterator[Interval]:
+    if parts := _as_product(poly):
+        result = reduce(
+            Interval.__mul__, (power_image(enclosure(at, b), enclosure(at, e)) for b, e in parts)
+        )
+        yield _without_zero(result) if all(_is_nonzero(at, b) for b, _ in parts) else result
+
+
+def _by_trend(at: Context, poly: Poly) -> Iterator[Interval]:
+    """For a rising function f, f(a) - f(b) has the sign of a - b."""
+    match poly.ordered:
+        case [(((f, p),), c), (((g, q),), d)] if c == -d and p == q:
+            if p == ONE and f.kind == g.kind and f.kind in FUNCTIONS:
+                trend = {"rising": 1, "falling": -1, None: 0}[FUNCTIONS[f.kind].trend]
+                gap = (f.args[0] - g.args[0]) * trend if trend else None
+            else:
+                rises = p != ONE and is_positive(at, p)
+                rises = rises and is_nonnegative(at, of(f)) and is_nonnegative(at, of(g))
+                gap = of(f) - of(g) if rises else None
+            if gap is not None:
+                yield Guard.of_signs(poly, signs(at, gap * c)).interval
+
+
+def _by_guards(at: Context, poly: Poly) -> Iterator[Interval]:
+    """poly = ratio * guard + rest, for ratios that cancel a term, or far less or far more."""
+    for guard in at.guards:
+        known = guard.interval
+        if guard.nonzero:
+            known = _without_zero(known & enclosure(at, guard.poly))
+        shared = [m for m, _ in guard.poly.ordered if m and m in poly.terms]
+        if known.is_empty or guard.poly.atom and guard.poly != poly:
+            continue
+        for ratio in dict.fromkeys(poly.terms[m] / guard.poly.terms[m] for m in shared):
+            yield known * Interval.point(ratio) + _termwise(at, poly - guard.poly * ratio)
+            for share in (ratio / 64, ratio * 64):
+                for rest in _by_summand(at, poly - guard.poly * share):
+                    yield known * Interval.point(share) + rest
+
+
+def _by_coefficients(at: Context, poly: Poly) -> Iterator[Interval]:
+    """Group the terms by their constant factors, and by the coordinates that they use."""
+    groups = collect(poly, is_constant)
+    if poly.inputs and len(groups) > 1:
+        parts = (_monomial(at, outer) * enclosure(at, inner) for outer, inner in groups.items())
+        yield reduce(Interval.__add__, parts)
+    clusters: list[tuple[set[Atom], Poly]] = []
+    for monomial, c in poly.ordered:
+        atoms, part = {atom for atom, _ in monomial}, term(monomial, c)
+        for cluster in [cluster for cluster in clusters if cluster[0] & atoms]:
+            clusters.remove(cluster)
+            atoms, part = atoms | cluster[0], part + cluster[1]
+        clusters.append((atoms, part))
+    if 1 < len(clusters) < len(poly.terms):
+        yield reduce(Interval.__add__, (enclosure(at, part) for _, part in clusters))
+
+
+def summand(at: Context, poly: Poly) -> tuple[Poly, Poly]:
+    """(s, rest) with poly = rest + the sum of s over the inputs' coordinates."""
+    length = at.domain.dimension or INPUT_LENGTH
+    inside, rest = [], []
+    for monomial, c in poly.ordered:
+        sums = [f for f in monomial if f[1] == ONE and f[0].kind == "sum" and f[0].label == length]
+        chosen = next(iter(sums), (forms.N, ONE))
+        if chosen in monomial and not poly.running:
+            others = term([factor for factor in monomial if factor != chosen], c)
+            inside.append(others * chosen[0].args[0] if sums else others)
+        else:
+            rest.append(term(monomial, c))
+    return total(inside), total(rest)
+
+
+def _by_summand(at: Context, poly: Poly) -> Iterator[Interval]:
+    entry, rest = summand(at, poly)
+    if entry.running:
+        count = _count(at, at.domain.dimension or INPUT_LENGTH)
+        yield enclosure(at.for_all_coordinates(), entry) * count + _termwise(at, rest)
+
+
+def _by_squares(at: Context, poly: Poly) -> Iterator[Interval]:
+    """Terms that make a PSD quadratic form in monomials add up to at least 0."""
+    for side in (1, -1):
+        roots = {
+            monomial: term([(atom, e * Fraction(1, 2)) for atom, e in monomial])
+            for monomial, c in poly.ordered
+            if c * side > 0 and all(_has_square_root(at, factor) for factor in monomial)
+        }
+        basis = list(roots)
+        if not 2 <= len(basis) <= 24:
+            continue
+        left = {m: c * side for m, c in poly.terms.items() if m not in roots}
+        matrix = [[poly.terms[a] * side * (a == b) for b in basis] for a in basis]
+        for i, j in combinations(range(len(basis)), 2):
+            match (roots[basis[i]] * roots[basis[j]]).ordered:
+                case [(cross, 1)] if cross in left:
+                    matrix[i][j] = matrix[j][i] = left.pop(cross) / 2
+        squares = decompose(matrix)
+        if isinstance(squares, Squares):
+            definite = len(squares.weights) == len(basis)
+            strict = definite and any(0 not in _monomial(at, monomial) for monomial in basis)
+            rest = _termwise(at, Poly(left)) + (POSITIVE if strict else NONNEGATIVE)
+            yield rest * Interval.point(side)
+
+
+def _has_square_root(at: Context, factor: Factor) -> bool:
+    atom, exponent = factor
+    return exponent.whole is not None and exponent.whole % 2 == 0 or _atom(at, atom).low >= 0
+
+
+def _by_corners(at: Context, poly: Poly) -> Iterator[Interval]:
+    """A form that is linear in a bounded atom is extreme at the ends of that atom's range."""
+    atoms = poly.atoms()
+    for atom in atoms if len(atoms) <= _MAX_CORNER_ATOMS else ():
+        bounds = _atom(at, atom)
+        exponents = [exponent for other, exponent in poly.factors() if other == atom]
+        bounded = not (is_infinite(bounds.low) or is_infinite(bounds.high))
+        if bounded and len(exponents) > 1 and all(exponent == ONE for exponent in exponents):
+            parts = collect(poly, ((atom, ONE),).__contains__)
+            slope, offset = parts[((atom, ONE),)], parts.get((), forms.ZERO)
+            low, high = (offset + slope * Fraction(end) for end in (bounds.low, bounds.high))
+            yield enclosure(at, low) | enclosure(at, high)
+            return
+
+
+def _by_cauchy_schwarz(at: Context, poly: Poly) -> Iterator[Interval]:
+    """dot(x, z) is norm(x) * norm(z) * c for some c in [-1, 1]."""
+    for atom in poly.atoms():
+        parts = [f[0] for f in atom.args[0].factors() if f[1] == ONE] if atom.kind == "sum" else []
+        is_dot = len(parts) == 2 and atom.args[0] == of(parts[0]) * of(parts[1])
+        exponents = [e.whole for other, e in poly.factors() if other == atom]
+        if not is_dot or not all(k is not None and k > 0 for k in exponents):
+            continue
+        cosine = Atom("cosine", args=(of(atom),))
+        squares = [Atom("sum", atom.label, (of(part) ** 2,)) for part in parts]
+        lengths = term([(square, forms.HALF) for square in squares])
+        if at.domain.shape == "sphere" and all(part.kind == "input" for part in parts):
+            lengths = ONE
+        replaced = total(
+            term([f for f in monomial if f[0] != atom], c)
+            * (of(cosine) * lengths) ** (dict(monomial).get(atom, forms.ZERO).whole or 0)
+            for monomial, c in poly.ordered
+        )
+        yield enclosure(at, replaced)
+        return

@@ -1,0 +1,147 @@
+"""A fitted `SVC`, `SVR` or `KernelRidge` as JSON data, and back."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from kernelproof.algebra.kernel import Kernel
+from kernelproof.errors import InputError, KernelproofWarning
+from kernelproof.estimators.arguments import check_parameters
+from kernelproof.estimators.classifier import SVC
+from kernelproof.estimators.regressor import SVR
+from kernelproof.estimators.ridge import KernelRidge
+from kernelproof.formula.claim import read_claim
+from kernelproof.formula.shapes import require_scalar
+from kernelproof.models.fields import floats, matrix, naturals, plain
+from kernelproof.tiles.points import rows_outside
+from kernelproof.verdicts.saved import check
+from kernelproof.verdicts.verdict import Verdict
+
+_KINDS = {"SVC": SVC, "SVR": SVR, "KernelRidge": KernelRidge}
+# Each kind has some of these.
+_FITTED = (
+    "shape_fit_",
+    "dual_objective_",
+    "duality_gap_",
+    "converged_",
+    "classes_",
+    "class_weight_",
+    "support_",
+    "n_support_",
+    "support_vectors_",
+    "dual_coef_",
+    "intercept_",
+    "n_iter_",
+)
+
+
+def estimator_to_dict(model: Any) -> dict[str, Any]:
+    kind = next((name for name, known in _KINDS.items() if isinstance(model, known)), None)
+    if kind is None:
+        raise InputError(f"save takes kernelproof's SVC, SVR or KernelRidge, not {type(model)}")
+    if not hasattr(model, "support_"):
+        raise InputError("the model is not fitted yet")
+    parameters = model.get_params(deep=False)
+    for name in ("random_state", "n_jobs"):  # neither bears on the model
+        parameters.pop(name, None)
+    if callable(model.kernel):
+        parameters["kernel"] = parameters["kernel_params"] = None  # the verdict holds both
+    if isinstance(weights := parameters.get("class_weight"), Mapping):
+        parameters["class_weight"] = list(weights.items())  # JSON's keys are only text
+    verdict = None if model.verdict_ is None else model.verdict_.to_dict()
+    return {
+        "kind": kind,
+        "parameters": plain(parameters),
+        "verdict": verdict and {**verdict, "seconds": 0},
+        "verified": model.verified_,
+        "fitted": {name: plain(getattr(model, name)) for name in _FITTED if hasattr(model, name)},
+    }
+
+
+def estimator_from_dict(data: dict[str, Any], width: int) -> Any:
+    if data["kind"] not in _KINDS:
+        raise ValueError(f"this version has no estimator {data['kind']!r}")
+    verdict = None if data["verdict"] is None else _replayed(data["verdict"], width)
+    model = _KINDS[data["kind"]](**_parameters(data["parameters"], verdict))
+    model.verdict_, model.verified_ = verdict, data["verified"] is True
+    _restore(model, data["fitted"], width)
+    if not model.verified_:
+        warnings.warn("the model's kernel is unverified", KernelproofWarning, stacklevel=4)
+    elif verdict is not None:
+        outside = rows_outside(verdict.claim.domain, model.support_vectors_)
+        if verdict.status != "proved" or len(outside):
+            raise ValueError("it is marked as verified, but no proof covers its support vectors")
+    return model
+
+
+def _replayed(data: dict[str, Any], width: int) -> Verdict:
+    if data["verdict"] == "unknown":
+        claim = read_claim(data["formula"], data["domain"])
+        verdict = Verdict("unknown", claim, str(data["reason"]))
+    else:
+        verdict = check(data)
+    claim = verdict.claim
+    fits = claim.domain.dimension in (None, width) and width >= claim.least_dimension
+    if claim.parameters or claim.assumptions.texts or not fits:
+        raise ValueError("its kernel does not apply to its columns as it stands")
+    require_scalar(claim.formula, width)
+    return verdict
+
+
+def _parameters(saved: dict[str, Any], verdict: Verdict | None) -> dict[str, Any]:
+    parameters = dict(saved)
+    if "C" in parameters:
+        parameters["C"] = float(parameters["C"])
+    if not isinstance(parameters["assume"], str):
+        parameters["assume"] = tuple(parameters["assume"] or ())
+    if isinstance(parameters.get("class_weight"), list):
+        parameters["class_weight"] = dict(parameters["class_weight"])
+    if parameters["kernel"] is None and verdict is not None:
+        proof = verdict.proof
+        parameters["kernel"] = Kernel.from_proof(proof) if proof else verdict.formula
+    if (parameters["kernel"] == "precomputed") != (verdict is None):
+        raise ValueError("a verdict belongs with every kernel but a precomputed table")
+    check_parameters(parameters)
+    return parameters
+
+
+def _restore(model: Any, fitted: dict[str, Any], width: int) -> None:
+    size = len(fitted["support_"])
+    rows = size if isinstance(model, KernelRidge) else int(fitted["shape_fit_"][0])
+    is_table = model.verdict_ is None
+    model.n_features_in_, model.converged_ = width, fitted["converged_"] is True
+    model.support_ = naturals(fitted["support_"], size, "support_", width if is_table else rows)
+    shape = (0, 0) if is_table else (size, width)
+    model.support_vectors_ = matrix(fitted["support_vectors_"], shape, "support_vectors_")
+    if isinstance(model, KernelRidge):
+        outputs = np.shape(fitted["dual_coef_"])[1:2]
+        if not size or 0 in outputs:
+            raise ValueError("it has no coefficients")
+        model.dual_coef_ = floats(fitted["dual_coef_"], (size, *outputs), "dual_coef_")
+        return
+    if isinstance(model, SVC):
+        groups = _restore_classes(model, fitted)
+        rivals, pairs = groups - 1, groups * (groups - 1) // 2
+        model.n_iter_ = naturals(fitted["n_iter_"], pairs, "n_iter_")
+    else:
+        groups = rivals = pairs = 1
+        model.n_iter_ = int(fitted["n_iter_"])
+    model.n_support_ = naturals(fitted["n_support_"], groups, "n_support_")
+    if model.n_support_.sum() != size:
+        raise ValueError("n_support_ does not add up to the number of support vectors")
+    model.dual_coef_ = floats(fitted["dual_coef_"], (rivals, size), "dual_coef_")
+    model.intercept_ = floats(fitted["intercept_"], (pairs,), "intercept_")
+    model.dual_objective_ = float(fitted["dual_objective_"])
+    model.duality_gap_ = float(fitted["duality_gap_"])
+    model.shape_fit_, model.fit_status_ = (rows, width), int(not model.converged_)
+
+
+def _restore_classes(model: SVC, fitted: dict[str, Any]) -> int:
+    classes = np.array(fitted["classes_"])
+    if classes.ndim != 1 or len(classes) < 2 or not (classes[:-1] < classes[1:]).all():
+        raise ValueError("it does not list two or more classes in order")
+    model.classes_ = classes
+    model.class_weight_ = floats(fitted["class_weight_"], (len(classes),), "class_weight_")
+    return len(classes)

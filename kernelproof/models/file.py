@@ -1,0 +1,117 @@
+"""A model as one JSON file, which holds its kernel's proof. `docs/formats.md` gives the format."""
+
+import json
+import os
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from kernelproof.errors import EvidenceError, InputError
+from kernelproof.files.atomic import write_atomically
+from kernelproof.files.layout import Layout
+from kernelproof.files.source import read_bytes
+from kernelproof.formula.limits import MAX_DIMENSION
+from kernelproof.models.estimators import estimator_from_dict, estimator_to_dict
+from kernelproof.models.fields import naturals
+from kernelproof.models.preprocessing import step_from_dict, step_to_dict, text_categories
+
+KIND, FORMAT = "kernelproof model", 2
+
+
+def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = None) -> None:
+    """Save a fitted `SVC`, `SVR` or `KernelRidge`, or a pipeline that ends in one.
+
+    Its other steps may be StandardScaler, MinMaxScaler, or a ColumnTransformer of those and
+    OneHotEncoder.
+    """
+    steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
+    steps = [step for step in steps[:-1] if step not in (None, "passthrough")] + steps[-1:]
+    estimator = estimator_to_dict(steps[-1])
+    if not all(hasattr(step, "n_features_in_") for step in steps):
+        raise InputError("a step of the pipeline is not fitted yet")
+    names = getattr(steps[0], "feature_names_in_", None)
+    layout = layout or Layout(steps[0].n_features_in_, None if names is None else tuple(names))
+    document = {
+        "kind": KIND,
+        "format": FORMAT,
+        # The preprocessing holds the categories.
+        "layout": {key: value for key, value in asdict(layout).items() if key != "categories"},
+        "fitted_on_frame": names is not None,
+        "preprocessing": [step_to_dict(step) for step in steps[:-1]],
+        "estimator": estimator,
+    }
+    write_atomically(path, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """The saved estimator, in a pipeline if it has preprocessing. Its proof is replayed."""
+    return load_with_layout(path)[0]
+
+
+def load_with_layout(path: str | os.PathLike[str]) -> tuple[Any, Layout]:
+    document = _document(path)
+    try:
+        layout = _layout(document["layout"])
+        steps = _steps(document, layout)
+    except EvidenceError as error:
+        raise EvidenceError(f"the evidence in {path} does not hold: {error}") from None
+    except KeyError as error:
+        raise InputError(f"the model {path} is damaged: it lacks {error}") from None
+    except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
+        raise InputError(f"the model {path} is damaged: {str(error)[:300]}") from None
+    model = make_pipeline(*steps) if len(steps) > 1 else steps[0]
+    return model, replace(layout, categories=text_categories(steps[0]))
+
+
+def _steps(document: dict[str, Any], layout: Layout) -> list[Any]:
+    steps = []
+    width, names = layout.width, layout.names if document["fitted_on_frame"] else None
+    for data in document["preprocessing"]:
+        steps.append(step := step_from_dict(data, width, names))
+        if hasattr(step, "output_indices_"):
+            width = max(part.stop for part in step.output_indices_.values())
+        names = None  # only the first step sees the frame
+    estimator = estimator_from_dict(document["estimator"], width)
+    if names is not None:
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+    return [*steps, estimator]
+
+
+def _document(path: str | os.PathLike[str]) -> dict[str, Any]:
+    content = read_bytes(path)
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError):
+        if KIND.encode() in content[:100]:
+            raise InputError(f"the model {path} is damaged or cut short") from None
+        document = None
+    if not isinstance(document, dict) or document.get("kind") != KIND:
+        raise InputError(f"{path} is not a kernelproof model; `kernelproof fit -o` writes one")
+    if (version := document.get("format")) not in range(1, FORMAT + 1):
+        raise InputError(
+            f"{path} has model format {str(version)[:20]}; this version reads up to {FORMAT}"
+        )
+    return document
+
+
+def _layout(data: dict[str, Any]) -> Layout:
+    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in data.items()}
+    layout = Layout(**fields)
+    numbers: list[object] = [layout.width, layout.index_base]
+    if layout.positions is not None:
+        numbers += [layout.cells, layout.label_position, *layout.positions]
+        places = [*layout.positions, layout.label_position]
+        naturals(places, layout.width + 1, "positions", layout.cells or 0)
+    texts = [layout.label_name or "", *(layout.names or ())]
+    if (
+        any(type(number) is not int for number in numbers)
+        or any(not isinstance(text, str) for text in texts)
+        or layout.names is not None
+        and len(layout.names) != layout.width
+        or not 0 < layout.width <= MAX_DIMENSION
+        or layout.index_base not in (0, 1)
+    ):
+        raise ValueError("its description of the columns is inconsistent")
+    return layout

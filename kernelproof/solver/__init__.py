@@ -1,0 +1,1 @@
+"""The quadratic programme behind the estimators."""

@@ -1,0 +1,104 @@
+"""The variables that the solver is still looking at, and their gradient."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernelproof.formula.functions import Floats
+from kernelproof.solver.problem import GRADIENT, POINT, VARIABLE, WEIGHT, Problem
+from kernelproof.tiles.gram import Gram, Indexes
+from kernelproof.tiles.jit import compiled
+
+
+@dataclass(frozen=True)
+class _SetAside:
+    """The places from `start` to `end`, whose gradient is that of the weights `then`."""
+
+    start: int
+    end: int
+    then: Floats
+
+
+class ActiveSet:
+    """`state` and `names` have a column for each variable. The first `size` may still move.
+
+    The others keep the gradient they had when they were set aside, until `restore`. The gradient
+    starts out exact, and is updated with `gram`.
+    """
+
+    def __init__(self, problem: Problem, gram: Gram, weights: Floats) -> None:
+        self._problem, self._gram = problem, gram
+        self.size = len(weights)
+        self.state = np.array([weights, problem.linear, problem.lower, problem.upper], float)
+        self.names = np.array([np.arange(self.size), problem.points], np.intp)
+        self._aside: list[_SetAside] = []
+        self._add_effect(problem.gram, weights, 0, self.size)  # each row once: not worth caching
+
+    @property
+    def is_whole(self) -> bool:
+        return not self._aside
+
+    def in_order(self, row: int) -> Floats:
+        """A row of `state`, in the problem's order."""
+        values = np.empty(self.state.shape[1])
+        values[self.names[VARIABLE]] = self.state[row]
+        return values
+
+    def move(self, block: Indexes, points: Indexes, weights: Floats) -> Floats:
+        """Give new weights to a block, and return the change."""
+        change: Floats = weights - self.state[WEIGHT].take(block)
+        changed = change.nonzero()[0]
+        self.state[WEIGHT].put(block, weights)
+        self._add(self._gram, points.take(changed), change.take(changed), 0, self.size)
+        return change
+
+    def keep_only(self, keep: NDArray[np.bool_], block: Indexes) -> Indexes:
+        """Set the other variables aside. Returns `block` renumbered."""
+        end, then = self.size, self.in_order(WEIGHT)
+        self.size, block = _partition(self.state, self.names, keep, block)
+        self._aside.append(_SetAside(self.size, end, then))
+        return block
+
+    def restore(self) -> None:
+        """Make every variable active again."""
+        weights = self.in_order(WEIGHT)
+        for group in self._aside:
+            self._add_effect(self._gram, weights - group.then, group.start, group.end)
+        self._aside.clear()
+        self.size = len(weights)
+
+    def _add_effect(self, gram: Gram, changes: Floats, start: int, end: int) -> None:
+        changed = changes.nonzero()[0]
+        self._add(gram, self._problem.points.take(changed), changes.take(changed), start, end)
+
+    def _add(self, gram: Gram, points: Indexes, changes: Floats, start: int, end: int) -> None:
+        columns, sums = self.names[POINT, start:end], self.state[GRADIENT, None, start:end]
+        if self._problem.repeats_points:
+            distinct = np.bincount(columns).astype(bool)
+            effect = gram.product(points, changes[:, None], distinct.nonzero()[0])
+            sums += effect[:, distinct.cumsum()[columns] - 1]
+        else:
+            gram.add_product(points, changes[:, None], columns, sums)
+
+
+@compiled(entry=True)
+def _partition(
+    state: Floats, names: Indexes, keep: NDArray[np.bool_], block: Indexes
+) -> tuple[int, Indexes]:
+    """Move the columns to keep to the front. Returns their number, and `block` renumbered."""
+    places, size = np.empty(len(keep), np.intp), 0
+    for k in range(len(keep)):
+        if keep[k]:
+            places[k] = size
+            for row in range(len(state)):
+                state[row, size], state[row, k] = state[row, k], state[row, size]
+            for row in range(len(names)):
+                names[row, size], names[row, k] = names[row, k], names[row, size]
+            size += 1
+    kept = 0
+    for k in block:
+        if keep[k]:
+            block[kept] = places[k]
+            kept += 1
+    return size, block[:kept]

@@ -1,0 +1,124 @@
+"""Solve the problem over one working set, whose Gram matrix is at hand."""
+
+import numpy as np
+
+from kernelproof.formula.functions import Floats
+from kernelproof.solver.newton import descend
+from kernelproof.solver.problem import GRADIENT, LOWER, UPPER, WEIGHT
+from kernelproof.tiles import lanes
+from kernelproof.tiles.code import Indexes, Reals
+from kernelproof.tiles.gram import Gram
+from kernelproof.tiles.jit import compiled
+
+# A well-conditioned block takes a step or two per variable. One that takes this many is zigzagging
+# along a flat valley, which Newton's method crosses at once.
+_STEPS_PER_VARIABLE = 8
+_ROUGH_STEPS_PER_VARIABLE = 32  # Newton's method needs float64, and moving to that has its price
+_SNAP = 1e-14  # a weight that only rounding keeps off its bound is put on it
+_PADDING = 32  # the most lanes that are taken at once
+_ORDER = np.arange(lanes.TAGS)
+_TAGS = {
+    size: np.arange(lanes.TAGS, dtype=f"i{size}").view(f"f{size}").reshape(1, -1) for size in (4, 8)
+}
+# The rows of `work`. A barrier is 0 where a weight can move that way, and else vast.
+_GRADIENT, _DIAGONAL, _RISE_BARRIER, _FALL_BARRIER = range(4)
+
+
+def solve_block(
+    gram: Gram, points: Indexes, state: Floats, tolerance: float, max_steps: int
+) -> tuple[int, bool]:
+    """Improve the block's own `state`, down to a violation of `tolerance`.
+
+    Returns the steps taken, and whether the precision of `gram` was enough to go on with.
+    """
+    size = len(points)
+    matrix = gram.block(points, points.take(_ORDER[: size + -size % _PADDING], mode="clip"))
+    work = np.zeros((4, matrix.shape[1]), matrix.dtype)
+    work[_GRADIENT, :size] = state[GRADIENT]
+    arguments = matrix, work, _TAGS[matrix.itemsize], state, tolerance
+    is_rough = matrix.dtype != float
+    patience = (_ROUGH_STEPS_PER_VARIABLE if is_rough else _STEPS_PER_VARIABLE) * max(size, 32)
+    steps = _pair_steps(*arguments, min(patience, max_steps))
+    if not steps == patience < max_steps:
+        return steps, True
+    if is_rough:
+        return steps, False
+    descend(matrix[:, :size], work[_GRADIENT, :size], state[WEIGHT], state[LOWER], state[UPPER])
+    return steps + _pair_steps(*arguments, min(size, max_steps - steps)), True
+
+
+@compiled(entry=True)
+def _pair_steps(
+    gram: Reals, work: Reals, tags: Reals, state: Floats, tolerance: float, max_steps: int
+) -> int:
+    """Sequential minimal optimisation: raise the weight with the least gradient, and lower the
+    one with which that gains most, judged to second order."""
+    weights, lower, upper = state[WEIGHT], state[LOWER], state[UPPER]
+    vast, epsilon = float(np.finfo(gram.dtype).max / 16), float(np.finfo(gram.dtype).eps)
+    for k in range(work.shape[1]):
+        real = k < len(weights)
+        work[_DIAGONAL, k] = gram[k, k] if real else 0
+        work[_RISE_BARRIER, k] = 0 if real and weights[k] < upper[k] else vast
+        work[_FALL_BARRIER, k] = 0 if real and weights[k] > lower[k] else vast
+    i = j = step = max_steps * 0  # for a plain 0, Numba would compile what is called twice
+    move = least = 0.0
+    while True:
+        i = _update_and_choose(gram, work, tags, i, j, move, least, vast)
+        if step >= max_steps or i >= len(weights) or work[_RISE_BARRIER, i]:
+            return step
+        least = np.float64(work[_GRADIENT, i])
+        flat = 4 * epsilon * abs(work[_DIAGONAL, i]) + 1 / vast  # less curvature is rounding
+        j, violation = _choose_partner(gram, work, tags, i, flat, vast)
+        slope = work[_GRADIENT, j] - least
+        if not (violation > tolerance and slope > 0) or work[_FALL_BARRIER, j]:
+            return step
+        curvature = max(work[_DIAGONAL, i] + work[_DIAGONAL, j] - 2 * gram[i, j], flat)
+        rise, fall = upper[i] - weights[i], weights[j] - lower[j]
+        move = min(slope / curvature, rise, fall)
+        weights[i] = (
+            upper[i] if rise - move <= _SNAP * (abs(weights[i]) + move) else weights[i] + move
+        )
+        weights[j] = (
+            lower[j] if fall - move <= _SNAP * (abs(weights[j]) + move) else weights[j] - move
+        )
+        for k in (i, j):
+            work[_RISE_BARRIER, k] = 0 if weights[k] < upper[k] else vast
+            work[_FALL_BARRIER, k] = 0 if weights[k] > lower[k] else vast
+        step += 1
+
+
+@compiled()
+def _update_and_choose(
+    gram: Reals, work: Reals, tags: Reals, i: int, j: int, move: float, level: float, vast: float
+) -> int:
+    """Apply the last move to the gradient, and find the least one among weights that can rise.
+
+    Gradients are ranked by their leading bits, so they are measured from a `level` near the least.
+    """
+    like = lanes.one_line(gram)
+    best = lanes.subtract(like, 4 * vast)
+    for k in range(0, work.shape[1], lanes.count(like)):
+        change = lanes.subtract(lanes.load(like, gram, i, k), lanes.load(like, gram, j, k))
+        gradient = lanes.multiply_add(move, change, lanes.load(like, work, _GRADIENT, k))
+        lanes.store(gradient, work, _GRADIENT, k)
+        depth = lanes.subtract(level, lanes.add(gradient, lanes.load(like, work, _RISE_BARRIER, k)))
+        best = lanes.maximum(lanes.tagged(depth, lanes.load(like, tags, 0, k)), best)
+    return int(lanes.tag_of_largest(best))
+
+
+@compiled()
+def _choose_partner(
+    gram: Reals, work: Reals, tags: Reals, i: int, flat: float, vast: float
+) -> tuple[int, float]:
+    """The best weight to lower while i rises, and the largest violation with i."""
+    best = worst = like = lanes.one_line(gram)
+    least, own = work[_GRADIENT, i], work[_DIAGONAL, i]
+    for k in range(0, work.shape[1], lanes.count(like)):
+        slope = lanes.subtract(lanes.load(like, work, _GRADIENT, k), least)
+        slope = lanes.maximum(lanes.subtract(slope, lanes.load(like, work, _FALL_BARRIER, k)), 0)
+        curvature = lanes.add(own, lanes.load(like, work, _DIAGONAL, k))
+        curvature = lanes.multiply_add(-2, lanes.load(like, gram, i, k), curvature)
+        gain = lanes.divide(lanes.multiply(slope, slope), lanes.maximum(curvature, flat))
+        gain = lanes.tagged(lanes.minimum(gain, vast), lanes.load(like, tags, 0, k))
+        best, worst = lanes.maximum(gain, best), lanes.maximum(slope, worst)
+    return lanes.tag_of_largest(best), lanes.largest(worst)

@@ -1,0 +1,167 @@
+"""The working-set method for the problem stated in `problem.py`.
+
+Most of the way is covered with the kernel in float32. The gradient is then computed afresh in
+float64, which the rest of the way and every decision about convergence use.
+"""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+
+from kernelproof.formula.functions import Floats
+from kernelproof.solver.active_set import ActiveSet
+from kernelproof.solver.block import solve_block
+from kernelproof.solver.problem import (
+    GRADIENT,
+    POINT,
+    WEIGHT,
+    Problem,
+    Settings,
+    Solution,
+    Status,
+    objective,
+)
+from kernelproof.solver.progress import solved_share
+from kernelproof.solver.working_set import block_size, choose_block, in_play, measure
+from kernelproof.tiles.cache import with_cache
+from kernelproof.tiles.gram import Gram
+from kernelproof.tiles.rows import RowError
+
+_SMALL = 512  # so many variables are solved as one block, in float64
+_SMALL_PROBLEM_BONUS = 1e-6  # which gives six more digits almost for free
+_BLOCK_PROGRESS = 0.2  # solving a block further is wasted, since the next one disturbs it
+_ROUGH_MARGIN = 0.9  # of the tolerance, so that float64 seldom finds more to do
+_WORTH_SHRINKING = 0.2  # the share of settled variables that pays for moving the rest
+_ROUND_COST = 256  # the fewest steps that a round counts as, so that the limit bounds rounds too
+
+
+def solve(problem: Problem, settings: Settings) -> Solution:
+    """Converged means that, over all variables, no pair violates optimality by over `tolerance`."""
+    weights, steps = np.zeros(len(problem.points)), 0
+    if len(weights) > _SMALL and problem.gram.rough:
+        with suppress(RowError), np.errstate(over="ignore"):  # float64 may not overflow
+            weights, steps = _Run(problem, problem.gram.rough, settings, weights, 0).approach()
+    return _Run(problem, problem.gram, settings, weights, steps).finish()
+
+
+class _Run:
+    def __init__(
+        self, problem: Problem, gram: Gram, settings: Settings, weights: Floats, steps: int
+    ) -> None:
+        self.problem, self.settings, self.tolerance = problem, settings, settings.tolerance
+        self.gram = with_cache(gram, problem.points, settings.cache_megabytes)
+        self.steps, limit = steps, _default_limit(problem)
+        self.max_steps = limit if settings.max_steps is None else settings.max_steps
+        self.rounds_left = max(self.max_steps, limit) // _ROUND_COST
+        self.epsilon = float(np.finfo(gram.real).eps)
+        self.least_noise = 4 * self.epsilon * float(abs(problem.linear).max())
+        self.stuck = False
+        self._start_from(weights)
+
+    def approach(self) -> tuple[Floats, int]:
+        """Weights near the optimum, and the steps that they took."""
+        self.tolerance *= _ROUGH_MARGIN
+        self._descend(self.tolerance)
+        return self.active.in_order(WEIGHT), self.steps
+
+    def finish(self) -> Solution:
+        # Variables set aside early may have come back into play, so look once before the end.
+        if not self.steps:
+            self._descend(10 * self.tolerance)
+        while True:
+            if not self.active.is_whole:
+                self.active.restore()
+                self.stuck = False
+                self._measure()
+            elif not self._is_done(self.tolerance):
+                self._descend(self.tolerance)
+            elif self.drift > self.tolerance / 100:
+                self._start_from(self.active.in_order(WEIGHT))
+            else:
+                return self._solution()
+
+    def _start_from(self, weights: Floats) -> None:
+        self.active, self.block = ActiveSet(self.problem, self.gram, weights), np.arange(0)
+        self.objective = objective(self.problem, weights, self.active.state[GRADIENT])
+        self.drift = 0.0  # the rounding that updates have left in the gradient
+        self._measure()
+
+    def _measure(self) -> None:
+        active = self.active
+        self.low, self.high, self.free, magnitude = measure(
+            active.state, active.names, active.size, self.gram.diagonal
+        )
+        self.violation = self.high - self.low
+        self.noise = self.least_noise + self.epsilon * magnitude  # in a gradient computed afresh
+
+    @property
+    def _is_spent(self) -> bool:
+        return self.steps >= self.max_steps or self.rounds_left <= 0
+
+    def _is_done(self, violation: float) -> bool:
+        settled = self.stuck or self.violation <= max(violation, self.noise)
+        return settled or self._is_spent or self.objective < self.problem.floor
+
+    def _descend(self, violation: float) -> None:
+        while not self._is_done(violation):
+            self._choose()
+            self._improve()
+            if self.settings.watcher:
+                state = self.active.state[:, : self.active.size]
+                ends = self.low, self.high
+                self.settings.watcher(solved_share(state, ends, self.objective, self.tolerance))
+
+    def _choose(self) -> None:
+        active, ends = self.active, (self.low, self.high)
+        room = _SMALL if len(self.problem.points) <= _SMALL else block_size(active.size, self.free)
+        if self.settings.shrinking and active.size > room:
+            keep, count = in_play(active.state, active.size, *ends)
+            if count <= (1 - _WORTH_SHRINKING) * active.size:
+                self.block = active.keep_only(keep, self.block)
+        if active.size <= room:
+            self.block = np.arange(active.size)
+        else:
+            self.block = choose_block(active.state, active.size, *ends, self.block, room)
+
+    def _improve(self) -> None:
+        active, block = self.active, self.block
+        points, own = active.names[POINT].take(block), active.state.take(block, axis=1)
+        middle = (self.low + self.high) / 2  # what the gradients share would waste digits
+        own[GRADIENT] -= middle
+        tolerance = max(self._block_tolerance(), self.noise / 2, self.least_noise)
+        steps, precise = solve_block(self.gram, points, own, tolerance, self.max_steps - self.steps)
+        self.steps, self.rounds_left = self.steps + steps, self.rounds_left - 1
+        change = active.move(block, points, own[WEIGHT])
+        after = active.state[GRADIENT].take(block) - middle
+        self.objective += float(change @ (own[GRADIENT] + after)) / 2
+        self.stuck = not (precise and np.count_nonzero(change))
+        self._measure()
+        self.drift += self.noise
+
+    def _block_tolerance(self) -> float:
+        if len(self.problem.points) <= _SMALL:
+            return self.tolerance * _SMALL_PROBLEM_BONUS
+        if self.active.size == len(self.block):
+            return self.tolerance / 2
+        return max(self.tolerance / 2, _BLOCK_PROGRESS * self.violation)
+
+    def _solution(self) -> Solution:
+        status: Status = "step_limit" if self._is_spent else "lost_precision"
+        if self.objective < self.problem.floor:
+            status = "unbounded"
+        elif max(self.violation, self.noise) <= self.tolerance:
+            status = "converged"
+        problem = self.problem
+        weights, gradient = self.active.in_order(WEIGHT), self.active.in_order(GRADIENT)
+        free = gradient[(problem.lower < weights) & (weights < problem.upper)].tolist()
+        levels = free or [end for end in (self.low, self.high) if math.isfinite(end)] or [0.0]
+        bias = -math.fsum(levels) / len(levels)
+        bias = bias if abs(bias) > self.noise else 0.0
+        value = objective(problem, weights, gradient)
+        return Solution(weights, gradient, value, bias, status, self.steps)
+
+
+def _default_limit(problem: Problem) -> int:
+    """Far beyond what a well-scaled problem takes, which is a few steps per variable."""
+    return max(1_000_000, 300 * len(problem.points))

@@ -1,1 +1,0 @@
-"""The dual solver and the estimators."""

@@ -1,0 +1,1 @@
+"""Features for scikit-learn."""

@@ -1,0 +1,84 @@
+"""Random features for a kernel that is a function of x - z."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from kernelproof.algebra.kernel import Kernel
+from kernelproof.errors import InputError
+from kernelproof.features.finite.evaluation import require_room
+from kernelproof.formula.functions import Floats
+from kernelproof.transformers.spectra import spectrum_of
+from kernelproof.transformers.transformer import KernelTransformer, generator, require_components
+
+_LARGE_ANGLE = 1e8
+
+
+class RandomFourierFeatures(KernelTransformer):
+    """Cosines and sines at frequencies drawn from the kernel's spectrum (Bochner's theorem).
+
+    Their inner product is an unbiased estimate of the kernel, whose error falls as
+    1/sqrt(n_components). The features are `scale_ * cos(X @ random_weights_ + random_offset_)`.
+    See `KernelTransformer` for the other parameters and attributes.
+
+    >>> rows = np.random.default_rng(0).normal(size=(50, 2))
+    >>> features = RandomFourierFeatures("matern32(l=2)", n_components=5000, random_state=0)
+    >>> features.fit(rows).error_ < 0.05
+    True
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel | str | Callable[..., Any] = "rbf",
+        *,
+        n_components: int = 100,
+        random_state: Any = None,
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 1.0,
+        kernel_params: Mapping[str, float] | None = None,
+        domain: str | None = None,
+        assume: str | Iterable[str] = (),
+        timeout: float = 10,
+    ) -> None:
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.kernel_params = kernel_params
+        self.domain = domain
+        self.assume = assume
+        self.timeout = timeout
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def _prepare(self, rows: Floats) -> None:
+        count = require_components(self.n_components)
+        require_room(rows.shape[1], count)
+        spectrum, random = spectrum_of(self._claim), generator(self.random_state)
+        frequencies = np.zeros((-(-count // 2), rows.shape[1]))
+        with np.errstate(all="ignore"):
+            spectrum.draw(random, np.arange(len(frequencies)), frequencies)
+        if not np.isfinite(frequencies).all():
+            raise InputError("the kernel's frequencies are beyond the range of floats")
+        # Phases a quarter turn apart give cos(w·(x - z)) exactly, and an odd one out on average.
+        phases = random.uniform(0, 2 * math.pi, len(frequencies))[:, None] - [0, math.pi / 2]
+        self.random_weights_ = np.repeat(frequencies, 2, axis=0)[:count].T
+        self.random_offset_ = phases.ravel()[:count]
+        self.scale_, self.n_components_ = math.sqrt(2 * spectrum.mass / count), count
+
+    def _features(self, rows: Floats) -> Floats:
+        require_room(len(rows), self.n_components_)
+        with np.errstate(all="ignore"):
+            angles = rows @ self.random_weights_
+            # A heavy tail gives angles so large that adding the phases would round them away.
+            if max(angles.max(), -angles.min()) > _LARGE_ANGLE:
+                np.fmod(angles, 2 * math.pi, out=angles)
+                if not (finite := np.isfinite(angles).all(axis=1)).all():
+                    raise InputError(f"row {finite.argmin()} is too large; scale the data down")
+        angles += self.random_offset_
+        np.cos(angles, out=angles)
+        angles *= self.scale_
+        return np.asarray(angles)

@@ -1,0 +1,119 @@
+"""What the scikit-learn transformers share: a verified kernel, checked rows, a measured error."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
+
+from kernelproof.algebra.points import rows_in_domain
+from kernelproof.errors import InputError
+from kernelproof.estimators import verified
+from kernelproof.estimators.arguments import as_input_errors, check_parameters
+from kernelproof.estimators.base import KernelEstimator
+from kernelproof.features.claims import in_dimension
+from kernelproof.formula.claim import Claim
+from kernelproof.formula.domain import Domain
+from kernelproof.formula.functions import Floats
+from kernelproof.numeric.floats import gram_floats
+from kernelproof.tiles.points import dense
+
+_MEASURED_ROWS = 300
+_MEASURED_VALUES = 1 << 23  # of features, so that a long map measures fewer rows
+
+
+class KernelTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc]
+    """Rows to features whose inner products give a kernel, exactly or nearly.
+
+    `kernel`, `degree`, `gamma`, `coef0`, `kernel_params`, `domain`, `assume` and `timeout` are
+    those of `SVC`. A fit sets these:
+
+    - `verdict_`: the kernel's proof.
+    - `n_components_`: the number of features.
+    - `error_`: the Frobenius norm of ΦΦᵀ - K over that of K, on up to 300 of the rows.
+    - `max_error_`: the largest entry of |ΦΦᵀ - K| on those rows.
+    """
+
+    _KERNEL_NAMES = tuple(name for name in verified.NAMES if name != "precomputed")
+    allow_unverified = False  # what is not a kernel has no features
+
+    n_components_: int
+    error_: float
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        if hasattr(self, "error_"):
+            del self.error_  # so that a failed fit does not leave half of an older one usable
+        check_parameters(self.get_params(deep=False))
+        if isinstance(self.kernel, str) and self.kernel == "precomputed":
+            raise InputError("features need the kernel itself, not a precomputed table")
+        with as_input_errors():
+            table = validate_data(self, X, accept_sparse="csr", dtype=float)
+        rows = self._verify(table, np.ones(table.shape[0]))
+        assert self.verdict_ is not None
+        self._claim: Claim = in_dimension(self.verdict_.claim, rows.shape[1])
+        self._prepare(rows)
+        size = min(_MEASURED_ROWS, max(2, _MEASURED_VALUES // max(1, self.n_components_)))
+        sample = np.random.default_rng(0).permutation(len(rows))[:size]
+        self.max_error_, self.error_ = self._errors(rows[sample])
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        return self._features(self._rows(X))
+
+    def measure_error(self, X: ArrayLike) -> float:
+        """The figure of `error_` for these rows, such as a test set. It takes len(X)² values."""
+        return self._errors(self._rows(X))[1]
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        check_is_fitted(self)
+        with as_input_errors():
+            names = _check_feature_names_in(self, input_features, generate_names=False)
+        return np.array(self._names(None if names is None else list(names)), dtype=object)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "error_")
+
+    def _as_rows(self, X: Any) -> Floats:
+        return dense(X)
+
+    def _rows(self, X: ArrayLike) -> Floats:
+        rows, claim = self._new_rows(X), self._claim
+        is_anywhere = claim.domain == Domain(dimension=rows.shape[1])
+        return rows if is_anywhere else rows_in_domain(rows, claim, "X")
+
+    def _errors(self, rows: Floats) -> tuple[float, float]:
+        gram = gram_floats(self._claim.formula, rows, rows, slack=np.inf)
+        if not np.isfinite(gram).all():
+            raise InputError("the kernel overflows on these rows; scale the data down")
+        scale = float(abs(gram).max()) or 1.0  # so that squares do not overflow
+        features = self._features(rows)
+        gap = (features @ features.T - gram) / scale
+        relative = np.linalg.norm(gap) / (np.linalg.norm(gram / scale) or 1.0)
+        return float(abs(gap).max() * scale), float(relative)
+
+    def _names(self, inputs: list[str] | None) -> list[str]:
+        return [f"{type(self).__name__.lower()}{i}" for i in range(self.n_components_)]
+
+    def _prepare(self, rows: Floats) -> None:
+        """Set `n_components_`, and whatever `_features` needs."""
+        raise NotImplementedError
+
+    def _features(self, rows: Floats) -> Floats:
+        raise NotImplementedError
+
+
+def require_components(count: object) -> int:
+    if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < 1:
+        raise InputError(f"n_components must be a whole number, 1 or more, not {count!r}")
+    return int(count)
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    """From whatever scikit-learn takes as a `random_state`, or a generator."""
+    if isinstance(random_state, np.random.Generator):
+        return random_state
+    with as_input_errors():
+        return np.random.default_rng(check_random_state(random_state).randint(2**31, size=4))

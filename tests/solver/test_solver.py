@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings, strategies as st
+
+from kernelproof.formula.claim import read_claim
+from kernelproof.numeric.floats import gram_floats
+from kernelproof.solver.dual import solve
+from kernelproof.solver.problem import Problem, Settings, duality_gap, objective
+from kernelproof.tiles.gram import formula_gram
+from kernelproof.tiles.workers import Workers
+
+RBF = "exp(-norm(x-z)^2)"
+
+
+def random_problem(formula, size, penalty, seed, regression=False, spread=1.0):
+    """A problem with repeated rows and a bound of its own for each variable, and its matrix."""
+    random = np.random.default_rng(seed)
+    x = spread * random.normal(size=(size, 2)).round(1)
+    expr = read_claim(formula).formula
+    points, signs = np.arange(size), np.resize([1.0, -1.0], size)
+    x[:, 0] += spread * signs / 2
+    linear = -signs
+    if regression:
+        points, signs = np.tile(points, 2), np.repeat([1.0, -1.0], size)
+        linear = 0.1 * signs - np.sin(x[points, 1])
+    bounds = penalty * signs * random.uniform(0.1, 1, len(signs))
+    gram = formula_gram(expr, x, x, np.inf, Workers())
+    problem = Problem(gram, points, linear, np.minimum(bounds, 0), np.maximum(bounds, 0))
+    return problem, gram_floats(expr, x[points], x[points])
+
+
+def violation(problem, matrix, weights):
+    gradient = matrix @ weights + problem.linear
+    return gradient[weights > problem.lower].max() - gradient[weights < problem.upper].min()
+
+
+@settings(max_examples=50)
+@given(
+    st.sampled_from([RBF, "dot(x,z)", "(dot(x,z)+1)^2", "exp(-norm(x-z,1))", "0*dot(x,z)"]),
+    st.sampled_from([2, 3, 10, 80, 513, 900]),
+    st.sampled_from([0.01, 1, 100]),
+    st.integers(0, 999),
+    st.booleans(),
+    st.sampled_from([1e-3, 1e-8]),
+    st.booleans(),
+)
+def test_a_solution_meets_the_kkt_conditions(
+    formula, size, penalty, seed, regression, tolerance, shrinking
+):
+    problem, matrix = random_problem(formula, size, penalty, seed, regression)
+    solution = solve(problem, Settings(tolerance, shrinking=shrinking))
+    weights = solution.weights
+    assert solution.status == "converged"
+    assert ((problem.lower <= weights) & (weights <= problem.upper)).all()
+    assert abs(weights.sum()) <= 1e-10 * penalty
+    assert violation(problem, matrix, weights) <= 1.1 * tolerance
+    assert solution.gradient == pytest.approx(matrix @ weights + problem.linear, abs=tolerance / 10)
+
+
+def test_the_gap_is_the_primal_objective_less_the_dual():
+    problem, matrix = random_problem(RBF, 700, 10, seed=1)
+    solution = solve(problem, Settings(0.1))
+    weights, signs = solution.weights, -problem.linear
+    losses = np.maximum(0, 1 - signs * (matrix @ weights + solution.bias))
+    primal = weights @ matrix @ weights / 2 + (problem.upper - problem.lower) @ losses
+    dual = -objective(problem, weights, solution.gradient)
+    assert duality_gap(problem, solution) == pytest.approx(primal - dual, abs=1e-8)
+    assert primal > dual
+
+
+def test_a_step_limit_is_kept_and_is_not_called_convergence():
+    solution = solve(random_problem(RBF, 700, 10, seed=1)[0], Settings(max_steps=25))
+    assert (solution.status, solution.steps) == ("step_limit", 25)
+
+
+def test_a_tolerance_below_rounding_is_not_called_convergence():
+    assert (
+        solve(random_problem(RBF, 100, 10, seed=1)[0], Settings(1e-30)).status == "lost_precision"
+    )
+
+
+@pytest.mark.parametrize("size", [40, 700])
+def test_a_badly_scaled_linear_problem_converges(size):
+    problem, matrix = random_problem("dot(x,z)", size, 1, seed=2, spread=1000)
+    solution = solve(problem, Settings(1e-3))
+    assert solution.status == "converged"
+    assert violation(problem, matrix, solution.weights) <= 1e-3

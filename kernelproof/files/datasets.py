@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress
+from typing import Literal
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from kernelproof.files.missing import describe_gaps
 from kernelproof.files.source import decoded, read_bytes
 from kernelproof.files.workbook import is_workbook
 
+Missing = Literal["impute", "drop"]
+
 MAX_CATEGORIES = 1000
 _FEW_CATEGORIES, _FEW_ROWS = 20, 5
 _ADVICE = "; correct it, leave the column out with --ignore, or encode it with --categorical"
@@ -31,8 +34,14 @@ def read_training(
     has_header: bool | None = None,
     categorical: Sequence[str] = (),
     sheet: str | None = None,
+    *,
+    missing: Missing = "drop",
 ) -> Dataset:
-    """`label`, `ignore` and `categorical` are names of columns, or their numbers from 1."""
+    """`label`, `ignore` and `categorical` are names of columns, or their numbers from 1.
+
+    A row without a label is left out. One that lacks a feature is too if `missing` is "drop";
+    with "impute" it stays, with NaN for a number and "" for a category.
+    """
     name, content = str(path), _content(path, sheet)
     if isinstance(content, str):
         if label is not None or ignore or categorical:
@@ -68,8 +77,8 @@ def read_training(
         label_position=target,
         categories={i: () for i, c in enumerate(features) if c.position in forced or c.holds_text},
     )
-    data = _dataset(grid, features, columns[target], layout, _ADVICE)
-    categories = {i: tuple(sorted(set(data.rows[:, i]))) for i in layout.categories}
+    data = _dataset(grid, features, columns[target], layout, missing, _ADVICE)
+    categories = {i: tuple(sorted(set(data.rows[:, i]) - {""})) for i in layout.categories}
     for index, values in categories.items():
         warn_of_spellings(values, f"{name}, {features[index].title}", "categories")
     return replace(data, layout=replace(layout, categories=categories))
@@ -82,6 +91,7 @@ def read_like(
     sheet: str | None = None,
     *,
     labelled: bool = True,
+    missing: Missing = "drop",
 ) -> Dataset:
     """Read more rows for a model. Columns match by name where both files have names.
 
@@ -102,9 +112,9 @@ def read_like(
     columns = columns_of(grid)
     features = [columns[position] for position in positions]
     labels = columns[target] if labelled and target is not None else None
-    data = _dataset(grid, features, labels, layout)
+    data = _dataset(grid, features, labels, layout, missing)
     for index, known in layout.categories.items():
-        _warn_of_strangers(data, data.rows[:, index], set(known), features[index].title)
+        _warn_of_strangers(data, data.rows[:, index], {*known, ""}, features[index].title)
     return data
 
 
@@ -139,9 +149,13 @@ def _is_useful(column: Column) -> bool:
 
 
 def _dataset(
-    grid: Grid, features: Sequence[Column], target: Column | None, layout: Layout, advice: str = ""
+    grid: Grid,
+    features: Sequence[Column],
+    target: Column | None,
+    layout: Layout,
+    missing: Missing,
+    advice: str = "",
 ) -> Dataset:
-    """The rows that have all their values."""
     rows = np.empty((len(grid.rows), layout.width), object if layout.categories else float)
     gaps = {}
     for index, column in enumerate(features):
@@ -152,6 +166,8 @@ def _dataset(
         else:
             rows[:, index] = numbers = column.numbers(advice)
             gaps[column.title] = np.isnan(numbers) | gaps.get(column.title, False)
+    if missing == "impute":
+        gaps = {"": np.zeros(len(rows), bool)}
     labels = None
     if target is not None:
         labels = target.texts()

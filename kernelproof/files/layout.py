@@ -34,8 +34,9 @@ class Dataset:
     """Each row has the line of the file that it came from, and a label if the file has them.
 
     `rows` is an array of floats; of floats and texts if the layout has categories; or sparse, for
-    a LIBSVM file. A label that is a number is in plain decimal form. `incomplete` has the lines
-    of the rows that are not here because they lack a value.
+    a LIBSVM file. A missing number is NaN, and a missing category is "". A label that is a number
+    is in plain decimal form. `incomplete` has the lines of the rows that are not here because they
+    lack a value.
     """
 
     name: str

@@ -221,3 +221,16 @@ def test_the_labels_of_a_regression_are_numbers(file):
     assert quantities(read_training(file("1;2,5\n2;−3\n"))).tolist() == [2.5, -3]
     with pytest.raises(InputError, match="line 1: the label 'a' is not a number"):
         quantities(read_training(file(BODY)))
+
+
+def test_rows_that_lack_a_feature_stay_to_be_imputed(tmp_path):
+    from kernelproof.files.datasets import read_like, read_training
+
+    path = tmp_path / "data.csv"
+    path.write_text("size,colour,kind\n1,red,a\n?,red,b\n3,,a\n4,blue,\n5,blue,b\n")
+    with pytest.warns(UserWarning, match="1 of 5 rows"):
+        data = read_training(path, missing="impute")
+    assert (data.lines, data.incomplete) == ([2, 3, 4, 6], (5,))
+    assert str(data.rows[1:3].tolist()) == "[[nan, 'red'], [3.0, '']]"
+    assert data.layout.categories == {1: ("blue", "red")}
+    assert read_like(path, data.layout, labelled=False, missing="impute").lines == [2, 3, 4, 5, 6]

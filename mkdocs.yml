@@ -7,14 +7,16 @@ theme:
   highlightjs: false # it would load from another host
 hooks:
   - scripts/site_pages.py
+markdown_extensions:
+  - pymdownx.superfences
 plugins:
   - search
   - mkdocstrings:
       handlers:
         python:
           options:
-            # The public names load lazily, so they are looked up as a user's import would.
-            force_inspection: true
+            extensions: [scripts/site_docstrings.py]
+            merge_init_into_class: true
             docstring_options:
               warn_missing_types: false
             filters: ["!^_"]

@@ -1,7 +1,6 @@
 """What kernel estimators share: verifying the kernel, checking rows, and making Gram matrices."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
 from kernelproof.estimators import diagnostics, verified
 from kernelproof.estimators.arguments import as_input_errors, check_parameters
+from kernelproof.estimators.kernel_arguments import holds_parameters, shared_values, with_values
 from kernelproof.formula.functions import Floats
 from kernelproof.numeric.floats import ROUNDING_SLACK
 from kernelproof.tiles.gram import Gram, Indexes, TableGram, formula_gram
@@ -41,14 +41,14 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
     support_vectors_: Rows
 
     def set_params(self, **params: Any) -> Self:
-        """Also takes `kernel__g=...`, for a parameter g of a formula, a function or a `Kernel`."""
+        """Also takes `kernel__g=...`, for a parameter g of a formula, a function or an object."""
         prefix = "kernel__"
         nested = {
             key[len(prefix) :]: params.pop(key) for key in [*params] if key.startswith(prefix)
         }
         super().set_params(**params)
-        if nested and isinstance(self.kernel, Kernel):
-            self.kernel = self.kernel.with_parameters(**nested)
+        if holds_parameters(self.kernel):
+            self.kernel = with_values(self.kernel, nested)
         elif nested:
             self.kernel_params = {**(self.kernel_params or {}), **nested}
         return self
@@ -82,29 +82,37 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _verify(self, X: Any, weights: Floats) -> Rows:
         """Set `verdict_` and `verified_`, and return the validated X as rows."""
-        kernel, rows = self.kernel, self._as_rows(X)
-        is_formula = isinstance(kernel, str) and kernel not in self._KERNEL_NAMES
-        values = self.kernel_params or {}
-        if values and callable(kernel) and not isinstance(kernel, Kernel):
-            kernel, values = partial(kernel, **values), {}
-        if not is_formula and (values or self.assume):
-            raise InputError(
-                f"the kernel {kernel} is not a formula with parameters to give values to"
-            )
+        rows = self._as_rows(X)
+        kernel, values = self._kernel_for(rows, weights)
         if kernel == "precomputed":
             self.verdict_ = None
             # The rounding that is forgiven depends on the precision that the table came in.
             table = X if isinstance(X, np.ndarray) else rows
             self.verified_ = verified.require_psd_table(table, self.allow_unverified)
             return rows if np.array_equal(rows, rows.T) else (rows + rows.T) / 2
-        if isinstance(kernel, str) and not is_formula:
-            gamma = 1.0 if kernel == "linear" else self._gamma_for(rows, weights)
-            kernel = verified.named_kernel(kernel, gamma, self.degree, self.coef0)
         self.verdict_ = verified.verdict_for(
             kernel, rows, self.domain, self.assume, values, self.timeout
         )
         self.verified_ = verified.require_verified(self.verdict_, rows, self.allow_unverified)
         return rows
+
+    def _kernel_for(self, rows: Rows, weights: Floats) -> tuple[Any, Mapping[str, float]]:
+        """The kernel with every argument applied, and the values of a formula's parameters."""
+        kernel, values = self.kernel, dict(self.kernel_params or {})
+        is_named = isinstance(kernel, str) and kernel in self._KERNEL_NAMES
+        if (self.assume and (is_named or callable(kernel))) or (values and is_named):
+            raise InputError(
+                f"the kernel {kernel} is not a formula with parameters to give values to"
+            )
+        if not is_named:
+            values |= shared_values(self, lambda: self._gamma_for(rows, weights))
+            return (with_values(kernel, values), {}) if callable(kernel) else (kernel, values)
+        if kernel == "precomputed":
+            if self.domain is not None:
+                raise InputError("a precomputed table has no domain; leave that argument out")
+            return kernel, {}
+        gamma = 1.0 if kernel == "linear" else self._gamma_for(rows, weights)
+        return verified.named_kernel(str(kernel), gamma, self.degree, self.coef0), {}
 
     def _gamma_for(self, rows: Rows, weights: Floats) -> float:
         if self.gamma == "scale":

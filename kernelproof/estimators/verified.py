@@ -135,7 +135,7 @@ def _on_usual_domains(
 
 
 def _bound(claim: Claim, values: Mapping[str, float]) -> Claim:
-    """`bind`, with advice that fits an estimator: its own `gamma` is not a formula's."""
+    """`bind`, with advice that fits an estimator."""
     for name in claim.parameters:
         if name not in values and claim.assumptions.interval(name).only_value is None:
             raise InputError(

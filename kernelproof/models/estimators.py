@@ -10,6 +10,7 @@ from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.estimators.arguments import check_parameters
 from kernelproof.estimators.classifier import SVC
+from kernelproof.estimators.kernel_arguments import shared_defaults
 from kernelproof.estimators.regressor import SVR
 from kernelproof.estimators.ridge import KernelRidge
 from kernelproof.formula.claim import read_claim
@@ -66,6 +67,8 @@ def estimator_from_dict(data: dict[str, Any], width: int) -> Any:
     verdict = None if data["verdict"] is None else _replayed(data["verdict"], width)
     model = _KINDS[data["kind"]](**_parameters(data["parameters"], verdict))
     model.verdict_, model.verified_ = verdict, data["verified"] is True
+    if data["parameters"]["kernel"] is None:
+        model.set_params(**shared_defaults(model))  # their values are in the verdict's formula
     _restore(model, data["fitted"], width)
     if not model.verified_:
         warnings.warn("the model's kernel is unverified", KernelproofWarning, stacklevel=4)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from kernelproof.algebra.kernel import Kernel
+from kernelproof.errors import InputError
 from kernelproof.features.finite.evaluation import Evaluator
 from kernelproof.features.finite.map import FiniteMap
 from kernelproof.features.maps import map_of
@@ -59,6 +60,8 @@ class ExactFeatures(KernelTransformer):
         found = map_of(self._claim, self.order, radius, self.timeout)
         if isinstance(found, SeriesMap):
             found.refuse()
+        if self.order is not None and found.radius == np.inf:
+            raise InputError("the kernel's map is finite, so it takes no order and no radius")
         # The map itself holds caches that need not be pickled, and is quick to derive again.
         self._evaluator: Evaluator = found.evaluator
         self._exact = found.exact

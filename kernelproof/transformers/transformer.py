@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import TransformerMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kernelproof.algebra.points import rows_in_domain
 from kernelproof.errors import InputError
@@ -69,8 +69,16 @@ class KernelTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
-        with as_input_errors():
-            names = _check_feature_names_in(self, input_features, generate_names=False)
+        fitted = getattr(self, "feature_names_in_", None)
+        names = fitted if input_features is None else list(input_features)
+        # scikit-learn's checks look for the opening words of these messages.
+        if fitted is not None and not np.array_equal(fitted, names):
+            raise InputError("input_features is not equal to feature_names_in_")
+        if names is not None and len(names) != self.n_features_in_:
+            raise InputError(
+                "input_features should have length equal to number of features "
+                f"({self.n_features_in_}), got {len(names)}"
+            )
         return np.array(self._names(None if names is None else list(names)), dtype=object)
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -27,6 +27,9 @@ class Method(StrEnum):
     SHIFT = "shift"
     FLIP = "flip"
     CORRELATION = "correlation"
+    COVARIANCE = "covariance"
+    CAILLIEZ = "cailliez"
+    LINGOES = "lingoes"
 
 
 class Side(StrEnum):
@@ -46,7 +49,12 @@ def table(
         Path | None, typer.Option(metavar="FILE", help="Write the result as a web page.")
     ] = None,
     repair: Annotated[
-        Method | None, typer.Option(help="Write a PSD table close to this one. Needs -o.")
+        Method | None,
+        typer.Option(
+            metavar="METHOD",
+            help="Write a valid table close to this one to -o: by clip, shift, flip, correlation or "
+            "covariance, or with --distances by cailliez or lingoes.",
+        ),
     ] = None,
     output: Annotated[
         Path | None,
@@ -88,12 +96,17 @@ def table(
     from kernelproof.files.table_file import read_table, require_writable_format, write_repair
     from kernelproof.tables.decide import verify_table
     from kernelproof.tables.distances import verify_distances
-    from kernelproof.tables.repair import repair_table
+    from kernelproof.tables.repair import FOR_DISTANCES, repair_table
 
     if (repair is None) != (output is None):
         raise InputError("--repair and -o go together, as in --repair clip -o repaired.csv")
-    if repair and distances:
-        raise InputError("--repair is for similarities, so it does not go with --distances")
+    if repair and distances and repair not in FOR_DISTANCES:
+        raise InputError(
+            f"--repair {repair} is for similarities, so it does not go with --distances; "
+            f"use {' or '.join(FOR_DISTANCES)}"
+        )
+    if repair in FOR_DISTANCES and not distances:
+        raise InputError(f"--repair {repair} is for distances, so it needs --distances")
     if output:
         require_writable_format(output)
     require_destinations({"--save": save, "--html": html, "-o": output}, {"the table": file})
@@ -114,7 +127,7 @@ def table(
     if html:
         from kernelproof.report.table_page import table_page
 
-        write_atomically(html, table_page(verdict))
+        write_atomically(html, table_page(verdict, repaired))
     if as_json:
         show_json(verdict.to_dict() | (repaired.to_dict() if repaired else {}))
     else:

@@ -78,7 +78,7 @@ def write_repair(path: Path, repair: Repair) -> None:
         write_atomically(path, npy_bytes(repair.matrix))
         return
     exact = repair.original.exact
-    entries = (repair.matrix if repair.moves or exact is None else exact).tolist()
+    entries = (repair.matrix if repair.was_needed or exact is None else exact).tolist()
     delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
     rows = [delimiter.join(map(str, row)) for row in entries]
     if repair.labels:

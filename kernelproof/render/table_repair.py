@@ -14,6 +14,11 @@ _EFFECTS = {
     "shift": "The same amount was added to every diagonal entry, and no more than it takes.",
     "flip": "Negative eigenvalues had their signs changed.",
     "correlation": "The result is the nearest PSD table with ones on its diagonal.",
+    "covariance": "The variances were kept, and the correlations became the nearest valid ones.",
+    "cailliez": "Cailliez's constant c = {c:.10g} was added to the distance between every two "
+    "items. It is the least that makes them Euclidean.",
+    "lingoes": "The distance d between every two items became sqrt(d^2 + 2c), with Lingoes's "
+    "constant c = {c:.10g}. It is the least that makes them Euclidean.",
 }
 
 
@@ -30,25 +35,56 @@ class Move:
         return {**vars(self), "rows": list(self.rows), "labels": list(self.labels)}
 
 
-def repair_text(table: Table, method: str, distance: float, moves: Sequence[Move]) -> str:
-    if not moves:
-        return f"UNCHANGED  the table needs no repair by {method}"
-    size = float(norm(table.floats.ravel()))
-    share = f" That is a change of {100 * distance / size:.3g}% in norm." if size else ""
-    effect = _EFFECTS[method] + share
-    if table.asymmetric_pair is not None:
-        effect = f"Each entry was first averaged with its mirror image. {effect}"
-    grid = [["", "before", "after", "change"]]
-    for move in moves:
-        entry = f"K({', '.join(map(short_label, move.labels))})"
-        change = move.after - move.before
-        grid.append([entry, f"{move.before:.6g}", f"{move.after:.6g}", f"{change:+.3g}"])
-    return report(
-        f"REPAIRED  by {method}, the table moved a Frobenius distance of {distance:.6g}",
-        [
-            effect,
-            Listing(f"The entries that moved most:\n\n{aligned(grid)}"),
-            "The result is proved PSD. The repair holds for these items only: it gives no "
-            "similarities for new ones.",
-        ],
-    )
+@dataclass(frozen=True)
+class Changes:
+    """What a repair did to `table`, in words. Only a repair of distances has a `constant`."""
+
+    table: Table
+    method: str
+    distance: float
+    moves: Sequence[Move]
+    constant: float | None
+
+    @property
+    def title(self) -> str:
+        return "REPAIRED" if self.moves else "UNCHANGED"
+
+    @property
+    def headline(self) -> str:
+        if not self.moves:
+            return f"the table needs no repair by {self.method}"
+        return f"by {self.method}, the table moved a Frobenius distance of {self.distance:.6g}"
+
+    @property
+    def effect(self) -> str:
+        size = float(norm(self.table.floats.ravel()))
+        share = f" That is a change of {100 * self.distance / size:.3g}% in norm." if size else ""
+        effect = _EFFECTS[self.method].format(c=self.constant) + share
+        if self.table.asymmetric_pair is None:
+            return effect
+        return f"Each entry was first averaged with its mirror image. {effect}"
+
+    @property
+    def grid(self) -> list[list[str]]:
+        rows = [["", "before", "after", "change"]]
+        symbol = "K" if self.constant is None else "d"
+        for move in self.moves:
+            entry = f"{symbol}({', '.join(map(short_label, move.labels))})"
+            change = move.after - move.before
+            rows.append([entry, f"{move.before:.6g}", f"{move.after:.6g}", f"{change:+.3g}"])
+        return rows
+
+    @property
+    def conclusion(self) -> str:
+        quality, entries = (
+            ("PSD", "similarities") if self.constant is None else ("Euclidean", "distances")
+        )
+        return (
+            f"The result is proved {quality}. The repair holds for these items only: it gives no "
+            f"{entries} for new ones."
+        )
+
+    def __str__(self) -> str:
+        listing = Listing(f"The entries that moved most:\n\n{aligned(self.grid)}")
+        paragraphs = [self.effect, listing, self.conclusion] if self.moves else []
+        return report(f"{self.title}  {self.headline}", paragraphs)

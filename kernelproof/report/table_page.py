@@ -20,6 +20,7 @@ from kernelproof.report.page import (
 )
 from kernelproof.report.prose import with_weights
 from kernelproof.report.spectrum import float_spectrum, spectrum_figure
+from kernelproof.tables.repair import Repair
 from kernelproof.tables.result import QUICK_SPECTRUM, Explained
 
 _TONES: dict[str, Tone] = {
@@ -31,9 +32,10 @@ _TONES: dict[str, Tone] = {
 _PAGE_SPECTRUM = 5_000  # rows: whoever asks for a file will wait some seconds
 
 
-def table_page(verdict: Explained) -> str:
+def table_page(verdict: Explained, repair: Repair | None = None) -> str:
     """One HTML file, which needs no network and runs no script."""
-    return page(f"{verdict.title}: {verdict.headline}", *_parts(verdict, _PAGE_SPECTRUM))
+    parts = [*_parts(verdict, _PAGE_SPECTRUM), _repair(repair, verdict) if repair else ""]
+    return page(f"{verdict.title}: {verdict.headline}", *parts)
 
 
 def table_fragment(verdict: Explained) -> str:
@@ -54,6 +56,21 @@ def _parts(verdict: Explained, most_for_spectrum: int) -> list[str]:
         section("Explanation", with_weights(paragraphs(verdict.sentences()))),
         section("The whole table", side_by_side(*figures)),
     ]
+
+
+def _repair(repair: Repair, verdict: Explained) -> str:
+    changes = repair.changes()
+    summary = f"{changes.title.capitalize()}: {changes.headline}."
+    if not changes.moves:
+        return section("Repair", paragraphs([summary]))
+    return section(
+        "Repair",
+        paragraphs([summary, changes.effect, changes.conclusion]),
+        side_by_side(
+            figure("The entries that moved most", grid_table(Grid(changes.grid))),
+            heat_figure("The repaired table", repair.matrix, verdict.labels),
+        ),
+    )
 
 
 def _witness(verdict: Explained) -> str:

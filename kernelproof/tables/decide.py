@@ -42,8 +42,20 @@ def verify_table(
 ) -> TableVerdict:
     """Decide whether a square table of similarities is symmetric and positive semidefinite.
 
-    `matrix` is an array, a data frame, or rows of numbers, fractions or decimal texts.
-    `tolerance` replaces the allowance: the largest jitter, and asymmetry, put down to rounding.
+    Args:
+        matrix: An array, a sparse matrix, a data frame, or rows of numbers, fractions or decimal
+            texts. A float stands for its binary value, so write "0.9" for exactly nine tenths.
+        labels: A name for each item. By default a data frame's own, or "item 1", "item 2", ...
+        tolerance: The largest jitter, and asymmetry, to put down to rounding; 0 accepts none. By
+            default it follows from the entries' digits or dtype.
+
+    Returns:
+        A verdict, which prints as a report. Its `status` is "psd", "psd_within_rounding" (with a
+        `jitter`), "not_psd" (with a `witness`) or "unknown".
+
+    Raises:
+        InputError: If the table is not square, holds anything but finite real numbers, or is too
+            large, or if the labels or the tolerance do not fit.
 
     >>> result = verify_table([[1, 2], [2, 1]])
     >>> result.status, result.witness.rows, result.witness.value
@@ -117,7 +129,15 @@ class Decision:
         for margin in (self.explained + self.resolution, self.explained):
             if ruling := refute_beyond(table, np.full(len(table), margin)):
                 return ruling
-        return outcome and refute_along(table, outcome) or Ruling("unknown")
+        return (outcome and refute_along(table, outcome)) or Ruling("unknown")
+
+    def pass_as_given(self) -> Ruling | None:
+        """The ruling, if it is `psd`. A table that clearly fails costs no search for a witness."""
+        table = self.table
+        if table.floats.any() and rule_by_cholesky(table, 4 * self.resolution) is None:
+            return None
+        ruling = self.ruling()
+        return ruling if ruling.status == "psd" else None
 
     def _may_be_exactly_psd(self) -> bool:
         """Whether exact arithmetic is worth trying on a table that passes with a jitter.
@@ -147,7 +167,7 @@ class Decision:
         widest = divmod(int(gaps.argmax()), len(gaps))
         if gaps[widest] > excused:
             return rule_by_witness(self.table, TableWitness("asymmetric", tuple(sorted(widest))))
-        is_strict = self.tolerance == 0 or self.tolerance is None and self.rounding is None
+        is_strict = self.tolerance == 0 or (self.tolerance is None and self.rounding is None)
         return rule_by_witness(self.table, TableWitness("asymmetric", pair)) if is_strict else None
 
     def _beyond_its_digits(self) -> Ruling | None:

@@ -25,7 +25,7 @@ from kernelproof.tables.limits import within_memory
 from kernelproof.tables.result import Explained
 from kernelproof.tables.rounding import InheritedRounding, Rounding
 
-_LARGEST_DISTANCE = 1e140  # its square must be within the limit on entries
+LARGEST_DISTANCE = 1e140  # its square must be within the limit on entries
 _SEARCHED_ITEMS = 400  # up to which every triangle is measured, and other anchors are tried
 _ANCHORS = 3
 _SELF_DISTANCE = 1e-7  # of the largest: the root of a squared distance's rounding error
@@ -63,9 +63,7 @@ class DistanceVerdict(Explained):
         return {**super().to_dict(), "distances": tests}
 
     def _inner_products(self) -> Floats:
-        squares = powered(self.table, 2)
-        means = squares.mean(axis=0)
-        return np.asarray((np.add.outer(means, means) - means.mean() - squares) / 2)
+        return centred(powered(self.table, 2))
 
     def _paragraphs(self, spectrum: Spectrum | None) -> list[str]:
         tests = self.euclidean, self.exponential
@@ -78,8 +76,20 @@ def verify_distances(
 ) -> DistanceVerdict:
     """Decide whether distances are Euclidean, and whether exp(-g·d) is PSD for every g > 0.
 
-    The arguments are those of `verify_table`. A jitter is added to each distance between two
-    items: to its square, in the first test. A witness's weights add up to 0.
+    Args:
+        matrix: A square table of distances, in any form that `verify_table` takes.
+        labels: A name for each item. By default a data frame's own, or "item 1", "item 2", ...
+        tolerance: The largest jitter, and asymmetry, to put down to rounding. A jitter is added to
+            each distance between two items: to its square, in the first test. By default it
+            follows from the entries' digits or dtype.
+
+    Returns:
+        The rulings `euclidean` and `exponential`. The first gives the result its own `status`,
+        `jitter` and `witness`, whose weights add up to 0.
+
+    Raises:
+        InputError: If the table is not square and finite, has one item only, or has a negative or
+            a diagonal entry beyond rounding.
 
     >>> square = [[0, 1, 2, 1], [1, 0, 1, 2], [2, 1, 0, 1], [1, 2, 1, 0]]  # along its sides
     >>> result = verify_distances(square)
@@ -87,7 +97,7 @@ def verify_distances(
     ('not_psd', 'psd')
     """
     whole = Decision(*as_table(matrix, labels), as_tolerance(tolerance))
-    _require_distances(whole)
+    require_distances(whole)
     if ruling := whole.asymmetry():
         return DistanceVerdict(whole.table, ruling, 0.0, whole.cause, ruling)
     euclidean, allowance = _negative_type(whole, 2)
@@ -98,12 +108,25 @@ def verify_distances(
     return DistanceVerdict(whole.table, euclidean, allowance, whole.cause, exponential)
 
 
-def _require_distances(whole: Decision) -> None:
+def centred(squares: Floats) -> Floats:
+    """Classical scaling: inner products, about their mean, of points at these squared distances."""
+    means = squares.mean(axis=0)
+    return np.asarray((np.add.outer(means, means) - means.mean() - squares) / 2)
+
+
+def is_euclidean(whole: Decision) -> bool:
+    """Whether the distances are proved Euclidean as given."""
+    table = Anchored.of(whole.table, 2, central_item(whole.table, 2))
+    ruling = Decision(table, _inherited(whole.rounding, table)).pass_as_given()
+    return ruling is not None and rule_on_distances(table, ruling).status == "psd"
+
+
+def require_distances(whole: Decision) -> None:
     table, floats = whole.table, whole.table.floats
     if len(table) < 2:
         raise InputError("a table of distances needs at least two items")
-    if (largest := abs(floats).max()) > _LARGEST_DISTANCE:
-        raise InputError(f"a distance is {largest:g}, beyond the limit of {_LARGEST_DISTANCE:g}")
+    if (largest := abs(floats).max()) > LARGEST_DISTANCE:
+        raise InputError(f"a distance is {largest:g}, beyond the limit of {LARGEST_DISTANCE:g}")
     noise = whole.tolerance or 0.0
     if whole.tolerance is None and whole.rounding is not None:
         noise = _SELF_DISTANCE * largest + 2 * float(whole.rounding.radii(np.asarray(largest)))
@@ -153,10 +176,13 @@ def _inherited(rounding: Rounding | None, table: Anchored) -> Rounding | None:
 
 def _anchor(table: Table, power: Power) -> int:
     """The middle item of the triangle that fails most, or else the most central item."""
-    powers = powered(table, power)
     if len(table) <= _SEARCHED_ITEMS:
-        lengths = np.sqrt(abs(powers))
+        lengths = np.sqrt(abs(powered(table, power)))
         gaps = np.array([(lengths - np.add.outer(row, row)).max() for row in lengths])
         if gaps.max() > _SELF_DISTANCE * lengths.max():
             return int(gaps.argmax())
-    return int(powers.sum(axis=0).argmin())
+    return central_item(table, power)
+
+
+def central_item(table: Table, power: Power) -> int:
+    return int(powered(table, power).sum(axis=0).argmin())

@@ -81,6 +81,32 @@ def test_a_repair_keeps_the_labels_and_names_what_moved(cli, file, tmp_path):
     assert (tmp_path / "out.csv").read_text().startswith("label,cat,lynx,dog\ncat,1.0,")
 
 
+@pytest.mark.parametrize(("method", "constant"), [("cailliez", 2**0.5), ("lingoes", 1)])
+def test_repaired_distances_are_euclidean_when_read_back(cli, file, tmp_path, method, constant):
+    file.write_text("0,1,2,1\n1,0,1,2\n2,1,0,1\n1,2,1,0\n")
+    out, html = tmp_path / "out.csv", tmp_path / "out.html"
+    options = ["--distances", "--repair", method, "-o", out, "--html", html, "--json"]
+    outcome = cli("table", file, *options)
+    assert (outcome.code, outcome.json["constant"]) == (0, pytest.approx(constant))
+    assert f"c = {constant:.10g}" in html.read_text(encoding="utf-8")
+    assert cli("table", out, "--distances", "--json").json["verdict"] == "psd"
+
+
+def test_a_covariance_is_pointed_to_the_repair_that_keeps_its_variances(cli, file, tmp_path):
+    file.write_text("100,9,-0.9\n9,1,0.09\n-0.9,0.09,0.01\n")
+    out = tmp_path / "out.csv"
+    assert "--repair covariance" in cli("table", file, "--repair", "correlation", "-o", out).err
+    assert cli("table", file, "--repair", "covariance", "-o", out).code == 0
+    assert out.read_text().startswith("100.0,")
+    assert cli("table", out, "--json").json["verdict"] == "psd"
+
+
+def test_a_fault_beyond_the_digits_of_floats_is_not_written_back(cli, file, tmp_path):
+    file.write_text("2,1\n1.00000000000000000001,2\n")
+    cli("table", file, "--repair", "shift", "-o", tmp_path / "out.csv")
+    assert cli("table", tmp_path / "out.csv", "--json").json["verdict"] == "psd"
+
+
 def test_a_table_that_needs_no_repair_keeps_its_exact_entries(cli, file, tmp_path):
     file.write_text("1,1/3\n1/3,1/9\n")
     assert "UNCHANGED" in cli("table", file, "--repair", "clip", "-o", tmp_path / "out.csv").out
@@ -95,6 +121,7 @@ def test_a_table_that_needs_no_repair_keeps_its_exact_entries(cli, file, tmp_pat
         (["--repair", "clip", "-o", "table.csv"], "overwrite the table"),
         (["--repair", "clip", "-o", "out.xlsx"], "not as .xlsx"),
         (["--repair", "clip", "-o", "out.csv", "--distances"], "does not go with"),
+        (["--repair", "lingoes", "-o", "out.csv"], "needs --distances"),
         (["--save", "out", "--html", "out"], "overwrite --save"),
         (["--distances"], "similarities?"),
         (["--diagonal", "one"], "'one' is not"),

@@ -52,8 +52,8 @@ def table(
         Method | None,
         typer.Option(
             metavar="METHOD",
-            help="Write a valid table close to this one to -o: by clip, shift, flip, correlation or "
-            "covariance, or with --distances by cailliez or lingoes.",
+            help="Write a valid table close to this one to -o: by clip, shift, flip, correlation "
+            "or covariance, or with --distances by cailliez or lingoes.",
         ),
     ] = None,
     output: Annotated[

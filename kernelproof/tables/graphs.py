@@ -25,7 +25,17 @@ def diffusion_kernel(
 ) -> Floats:
     """exp(-beta·L), for beta >= 0: how much heat passes between two nodes in the time beta.
 
-    `weight` names the edges' attribute; an edge without it counts 1, as all do with None.
+    Args:
+        graph: An undirected NetworkX graph, whose weights are finite and 0 or more.
+        beta: The time, 0 or more. The longer it is, the more alike distant nodes become.
+        normalized: Whether L is the normalised Laplacian.
+        weight: The edges' attribute. An edge without it counts 1, as all do with None.
+
+    Returns:
+        The kernel's table on the nodes, in the order of `list(graph)`.
+
+    Raises:
+        InputError: If an argument breaks its condition, so that the table might not be PSD.
 
     >>> diffusion_kernel(nx.path_graph(2), beta=0.5).round(4).tolist()
     [[0.6839, 0.3161], [0.3161, 0.6839]]
@@ -37,7 +47,19 @@ def diffusion_kernel(
 def regularized_laplacian_kernel(
     graph: Any, beta: float = 1.0, *, normalized: bool = False, weight: str | None = "weight"
 ) -> Floats:
-    """The inverse of I + beta·L, for beta >= 0. The other arguments are `diffusion_kernel`'s.
+    """The inverse of I + beta·L, for beta >= 0.
+
+    Args:
+        graph: An undirected NetworkX graph, whose weights are finite and 0 or more.
+        beta: How far likeness spreads along the edges: 0 or more.
+        normalized: Whether L is the normalised Laplacian.
+        weight: The edges' attribute. An edge without it counts 1, as all do with None.
+
+    Returns:
+        The kernel's table on the nodes, in the order of `list(graph)`.
+
+    Raises:
+        InputError: If an argument breaks its condition, so that the table might not be PSD.
 
     >>> regularized_laplacian_kernel(nx.path_graph(2), beta=0.5).round(4).tolist()
     [[0.75, 0.25], [0.25, 0.75]]
@@ -52,6 +74,18 @@ def random_walk_kernel(
     """(a·I - L)^steps with the normalised Laplacian, for a >= 2 and a whole number of steps.
 
     It relates nodes that a lazy random walk joins within so many steps.
+
+    Args:
+        graph: An undirected NetworkX graph, whose weights are finite and 0 or more.
+        steps: The length of the walk: a whole number, 0 or more.
+        a: At least 2. The larger it is, the more often the walk stays where it is.
+        weight: The edges' attribute. An edge without it counts 1, as all do with None.
+
+    Returns:
+        The kernel's table on the nodes, in the order of `list(graph)`.
+
+    Raises:
+        InputError: If an argument breaks its condition, so that the table might not be PSD.
 
     >>> random_walk_kernel(nx.path_graph(2), steps=2, a=3).round(4).tolist()
     [[5.0, 4.0], [4.0, 5.0]]

@@ -9,7 +9,6 @@ rules' side conditions stand in its way. One that is proved goes to the falsifie
 import argparse
 import random
 import sys
-import time
 from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -17,6 +16,7 @@ from pathlib import Path
 
 from joblib import Parallel, delayed
 
+from kernelproof.budget import now
 from kernelproof.errors import InputError
 from kernelproof.falsify.search import Falsifier
 from kernelproof.formula import tree
@@ -28,7 +28,7 @@ from kernelproof.logic.proof import replay
 from kernelproof.prove.search import search_proof
 
 VALID = Path(__file__).parents[1] / "tests" / "prove" / "valid.txt"
-PROVER_WORK = 6_000  # enough for most proofs; it is failing that takes long
+PROVER_EFFORT = 0.06  # enough for most proofs; it is failing that takes long
 FACTORS = [Fraction(text) for text in ("1/2", "9/10", "101/100", "11/10", "3/2", "2", "-1", "0")]
 RELATIVES = [
     ("min", "max"),
@@ -114,11 +114,11 @@ def outcome(case: Case, seconds: float) -> str:
     claim = case.claim()
     falsifier = Falsifier(claim)
     refuted = bool(falsifier.quick() or falsifier.undefined)
-    proof = search_proof(claim, work=PROVER_WORK, prune=not refuted).proof
+    proof = search_proof(claim, effort=PROVER_EFFORT, prune=not refuted).proof
     if proof is None:
         return "refuted" if refuted else "open"
     replay(proof)
-    falsifier = Falsifier(claim, 1, time.monotonic() + seconds)
+    falsifier = Falsifier(claim, 1, now() + seconds)
     return "BOTH" if refuted or falsifier.thorough() or falsifier.undefined else "proved"
 
 

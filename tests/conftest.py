@@ -1,10 +1,13 @@
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from kernelproof.cli.main import run
+# Timeouts count processor time, in subprocesses too, so that a busy machine decides no test.
+# kernelproof reads this as it is imported.
+os.environ["KERNELPROOF_CLOCK"] = "cpu"
 
 settings.register_profile(
     "seeded",
@@ -15,12 +18,6 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-
-
-@pytest.fixture
-def patient_hints(monkeypatch):
-    """Hints stop at a clock, which a busy machine would let decide a test."""
-    monkeypatch.setattr("kernelproof.verdicts.hints._SECONDS", 8)
 
 
 @dataclass
@@ -37,6 +34,7 @@ class Outcome:
 @pytest.fixture
 def cli(capsys):
     """Runs the command in this process."""
+    from kernelproof.cli.main import run
 
     def invoke(*arguments):
         code = run([str(argument) for argument in arguments])

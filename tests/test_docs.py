@@ -43,7 +43,6 @@ def run_commands(block, cli):
 
 
 @each_page
-@pytest.mark.usefixtures("patient_hints")
 def test_examples_give_what_they_show(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -59,4 +59,5 @@ def _summary(result: dict[str, Any]) -> str:
     if result["verdict"] == "error":
         return f"{head}  {result['reason'].splitlines()[0]}"
     hints = "".join(f"\n{'':11}{hint['text']}" for hint in result["hints"])
-    return f"{head}  {result['formula']} on {result['domain']}{hints}"
+    cut = " (cut short by the timeout)" * ("timed_out" in result or "hints_timed_out" in result)
+    return f"{head}  {result['formula']} on {result['domain']}{cut}{hints}"

@@ -84,4 +84,6 @@ def verify(
         show(str(verdict))
         for hint in verdict.hints:
             show("\n" + textwrap.indent(str(hint), "  "))
+        if verdict.hints.timed_out:
+            show("\n  The timeout cut the search for hints short. A longer one may find more.")
     raise typer.Exit(EXIT_CODES[verdict.status])

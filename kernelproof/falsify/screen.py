@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from kernelproof.budget import Budget, OutOfBudget
+from kernelproof.budget import Budget, OutOfBudget, uncounted
 from kernelproof.falsify import margins
 from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.settings import Settings
@@ -50,6 +50,7 @@ def looks_indefinite(
 
 
 @lru_cache(maxsize=256)
+@uncounted
 def _trial(
     domain: Domain, assumptions: Assumptions, names: tuple[str, ...], least: int
 ) -> tuple[Space, Floats, Sequence[Params]] | None:

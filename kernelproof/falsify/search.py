@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelproof.budget import Budget, until
+from kernelproof.budget import Budget, limited
 from kernelproof.falsify.examiner import Examiner, Finding
 from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.settings import Settings
@@ -51,7 +51,7 @@ _TRIVIAL_WORK = 100  # a stage that did less than this did not apply to the clai
 class Falsifier:
     """Looks for a witness against a claim. Whatever it returns, the checker has accepted.
 
-    `deadline` is on the clock of `time.monotonic`. `source` replaces the claim's formula as the
+    `deadline` is on the clock of `budget.now`. `source` replaces the claim's formula as the
     origin of Gram matrices.
     """
 
@@ -98,7 +98,7 @@ class Falsifier:
     def _run(self, stages: Sequence[Stage], effort: float = 1) -> Witness | None:
         if self._is_opaque:
             return None  # the checker has no exact value for a Python function
-        with np.errstate(all="ignore"), until(self._budget.deadline):
+        with np.errstate(all="ignore"), limited(self._budget.deadline):
             for position, stage in enumerate(stages):
                 if self._witness is not None or self.timed_out:
                     break

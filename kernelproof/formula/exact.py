@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from flint import arb, fmpq
 
-from kernelproof.budget import check_clock
+from kernelproof.budget import count_step, uncounted
 from kernelproof.formula import reals, special, tree
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import FUNCTIONS
@@ -42,6 +42,7 @@ def apply_exact(name: str, args: Sequence[Real]) -> Real:
 
 
 @lru_cache(maxsize=1024)
+@uncounted
 def treats_coordinates_alike(expr: Expr) -> bool:
     """True only if nothing in `expr` tells one coordinate from another."""
     positional = tree.Select | tree.Vector | tree.MatVec | tree.Opaque
@@ -49,6 +50,7 @@ def treats_coordinates_alike(expr: Expr) -> bool:
 
 
 @lru_cache(maxsize=256)
+@uncounted
 def _on_diagonal(expr: Expr) -> Expr:
     """With z renamed to x, f(x) - f(z) is seen to be exactly 0 even when f(x) is a ball."""
     return tree.substitute(expr, {tree.Z: tree.X})
@@ -67,7 +69,7 @@ class _Evaluation:
     def at(self, node: Expr, index: int) -> Real:
         key = node, index if index and length(node, self.dimension) != 1 else 0
         if key not in self.values:
-            check_clock()
+            count_step()
             self.values[key] = self._compute(*key)
         return self.values[key]
 
@@ -147,6 +149,7 @@ class _Evaluation:
 
 
 @lru_cache(maxsize=1024)
+@uncounted
 def _without_opposites(terms: tuple[Expr, ...]) -> tuple[Expr, ...]:
     counts = Counter(terms)
     for term in counts:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from kernelproof.budget import check_clock
+from kernelproof.budget import count_step
 from kernelproof.errors import FormulaError
 from kernelproof.formula import names, tree
 from kernelproof.formula.caching import cached_property
@@ -326,7 +326,7 @@ class Parser(Cursor):
         return size
 
     def _atom(self) -> Expr:
-        check_clock()
+        count_step()
         token = self.peek()
         if token.kind == "number":
             if token.text not in self._numbers:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from kernelproof.budget import check_clock
+from kernelproof.budget import count_step
 from kernelproof.formula import tree
 from kernelproof.formula.numbers import number_text
 from kernelproof.formula.tree import Call, Expr
@@ -15,7 +15,7 @@ def to_text(expr: Expr) -> str:
     """The form that people read: `min(x, z) + 1`."""
     match expr:
         case tree.Number(value):
-            check_clock()
+            count_step()
             return number_text(value)
         case tree.Constant(name) | tree.Input(name) | tree.Param(name):
             return name

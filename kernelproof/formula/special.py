@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from flint import acb, arb, ctx, fmpq
 
-from kernelproof.budget import check_clock
+from kernelproof.budget import count_step
 from kernelproof.formula import reals
 from kernelproof.formula.limits import MAX_BESSEL_ORDER
 from kernelproof.formula.reals import Real, Undecided, Undefined, ball, settle
@@ -62,7 +62,7 @@ def binomial(top: Real, bottom: Real) -> Real:
     if count is not None and 0 <= count <= _MAX_EXACT_FACTORIAL:
         result: Real = _ONE
         for i in range(count):
-            check_clock()
+            count_step()
             factor = reals.multiply(reals.add(top, fmpq(-i)), fmpq(1, i + 1))
             result = reals.multiply(result, factor)
         return result

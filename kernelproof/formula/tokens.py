@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from kernelproof.budget import check_clock
+from kernelproof.budget import count_step
 from kernelproof.errors import FormulaError
 from kernelproof.formula.limits import MAX_CHARACTERS, MAX_NAME_LENGTH, MAX_TOKENS
 from kernelproof.formula.numbers import DECIMAL
@@ -73,7 +73,7 @@ def split_outside_brackets(text: str, separator: str) -> Iterator[str]:
 def _scan(text: str) -> Iterator[Token]:
     end = 0
     while True:
-        check_clock()
+        count_step()
         space = _SPACE.match(text, end)
         start = space.end() if space else end
         if start == len(text):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar
 
-from kernelproof.budget import check_clock
+from kernelproof.budget import count_step
 from kernelproof.formula.caching import cached_property
 
 _REDUCTION_DEPTH = 5  # norm(u, p) is evaluated as sum(abs(u)^p)^(1/p)
@@ -306,7 +306,7 @@ def walk(expr: Expr) -> Iterator[Expr]:
         node = stack.pop()
         if node not in seen:
             if not len(seen) % 64:
-                check_clock()
+                count_step()
             seen.add(node)
             yield node
             stack.extend(reversed(node.children))
@@ -318,7 +318,7 @@ def substitute(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
 
     def visit(node: Expr) -> Expr:
         if node not in done:
-            check_clock()
+            count_step()
             done[node] = node.with_children([visit(child) for child in node.children])
         return done[node]
 

@@ -1,6 +1,5 @@
 """Verdicts on Python functions: about the traced formula if there is one."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +11,7 @@ from kernelproof.bridges.gaussian_process import (
     is_process_kernel,
     trace_process_kernel,
 )
+from kernelproof.budget import now
 from kernelproof.errors import InputError
 from kernelproof.falsify.rounded import RoundedSource
 from kernelproof.formula import tree
@@ -37,9 +37,9 @@ def verify_function(
     require_limits(timeout, seed)
     if isinstance(function, type):
         raise InputError(f"{function.__name__} is a class; give an instance, {function.__name__}()")
-    start = time.monotonic()
+    start = now()
     verdict = _Inquiry(function, domain, start + timeout, int(seed)).verdict()
-    return replace(verdict, seconds=time.monotonic() - start)
+    return replace(verdict, seconds=now() - start)
 
 
 def traced_claim(function: Callable[..., Any], domain: Domain) -> tuple[Claim, Origin]:
@@ -102,7 +102,7 @@ class _Inquiry:
         is_reduced = any(isinstance(node, tree.Reduce) or node == tree.N for node in nodes)
         if self.is_open and domain.dimension is None and is_indexed and not is_reduced:
             claim = replace(claim, domain=default_domain(claim.formula))
-        seconds = max(share * (self.deadline - time.monotonic()), _LEAST_SECONDS)
+        seconds = max(share * (self.deadline - now()), _LEAST_SECONDS)
         verdict = verify_claim(claim, seconds, self.seed, RoundedSource)
         long = [n for n in nodes if isinstance(n, tree.Number) and n.value.numerator > _FULL_DIGITS]
         if verdict.status == "unknown" and long:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import cast
 
-from kernelproof.budget import Budget, check_clock
+from kernelproof.budget import Budget, count_step
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import Assumptions
@@ -68,7 +68,7 @@ class Checker:
         wanted = ", ".join(rule.arguments) or "none"
         need(set(arguments) == set(rule.arguments), f"the arguments are the rule's: {wanted}")
         for fact in facts:
-            check_clock()
+            count_step()
             need(rule.moves or fact.domain == domain, f"each premise holds on {domain}")
             leaves_n = fact.domain.dimension == self.dimension != domain.dimension
             need(

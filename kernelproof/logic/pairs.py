@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import chain
 from operator import sub
 
-from kernelproof.budget import check_clock
+from kernelproof.budget import count_step, uncounted
 from kernelproof.errors import EvidenceError
 from kernelproof.formula import tree
 from kernelproof.formula.exact import Point, treats_coordinates_alike
@@ -43,7 +43,7 @@ def pair_keys(formula: Expr, points: Sequence[Point]) -> PairKey:
 def common_denominator(values: Iterable[Fraction]) -> int:
     common = 1
     for denominator in {value.denominator for value in values}:
-        check_clock()
+        count_step()
         common = math.lcm(common, denominator)
         if common.bit_length() * math.log10(2) > MAX_DENOMINATOR_DIGITS:
             raise EvidenceError(
@@ -70,13 +70,14 @@ def _by_difference(key: PairKey, rows: list[list[int]]) -> PairKey:
 
 
 @lru_cache(maxsize=1024)
+@uncounted
 def is_stationary(expr: Expr) -> bool:
     """True only if x and z occur in nothing but forms such as x - z, z[0] - x[0] and x < z."""
     if not expr.inputs:
         return True
     if isinstance(expr, tree.Input):
         return False
-    check_clock()
+    count_step()
     parts = Counter(expr.children)
     if isinstance(expr, tree.Call) and expr.name == "+":
         for term in filter(_is_coordinates, expr.args):

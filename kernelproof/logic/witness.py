@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 
 from flint import fmpq
 
-from kernelproof.budget import Budget, check_clock
+from kernelproof.budget import Budget, count_step
 from kernelproof.errors import EvidenceError, InputError
 from kernelproof.formula import reals
 from kernelproof.formula.claim import Claim
@@ -139,7 +139,7 @@ def _require_admitted(claim: Claim, witness: Witness) -> None:
     coordinates = distinct(chain.from_iterable(points))
     common_denominator(coordinates)  # bounds the sums that test a sphere, a ball or a simplex
     for position, point in enumerate(points, 1):
-        check_clock()
+        count_step()
         if len(point) < claim.least_dimension or not claim.domain.contains(point):
             raise EvidenceError(f"point {position} of the witness is outside {claim.domain}")
     numbers = {*witness.coefficients, *witness.params.values(), *coordinates}
@@ -165,13 +165,13 @@ def _terms(claim: Claim, witness: Witness, budget: Budget) -> list[Term]:
     for i, a in enumerate(weights):
         budget.spend(0)
         for j, b in enumerate(weights):
-            check_clock()
+            count_step()
             classes.setdefault(key(i, j), [0, i, j])[0] += a * b
         if len(classes) > MAX_WITNESS_NUMBERS // (len(points[0]) + _CLASS_OVERHEAD) + 4:
             raise EvidenceError("the witness has too many different pairs of points to check")
     terms, square = [], scale**2
     for total, i, j in classes.values():
-        check_clock()
+        count_step()
         terms.append((Fraction(total, square), points[i], points[j]))
     return terms
 
@@ -195,7 +195,7 @@ def _numbers(texts: object) -> tuple[Fraction, ...]:
     numbers = {}
     try:
         for text in dict.fromkeys(texts):
-            check_clock()
+            count_step()
             numbers[text] = read_number(text)
     except InputError as error:
         raise EvidenceError(f"in the witness, {error}") from None
@@ -205,7 +205,7 @@ def _numbers(texts: object) -> tuple[Fraction, ...]:
 def _texts(numbers: Collection[Fraction]) -> list[str]:
     texts = {}
     for value in distinct(numbers):
-        check_clock()
+        count_step()
         texts[id(value)] = number_text(value)
     return [texts[id(value)] for value in numbers]
 

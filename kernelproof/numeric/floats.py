@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from kernelproof.budget import check_clock
+from kernelproof.budget import count_step
 from kernelproof.errors import InputError
 from kernelproof.formula import tree
 from kernelproof.formula.functions import FUNCTIONS, Floats
@@ -104,7 +104,7 @@ class _Evaluation:
         if node in self.values:
             return self.values[node]
         args = [self.value(child) for child in node.children]
-        check_clock()
+        count_step()
         result = self._compute(node, args)
         if result.shape[-1] == 1 or len(node.inputs) < 2:
             self.values[node] = result  # not the large arrays of every pair's coordinates

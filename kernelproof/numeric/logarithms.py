@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
-from kernelproof.budget import check_clock
+from kernelproof.budget import count_step, uncounted
 from kernelproof.formula import tree
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.limits import MAX_BESSEL_ORDER
@@ -19,6 +19,7 @@ _SAFE = 1e100  # three factors within this, and its reciprocal, stay in the rang
 
 
 @lru_cache(maxsize=1024)
+@uncounted
 def has_steep_factor(expr: Expr) -> bool:
     match expr:
         case tree.Call("*" | "/" | "neg" | "sqrt", parts):
@@ -75,7 +76,7 @@ def _log_bessel_k(plain: Floats, order: Floats, u: Floats) -> Floats:
     log = np.log(kve(start, u)) - u
     ratio = kve(start, u) / kve(1 - start, u)  # K(v)/K(v-1), as K is even in v
     for step in range(int(steps.max(initial=0))):
-        check_clock()
+        count_step()
         ratio = 1 / ratio + 2 * (start + step) / u
         log += np.log(ratio) * (step < steps)
     result[lost] = log

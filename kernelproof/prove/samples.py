@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from kernelproof.budget import uncounted
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.domain import Domain
@@ -51,6 +52,7 @@ def looks_monotone(
 
 
 @lru_cache(maxsize=256)
+@uncounted
 def _examples(
     assumptions: Assumptions, names: tuple[str, ...], dimension: int
 ) -> dict[str, Floats] | None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from kernelproof.budget import EXHAUSTION, Budget, until
+from kernelproof.budget import EXHAUSTION, Budget, limited
 from kernelproof.falsify.screen import looks_indefinite
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
@@ -24,7 +24,8 @@ from kernelproof.prove.samples import MAX_SCREENED_DIMENSION, looks_symmetric
 from kernelproof.prove.tactics import BY_FORM, BY_SPELLING
 from kernelproof.prove.trees import Writer
 
-_WORK = 100_000  # a few seconds
+_WORK = 100_000
+_STEPS_PER_WORK = 1.2  # of inner loops: some three seconds, which leaves the falsifier its turn
 _MAX_DEPTH = 40
 _SCREEN_COST = 60
 _MAX_TYPED_SIZE = 200
@@ -41,21 +42,24 @@ class Attempt:
 
 
 def search_proof(
-    claim: Claim, deadline: float = math.inf, work: float = _WORK, prune: bool = True
+    claim: Claim, deadline: float = math.inf, effort: float = 1, prune: bool = True
 ) -> Attempt:
-    """Without `prune`, false subgoals reach the rules, which is how to test that they refuse."""
+    """Search with `effort` times the usual work.
+
+    Without `prune`, false subgoals reach the rules, which is how to test that they refuse.
+    """
     # Each node has to be read a few times over, whatever else happens.
-    budget = Budget(work + 50 * claim.formula.size, deadline)
+    budget = Budget(effort * _WORK + 50 * claim.formula.size)
     search = _Search(claim, budget, prune)
     try:
-        with until(deadline):
+        with limited(deadline, _STEPS_PER_WORK * budget.work) as steps:
             try:
                 lemma = search.solve(Goal(search, "psd", claim.formula, claim.domain))
             except Stuck:
                 return Attempt(None, search.obstacle())
         return Attempt(Proof.of(claim, lemma))
     except EXHAUSTION:
-        limit = "time" if budget.timed_out else "steps"
+        limit = "time" if steps.timed_out else "steps"
         part = short_text(search.unproved_part()[1])
         return Attempt(None, f"the prover ran out of {limit} while it worked on {part}")
 

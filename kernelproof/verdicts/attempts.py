@@ -1,8 +1,8 @@
 """Search for a proof, and keep it only if a fresh checker accepts it."""
 
-import time
+import math
 
-from kernelproof.budget import EXHAUSTION, Budget, until
+from kernelproof.budget import EXHAUSTION, Budget, limited, now
 from kernelproof.errors import EvidenceError, FormulaError
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.parser import require_readable_text
@@ -11,15 +11,16 @@ from kernelproof.prove.search import Attempt, search_proof
 
 
 def prove_claim(claim: Claim, timeout: float = 10) -> Proof | None:
-    deadline = time.monotonic() + timeout
-    return checked_attempt(claim, deadline, deadline).proof
+    return checked_attempt(claim, now() + timeout).proof
 
 
-def checked_attempt(claim: Claim, search_deadline: float, deadline: float) -> Attempt:
-    attempt = search_proof(claim, search_deadline)
+def checked_attempt(claim: Claim, deadline: float, steps: float = math.inf) -> Attempt:
+    """`steps` cuts the search shorter than usual."""
+    with limited(steps=steps):
+        attempt = search_proof(claim, deadline)
     if attempt.proof:
         try:
-            with until(deadline):
+            with limited(deadline):
                 replay(attempt.proof, Budget(deadline=deadline))
                 _require_savable(attempt.proof)
         except EXHAUSTION:

@@ -1,6 +1,5 @@
 """Verdicts on functions that have no formula. None of them is `proved`."""
 
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kernelproof.blackbox.outputs import Outcome, search_samples
+from kernelproof.budget import now
 from kernelproof.errors import InputError
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
@@ -29,20 +29,21 @@ def black_box_verdict(
     claim = Claim(tree.Opaque(origin.name, hashable, tree.Vector((tree.X, tree.Z)), 1), domain)
     if outcome.witness:
         origin = replace(origin, notes=(*origin.notes, _FLOATS))
-        return replace(Verdict.of_witness(claim, outcome.witness), origin=origin)
+        verdict = Verdict.of_witness(claim, outcome.witness)
+        return replace(verdict, origin=origin, timed_out=outcome.timed_out)
     reason = f"No counterexample was found in {outcome.calls:,} calls"
     if outcome.timed_out:
         reason += ", when time ran out"
     if outcome.saw_noise:
         reason += "; some outputs looked wrong, but changed with a tiny move or a second call"
-    return Verdict("unknown", claim, reason + ".", origin=origin)
+    return Verdict("unknown", claim, reason + ".", origin=origin, timed_out=outcome.timed_out)
 
 
 def verify_on_samples(
     function: Callable[..., Any], samples: Iterable[Any], timeout: float, seed: int
 ) -> Verdict:
     require_limits(timeout, seed)
-    start = time.monotonic()
+    start = now()
     if isinstance(samples, str | bytes) or not isinstance(samples, Iterable):
         raise InputError(f"samples must be a list of objects, not {type(samples).__name__}")
     is_frame = hasattr(samples, "columns")  # iterating over one gives the names of its columns
@@ -53,7 +54,7 @@ def verify_on_samples(
     notes = () if outcome.witness else ("Samples can refute a function, but never prove it.",)
     origin = Origin(name_of(function), False, notes, len(items))
     verdict = black_box_verdict(function, Domain(), outcome, origin)
-    return replace(verdict, seconds=time.monotonic() - start)
+    return replace(verdict, seconds=now() - start)
 
 
 def _pair_function(function: Callable[..., Any], items: list[Any]) -> Callable[[Any, Any], float]:

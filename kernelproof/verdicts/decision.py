@@ -1,13 +1,11 @@
 """Run the falsifier and the prover on a claim, and let the checkers decide."""
 
-import math
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Integral
 
-from kernelproof.budget import EXHAUSTION, OutOfBudget, until
+from kernelproof.budget import EXHAUSTION, OutOfBudget, limited, now, require_timeout
 from kernelproof.errors import InputError
 from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.source import FormulaSource
@@ -18,10 +16,9 @@ from kernelproof.prove.search import Attempt, search_proof
 from kernelproof.verdicts.attempts import checked_attempt
 from kernelproof.verdicts.verdict import Status, Verdict
 
-_PROVER_SHARE = 0.5  # of the time limit, so that a hard counterexample still gets its turn
 _HUGE = 2_000  # coordinates or nodes
 _USUAL_PARTS = ("nonzero", "[0,inf)", "(0,inf)", "[-1,1]", "ball")  # widest first
-_WORK_INSIDE = 20_000  # a fifth of the prover's usual work
+_EFFORT_INSIDE = 0.2  # of the prover's usual work
 _GLANCE = 0.05  # of the falsifier's usual work
 _GRACE_SECONDS = 0.5  # past the limit, so that even a hurried verdict has its usual wording
 _LEAST_READING_SECONDS = 2
@@ -41,9 +38,9 @@ def read_and_verify(
 ) -> Verdict:
     """The time that it takes to read the claim counts towards `timeout`."""
     require_limits(timeout, seed)
-    start, allowed = time.monotonic(), max(timeout, _LEAST_READING_SECONDS)
+    start, allowed = now(), max(timeout, _LEAST_READING_SECONDS)
     try:
-        with until(start + allowed):
+        with limited(start + allowed):
             claim = read()
     except OutOfBudget:
         raise InputError(
@@ -53,26 +50,26 @@ def read_and_verify(
         verdict = _decide(claim, start + timeout, int(seed), source)
     except EXHAUSTION:
         verdict = Verdict("unknown", claim, "Time or memory ran out, as the formula is very large.")
-    return replace(verdict, seconds=time.monotonic() - start)
+    seconds = now() - start
+    timed_out = verdict.status != "proved" and seconds > timeout
+    return replace(verdict, seconds=seconds, timeout=timeout, timed_out=timed_out)
 
 
 def require_limits(timeout: object, seed: object) -> None:
-    if not isinstance(timeout, Real) or math.isnan(timeout) or timeout <= 0:
-        raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
+    require_timeout(timeout)
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"the seed must be a whole number, 0 or more, not {seed!r}")
 
 
 def _decide(claim: Claim, deadline: float, seed: int, source: type[FormulaSource]) -> Verdict:
-    halfway = deadline - (1 - _PROVER_SHARE) * (deadline - time.monotonic())
-    with until(deadline + _GRACE_SECONDS):
+    with limited(deadline + _GRACE_SECONDS):
         falsifier = Falsifier(claim, seed, deadline, source)
     # For a huge claim even the quick stages are slow, while a proof may be as short as ever.
     is_huge = max(claim.least_dimension, claim.formula.size) > _HUGE
     witness = None if is_huge else falsifier.quick()
     attempt = Attempt(None)
     if witness is None and falsifier.undefined is None:
-        attempt = checked_attempt(claim, halfway, deadline)
+        attempt = checked_attempt(claim, deadline)
     if attempt.proof:
         return Verdict.of_proof(attempt.proof)
     if witness is None:
@@ -96,13 +93,13 @@ def _is_kernel_inside(claim: Claim, deadline: float) -> bool:
             inner = replace(claim, domain=part)
             falsifier = Falsifier(inner, 0, deadline)
             if falsifier.quick() is None and falsifier.undefined is None:
-                return search_proof(inner, deadline, _WORK_INSIDE).proof is not None
+                return search_proof(inner, deadline, _EFFORT_INSIDE).proof is not None
     return False
 
 
 def _worded(claim: Claim, witness: Witness, deadline: float) -> Verdict:
     """The usual reason quotes values, and working them out again may take too long."""
-    with suppress(*EXHAUSTION), until(deadline):
+    with suppress(*EXHAUSTION), limited(deadline):
         return Verdict.of_witness(claim, witness)
     status: Status = "undefined" if witness.kind == "undefined" else "refuted"
     reason = f"The checker accepted a witness of the kind {witness.kind!r}."

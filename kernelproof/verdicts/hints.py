@@ -1,14 +1,14 @@
 """Nearby claims that are proved, to offer after a refutation."""
 
 import shlex
-import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from typing import Any
 
-from kernelproof.budget import EXHAUSTION, Budget, OutOfBudget, check_clock, until
+from kernelproof.budget import EXHAUSTION, Budget, OutOfBudget, limited, now, uncounted
 from kernelproof.errors import InputError
 from kernelproof.falsify.search import Falsifier
 from kernelproof.formula import tree
@@ -22,11 +22,11 @@ from kernelproof.logic.symbolic.identity import same_function
 from kernelproof.logic.symbolic.normal import context_of, normal
 from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.prove.trees import Writer
-from kernelproof.verdicts.attempts import prove_claim
+from kernelproof.verdicts.attempts import checked_attempt
 from kernelproof.verdicts.ranges import proved_ranges
 
-_SECONDS = 1.8  # leaves room for the last step to end within two
-_SHARE = 0.4  # of the time that is left, for any one proof
+_STEPS = 70_000  # for all hints together: some two seconds
+_SHARE = 0.4  # of the steps that are left, for any one proof
 _HIGHEST_DIMENSION = 9
 _DOMAINS = ("nonzero", "[0,inf)", "(0,inf)", "[-1,1]", "ball", "[0,1]", "(0,1)", "N")
 _VECTOR_DOMAINS = ("sphere", "simplex", "{0,1}")
@@ -53,28 +53,42 @@ class Hint:
         return f"{self.text}\n  {shlex.join(['kernelproof', 'verify', self.formula, *options])}"
 
 
-def find_hints(claim: Claim) -> list[Hint]:
-    deadline = time.monotonic() + _SECONDS
+class Hints(list[Hint]):
+    """The hints that were found. With `timed_out`, the clock ended the search for more."""
 
-    def is_proved(candidate: Claim) -> bool:
-        check_clock()
-        try:  # through its text, so that the claim that is proved is the one that is offered
-            texts = compact_text(candidate.formula), str(candidate.domain)
-            candidate = read_claim(*texts, candidate.assumptions.texts)
-        except InputError:
-            return False
-        falsifier = Falsifier(candidate, 0, deadline)
-        if falsifier.quick() or falsifier.undefined:
-            return False
-        return prove_claim(candidate, _SHARE * (deadline - time.monotonic())) is not None
+    timed_out = False
 
-    hints = []
-    for kind in (_ranges, _chordal, _dimension, _product, _domain, _centred, _exponent, _distance):
-        with suppress(*EXHAUSTION, TooLarge), until(deadline):
-            for found, text in kind(claim, is_proved):
-                formula, assume = compact_text(found.formula), found.assumptions.texts
-                hints.append(Hint(formula, str(found.domain), assume, text))
+
+def find_hints(claim: Claim, timeout: float) -> Hints:
+    hints = Hints()
+    kinds = _ranges, _chordal, _dimension, _product, _domain, _centred, _exponent, _distance
+    with limited(now() + timeout, _STEPS) as budget:
+        for kind in kinds:
+            with suppress(*EXHAUSTION, TooLarge):
+                for found, text in kind(claim, partial(_is_proved, budget=budget)):
+                    hints.append(_hint(found, text))
+    hints.timed_out = budget.timed_out
     return hints
+
+
+@uncounted
+def _hint(found: Claim, text: str) -> Hint:
+    """What has been proved is offered, even if the steps have run out since."""
+    return Hint(compact_text(found.formula), str(found.domain), found.assumptions.texts, text)
+
+
+def _is_proved(candidate: Claim, budget: Budget) -> bool:
+    budget.spend()
+    try:  # through its text, so that the claim that is proved is the one that is offered
+        texts = compact_text(candidate.formula), str(candidate.domain)
+        candidate = read_claim(*texts, candidate.assumptions.texts)
+    except InputError:
+        return False
+    falsifier = Falsifier(candidate, 0, budget.deadline)
+    if falsifier.quick() or falsifier.undefined:
+        return False
+    steps = _SHARE * (budget.work - budget.spent)
+    return checked_attempt(candidate, budget.deadline, steps).proof is not None
 
 
 def _ranges(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:

@@ -3,12 +3,11 @@
 import json
 import os
 import reprlib
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from kernelproof.budget import Budget, OutOfBudget, until
+from kernelproof.budget import Budget, OutOfBudget, limited, now
 from kernelproof.errors import EvidenceError, InputError
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.limits import MAX_FILE_BYTES
@@ -31,10 +30,10 @@ def check(saved: Source, *, timeout: float = 60) -> Verdict:
     'proved'
     """
     require_limits(timeout, 0)
-    deadline = time.monotonic() + timeout
+    deadline = now() + timeout
     data = read_saved(saved)
     try:
-        with until(deadline):
+        with limited(deadline):
             return _established(data, Budget(deadline=deadline))
     except OutOfBudget:
         raise EvidenceError(f"checking the evidence took more than {timeout:g} seconds") from None

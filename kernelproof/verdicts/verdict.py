@@ -14,11 +14,13 @@ from kernelproof.logic.witness import Witness
 from kernelproof.render.observed import observed_reason, observed_report
 from kernelproof.render.witness import witness_reason, witness_report
 from kernelproof.trace.observed import ObservedWitness
-from kernelproof.verdicts.hints import Hint, find_hints
+from kernelproof.verdicts.hints import Hints, find_hints
 
 Status = Literal["proved", "refuted", "undefined", "unknown"]
 
 FORMAT = 1
+_LEAST_HINT_TIMEOUT = 10
+_CUT_SHORT = "The timeout cut the search short. A longer one may give a better answer."
 _FINDINGS = {
     "proved": "is a kernel",
     "refuted": "is not a kernel",
@@ -54,6 +56,8 @@ class Verdict:
     witness: Witness | None = None
     seconds: float = 0.0
     origin: Origin | None = None
+    timeout: float = 10
+    timed_out: bool = False
 
     @classmethod
     def of_proof(cls, proof: Proof) -> "Verdict":
@@ -99,9 +103,11 @@ class Verdict:
         return "for all" if self.status == "proved" else "for some" if self.witness else "with"
 
     @cached_property
-    def hints(self) -> list[Hint]:
-        """Nearby claims that are proved. The first use takes up to two seconds."""
-        return find_hints(self.claim) if self.witness and not self.is_black_box else []
+    def hints(self) -> Hints:
+        """Nearby claims that are proved. The first use takes up to some two seconds."""
+        if not self.witness or self.is_black_box:
+            return Hints()
+        return find_hints(self.claim, max(self.timeout, _LEAST_HINT_TIMEOUT))
 
     def require_proved(self) -> None:
         if self.status != "proved":
@@ -120,6 +126,8 @@ class Verdict:
             "hints": [hint.to_dict() for hint in self.hints] if hints else [],
             "reason": self.reason,
             "seconds": round(self.seconds, 3),
+            **({"timed_out": True} if self.timed_out else {}),
+            **({"hints_timed_out": True} if hints and self.hints.timed_out else {}),
             **({"function": self.origin.to_dict()} if self.origin else {}),
         }
 
@@ -153,6 +161,8 @@ class Verdict:
             body = witness_report(self.claim, self.witness)
         else:
             body = textwrap.fill(self.reason, 96)
+        if self.timed_out:
+            body += f"\n\n{_CUT_SHORT}"
         if self.origin:
             body += "\n\n" + textwrap.fill(" ".join(self.origin.notes), 96, break_on_hyphens=False)
         return "\n\n".join([self._headline() + self._scope(), textwrap.indent(body, "  ")])

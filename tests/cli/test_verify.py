@@ -26,7 +26,7 @@ def test_the_verdict_comes_first_and_sets_the_exit_code(cli, arguments, code, st
     assert outcome.out.startswith(start)
 
 
-def test_a_hint_is_a_command_that_can_be_pasted(cli, patient_hints):
+def test_a_hint_is_a_command_that_can_be_pasted(cli):
     assert "kernelproof verify 'min(x,z)' --domain '[0,inf)'" in cli("verify", "min(x,z)").out
 
 
@@ -152,7 +152,7 @@ def test_a_batch_exits_with_its_gravest_verdict(cli, tmp_path, formulas, code):
     )
 
 
-def test_a_batch_has_hints_only_on_request(cli, tmp_path, patient_hints):
+def test_a_batch_has_hints_only_on_request(cli, tmp_path):
     lines = [{"formula": "min(x,z)"}]
     assert batch(cli, tmp_path, lines)[1][0]["hints"] == []
     assert batch(cli, tmp_path, lines, "--hints")[1][0]["hints"][0]["domain"] == "[0,inf)"

@@ -186,7 +186,7 @@ def test_whenever_the_clock_stops_the_answer_is_nothing_or_a_checked_witness(mon
     claim = read_claim("exp(-norm(x-z,1)^2)", "R^2")
     sizes = []
     for deadline in (2**power for power in range(13)):
-        monkeypatch.setattr(budget.time, "monotonic", itertools.count().__next__)
+        monkeypatch.setattr(budget, "_clock", itertools.count().__next__)
         witness = Falsifier(claim, deadline=deadline).quick()
         if witness is not None:
             sizes.append(len(check_witness(claim, witness).points))

@@ -60,6 +60,6 @@ def test_the_obstacle_names_the_condition_that_was_not_shown():
 
 
 def test_the_search_stops_when_its_work_is_spent():
-    attempt = search_proof(read_claim("1-acos(dot(x,z))/pi", "sphere^n"), work=10)
+    attempt = search_proof(read_claim("1-acos(dot(x,z))/pi", "sphere^n"), effort=1e-4)
     assert attempt.proof is None
     assert "ran out of steps" in attempt.obstacle

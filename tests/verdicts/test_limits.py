@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import kernelproof as kp
-from kernelproof.budget import OutOfBudget, check_clock, until
+from kernelproof.budget import OutOfBudget, count_step, limited
 from kernelproof.falsify.search import Falsifier
 from kernelproof.formula import limits, reals
 from kernelproof.formula.claim import read_claim
@@ -44,7 +44,7 @@ DOUBLINGS = [step("sum", i, i) for i in range(1, 17)]
 def hurried(monkeypatch):
     """A clock that gains a millisecond whenever it is read, and so measures work."""
     ticks = itertools.count()
-    monkeypatch.setattr(time, "monotonic", lambda: next(ticks) / 1000)
+    monkeypatch.setattr("kernelproof.budget._clock", lambda: next(ticks) / 1000)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_proof_that_could_not_be_read_back_is_not_offered():
 
 @pytest.mark.parametrize(
     "formula",
-    ["+".join(f"1/({i}+(x-z)^2)" for i in range(1, 40)), nested("exp(#)", 30, "x*z")],
+    ["+".join(f"1/({i}+(x-z)^2)" for i in range(1, 40)), nested("exp(#)", 60, "x*z")],
     ids=["wide", "deep"],
 )
 def test_a_search_stops_at_its_timeout_in_any_thread(hurried, formula):
@@ -152,15 +152,54 @@ def test_reading_and_checking_count_towards_the_timeout(hurried):
         kp.check(proof(LINEAR, step("rewrite", 1, to=long)), timeout=1)
 
 
+@pytest.mark.parametrize("formula", ["exp(-abs(x-z)^3)", "1/(1+abs(x-z))^2"])
+def test_the_work_is_the_same_whatever_the_caches_hold_and_however_slow_the_clock(formula):
+    program = f"""
+import itertools
+from kernelproof import budget, verify
+for pace in (0, 1e-5):
+    ticks = itertools.count()
+    budget._clock = lambda: next(ticks) * pace
+    with budget.limited() as steps:
+        verdict = verify({formula!r})
+        print(verdict.to_dict(hints=True) | {{"seconds": 0}}, steps.spent)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    cold, warm = done.stdout.splitlines()
+    assert cold == warm
+
+
+def test_a_verdict_that_the_clock_cut_short_says_so(hurried):
+    verdict = kp.verify("x/x*x*z/(x-7)/(z-7)", timeout=1)
+    assert (verdict.status, verdict.to_dict()["timed_out"]) == ("undefined", True)
+    assert "timeout cut the search short" in str(verdict)
+    assert "timeout" not in str(kp.verify("-x*z", timeout=1e6))
+
+
+def test_hints_that_the_clock_cut_short_say_so(hurried, cli):
+    assert cli("verify", "sinc(norm(x-z))", "--json").json["hints_timed_out"]
+    assert "hints_timed_out" not in cli("verify", "-x*z", "--json", "--timeout", 1e6).json
+
+
+def test_an_inner_block_spends_the_steps_of_the_outer_one():
+    with limited(steps=3) as outer:
+        with limited(steps=10):
+            count_step(2)
+        assert outer.spent == 2
+        with limited(steps=10), pytest.raises(OutOfBudget):
+            count_step(2)
+
+
 def test_each_thread_has_its_own_deadline():
-    with ThreadPoolExecutor(1) as pool, until(0):
+    with ThreadPoolExecutor(1) as pool, limited(0):
         assert pool.submit(lambda: kp.verify("x*z").status).result() == "proved"
-        with until(float("inf")), pytest.raises(OutOfBudget):
-            check_clock()
-    check_clock()
+        with limited(float("inf")), pytest.raises(OutOfBudget):
+            count_step()
+    count_step()
 
 
-def test_a_timeout_holds_while_another_thread_does_ball_arithmetic():
+def test_a_timeout_holds_while_another_thread_does_ball_arithmetic(monkeypatch):
+    monkeypatch.setattr("kernelproof.budget._clock", time.monotonic)  # waiting takes no processor
     with ThreadPoolExecutor(1) as pool, reals.precision(100):
         assert pool.submit(kp.verify, "-x*z", timeout=0.2).result(60).status == "unknown"
 

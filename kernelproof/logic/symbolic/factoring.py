@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from flint import fmpq_mpoly_ctx
 
+from kernelproof.budget import uncounted
 from kernelproof.formula.reals import rational, to_fraction
 from kernelproof.logic.symbolic.poly import (
     ONE,
@@ -38,6 +39,7 @@ def primitive(poly: Poly) -> tuple[Fraction, Poly]:
 
 
 @lru_cache(maxsize=2048)
+@uncounted
 def common_factor(poly: Poly) -> tuple[Monomial, Poly]:
     """(m, p) with poly = m * p, where m has each atom to its lowest power in any term."""
     if len(poly.terms) == 1:
@@ -61,6 +63,7 @@ def common_factor(poly: Poly) -> tuple[Monomial, Poly]:
 
 
 @lru_cache(maxsize=2048)
+@uncounted
 def factorise(poly: Poly, fully: bool = False) -> tuple[Fraction, Sequence[tuple[Poly, int]]]:
     """(c, [(p, k), ...]) with poly = c * the product of p^k, for primitive p.
 

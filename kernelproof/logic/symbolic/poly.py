@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from kernelproof.budget import check_clock
+from kernelproof.budget import count_step, uncounted
 from kernelproof.formula.caching import cached_property
 
 _MAX_PAIRS = 10_000  # of terms in one multiplication
@@ -118,7 +118,7 @@ class Poly:
 
     def walk(self, into_reductions: bool = True) -> Iterator[Atom]:
         """Its atoms at every depth, inner ones first."""
-        check_clock()
+        count_step()
         for atom, exponent in dict.fromkeys(self.factors()):
             inside = atom.args if into_reductions or atom.kind not in REDUCTIONS else ()
             for part in (*inside, exponent):
@@ -178,6 +178,7 @@ def monomial_key(monomial: Monomial) -> str:
 
 
 @lru_cache(maxsize=1024)
+@uncounted
 def constant(value: Fraction | int) -> Poly:
     return _checked({(): Fraction(value)})
 
@@ -212,7 +213,7 @@ def product(polys: Iterable[Poly]) -> Poly:
 
 def term(factors: Iterable[Factor], coefficient: Fraction | int = 1) -> Poly:
     """A product, using u^a u^b = u^(a+b), which holds wherever the left side is defined."""
-    check_clock()
+    count_step()
     exponents: dict[Atom, Poly] = {}
     for atom, exponent in factors:
         known = exponents.get(atom)
@@ -255,7 +256,7 @@ def _bits(value: Fraction) -> int:
 
 def _checked(terms: dict[Monomial, Fraction]) -> Poly:
     # Python refuses to print whole numbers of more than 4,300 digits, and keys print them.
-    check_clock()
+    count_step()
     kept = {}
     for monomial, c in terms.items():
         if top := c.numerator:

@@ -20,6 +20,7 @@ from kernelproof.falsify.settings import Settings
 from kernelproof.formula.claim import Claim, read_claim
 from kernelproof.kernels.catalog import entries
 from kernelproof.numeric.floats import gram_floats
+from kernelproof.numeric.spaces import contains_rows
 from kernelproof.verdicts.decision import verify_claim
 
 MATRICES, POINTS, TOLERANCE = 100, 20, 1e-9
@@ -33,7 +34,7 @@ def random_matrices_object(claim: Claim) -> bool:
     for _ in range(MATRICES):
         space = spaces[rng.integers(len(spaces))]
         points = space.fit(rng.normal(size=(POINTS, space.freedom)))
-        points = points[claim.domain.contains_rows(points)]
+        points = points[contains_rows(claim.domain, points)]
         gram = gram_floats(claim.formula, points, points, settings.draw(space.dimension, rng))
         if len(gram) and np.isfinite(gram).all():
             slack = TOLERANCE * abs(gram).max()

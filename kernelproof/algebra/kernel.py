@@ -370,7 +370,7 @@ class Columns(Kernel):
 
     def _derive(self) -> Lemma:
         own = self.kernel.domain
-        domain = replace(own, shape="box", dimension=None)
+        domain = own.coordinate().with_dimension(None)
         map = tree.Select(tree.X, self.indices)
         return mapped(self.kernel._lemma, map, domain)
 

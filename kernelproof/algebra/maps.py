@@ -5,7 +5,7 @@ from typing import Any
 
 from kernelproof.errors import ClosureError, FormulaError, InputError
 from kernelproof.formula import tree
-from kernelproof.formula.domain import Domain, parse_domain
+from kernelproof.formula.domain import Domain, parse_domain, usual_domains
 from kernelproof.formula.numbers import number_expr
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.reading import read_function
@@ -15,8 +15,6 @@ from kernelproof.logic.checker import Lemma
 from kernelproof.trace.tracing import trace_map
 
 Map = str | Sequence[str | float] | Callable[[Any], Any]
-
-_USUAL_DOMAINS = ("R^n", "nonzero^n", "[0,inf)^n", "(0,inf)^n", "[-1,1]^n", "[0,1]^n", "ball^n")
 
 
 def frozen(map: Map) -> Map:
@@ -77,5 +75,5 @@ def dimension_for(expr: Expr, scalar: bool = False) -> int | None:
 def _candidates(expr: Expr, target: Domain) -> Iterator[Domain]:
     """`target` is where the map must lead. One that acts per coordinate keeps the dimension."""
     dimension = dimension_for(expr) or (target.dimension if follows_inputs(expr) else None)
-    domains = [*map(parse_domain, _USUAL_DOMAINS), target]
-    return (domain.with_dimension(dimension) for domain in domains)
+    yield from (domain for domain in usual_domains(dimension) if domain.is_solid)
+    yield target.with_dimension(dimension)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from kernelproof.errors import InputError
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.spaces import contains_rows
 
 
 def is_sparse(values: object) -> bool:
@@ -36,7 +37,7 @@ def rows_in_domain(values: ArrayLike, claim: Claim, name: str) -> Floats:
         raise InputError(f"{name} has {width} column(s), but the kernel takes {needed}")
     for inside, fault in (
         (np.isfinite(rows).all(axis=1), "has a missing or infinite value"),
-        (domain.contains_rows(rows), f"is outside {domain}, where the kernel is proved"),
+        (contains_rows(domain, rows), f"is outside {domain}, where the kernel is proved"),
     ):
         if not inside.all():
             raise InputError(f"row {np.argmin(inside)} of {name} {fault}")

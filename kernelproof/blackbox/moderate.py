@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from kernelproof.falsify.space import Space
 from kernelproof.falsify.stages.simple import simple_pool
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.spaces import Space
 
 _SPACINGS = (1, 0.5, 0.2, 2, 0.05, 5)
 _GRID_SPACINGS = (0.7, 0.35, 1.4, 0.15)

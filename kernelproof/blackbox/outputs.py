@@ -11,9 +11,9 @@ import numpy as np
 from kernelproof.blackbox.failures import BlackBox, Items
 from kernelproof.blackbox.moderate import moderate_designs
 from kernelproof.budget import Budget, OutOfBudget
-from kernelproof.falsify.space import Space
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.spaces import space_of
 from kernelproof.trace.calling import Caller
 from kernelproof.trace.observed import ObservedWitness
 
@@ -38,11 +38,11 @@ def search_domain(
     """`dimension` is one that the function is known to take."""
     rng = np.random.default_rng(seed)
     sizes = [dimension] if domain.dimension else sorted({dimension, *_DIMENSIONS})
-    spaces = [Space(domain, size) for size in sizes if caller.fault_in(domain, size) is None]
+    spaces = [space_of(domain, size) for size in sizes if caller.fault_in(domain, size) is None]
 
     def move(points: Items, amount: float) -> Items:
         rows = np.array(points)
-        space = Space(domain, rows.shape[1])
+        space = space_of(domain, rows.shape[1])
         shifted = rows + amount * space.unit * _shifts(rows, rng)
         return list(space.confine(np.where(np.isin(rows, [space.low, space.high]), rows, shifted)))
 
@@ -57,7 +57,7 @@ def search_domain(
     if (witness := outcome.witness) is None:
         return outcome
     rows = np.array(witness.points, dtype=float)
-    points = Space(domain, rows.shape[1]).exact(rows)
+    points = space_of(domain, rows.shape[1]).exact(rows)
     return replace(outcome, witness=replace(witness, points=points, indices=None))
 
 

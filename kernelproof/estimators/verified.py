@@ -20,7 +20,7 @@ from kernelproof.errors import (
 from kernelproof.falsify.rounded import RoundedSource
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.domain import Domain, parse_domain
+from kernelproof.formula.domain import BOX, Domain, parse_domain, usual_domains
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import require_scalar
@@ -39,8 +39,6 @@ from kernelproof.verdicts.verdict import Verdict
 
 NAMES = ("rbf", "poly", "linear", "sigmoid", "precomputed")
 PAIRWISE_NAMES = ("polynomial", "laplacian", "cosine", "chi2")  # which KernelRidge takes too
-# Widest first, so that the model accepts as many new rows as it can.
-_DOMAINS = ("R", "nonzero", "[0,inf)", "(0,inf)", "[0,1]", "{0,1}", "simplex", "ball", "sphere")
 
 
 def named_kernel(name: str, gamma: float, degree: int, coef0: float) -> Kernel | str:
@@ -123,7 +121,8 @@ def _verdict_for_function(
 def _on_usual_domains(
     claim: Claim, rows: Rows, timeout: float, source: type[FormulaSource]
 ) -> Verdict:
-    usual = (parse_domain(f"{name}^{rows.shape[1]}") for name in _DOMAINS)
+    # Widest first and surfaces last, so that the model accepts as many new rows as it can.
+    usual = sorted(usual_domains(rows.shape[1]), key=lambda domain: bool(domain.shape.unit_power))
     claims = []
     for domain in usual:
         if len(rows_outside(domain, rows)):
@@ -147,7 +146,7 @@ def _bound(claim: Claim, values: Mapping[str, float]) -> Claim:
 
 def _failure(claims: list[Claim], timeout: float, source: type[FormulaSource]) -> Verdict:
     """A witness on the narrowest box rules out every wider one too."""
-    boxes = [claim for claim in claims if claim.domain.shape == "box"]
+    boxes = [claim for claim in claims if claim.domain.shape == BOX]
     verdict = verify_claim(boxes[-1], timeout, source=source)
     if verdict.status == "undefined" and claims[-1] is not boxes[-1]:
         return verify_claim(claims[-1], timeout, source=source)

@@ -14,11 +14,11 @@ from kernelproof.falsify.precise import BITS, precise_weights
 from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.settings import Settings
 from kernelproof.falsify.source import GramSource
-from kernelproof.falsify.space import significant
 from kernelproof.falsify.weights import float_weights
 from kernelproof.formula import reals
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.witness import Kind, Witness
+from kernelproof.numeric.spaces import significant
 
 _UNDEFINED_TRIES = 30  # most nans after that many false alarms are overflows too
 _PRECISE_CHECK_WORK = 1_000_000  # a negative pivot is nearly always right, so see it through

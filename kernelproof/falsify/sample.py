@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from kernelproof.falsify.source import Params
-from kernelproof.falsify.space import Space
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.witness import Point
+from kernelproof.numeric.spaces import Space
 
 _DENOMINATOR_COST = 1.5  # for each bit: 2 comes before 0.5, and 0.5 before 3
 _PLACE_COST = 3.0  # for each power of ten: 10 and 0.1 come just after 7

@@ -12,7 +12,6 @@ from kernelproof.falsify import margins
 from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.settings import Settings
 from kernelproof.falsify.source import FormulaSource, Params
-from kernelproof.falsify.space import Space
 from kernelproof.falsify.stages.simple import simple_pool
 from kernelproof.falsify.weights import float_weights
 from kernelproof.formula import reals, tree
@@ -22,6 +21,7 @@ from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.shapes import least_dimension
 from kernelproof.formula.tree import Expr
+from kernelproof.numeric.spaces import Space
 
 _POINTS = 10
 _SETTINGS = 8

@@ -10,11 +10,11 @@ import numpy as np
 from kernelproof.budget import Budget
 from kernelproof.falsify.sample import params_cost
 from kernelproof.falsify.source import Params
-from kernelproof.falsify.space import Space
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.interval import Interval, is_infinite
 from kernelproof.formula.limits import MAX_DIMENSION
+from kernelproof.numeric.spaces import Space, space_of
 
 # Reciprocals of most of these are short decimals, as the centre of a simplex needs.
 DIMENSIONS = (1, 2, 3, 4, 5, 6, 8, 10, 16, 20, 25, 32, 40, 50, 64, 80, 100, 128, 160, 200, 256)
@@ -43,7 +43,7 @@ class Settings:
             sizes |= set(map(int, self.assumptions.candidates("n", {})))
             sizes = {size for size in sizes if size in self.assumptions.interval("n")}
         sizes = {size for size in sizes if least <= size <= MAX_DIMENSION}
-        return [Space(domain, size) for size in sorted(sizes) if self._first(size) is not None]
+        return [space_of(domain, size) for size in sorted(sizes) if self._first(size) is not None]
 
     def admits(self, params: Params, dimension: int) -> bool:
         self.budget.spend(self._price)

@@ -8,9 +8,9 @@ import numpy as np
 
 from kernelproof.falsify.sample import Sample, params_cost
 from kernelproof.falsify.settings import Settings
-from kernelproof.falsify.space import Space, significant
 from kernelproof.falsify.stages.simple import simple_pool
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.spaces import significant, space_of
 
 _STEPS_PER_EXTENT = np.array([1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 40, 100])
 _CURVED_GRIDS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 20, 50, 100, 500)
@@ -28,7 +28,7 @@ def in_fewer_dimensions(sample: Sample, settings: Settings) -> Iterator[Sample]:
     busy_first = np.argsort(-np.ptp(points, axis=0), kind="stable")
     rotated = [_principal_axes(points - origin) for origin in (0, points[0])]
     for size in sorted({1, 2, 3, len(sample) - 1, len(sample), used // 2, used - 1}):
-        target = space if space.domain.dimension else Space(space.domain, size)
+        target = space if space.domain.dimension else space_of(space.domain, size)
         if not 0 < size < used or not settings.admits(sample.params, target.dimension):
             continue
         variants = [points[:, :size], points[:, np.sort(busy_first[:size])]]
@@ -57,7 +57,7 @@ def all_moved(sample: Sample) -> Floats:
     points, space = sample.points, sample.space
     if not space.is_flat:
         upright = space.padded(_upright(points))
-        turned = np.stack([points, upright] if space.domain.shape == "sphere" else [points])
+        turned = np.stack([points, upright] if space.is_round else [points])
         return np.concatenate([space.snap(turned, steps) for steps in _CURVED_GRIDS])
     if points.size > 2_000:
         return np.stack([space.confine(significant(points, digits)) for digits in (1, 2, 3)])

@@ -10,8 +10,8 @@ import numpy as np
 
 from kernelproof.budget import Budget
 from kernelproof.falsify import margins
-from kernelproof.falsify.space import DIGITS, significant
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.spaces import DIGITS, significant
 
 # For each number of points, the largest weight tried in every combination: about 1,000 vectors.
 _EXHAUSTIVE = {2: 20, 3: 6, 4: 3, 5: 2, 6: 1, 7: 1}

@@ -6,12 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from kernelproof.falsify.space import Space
 from kernelproof.formula import reals
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.exact import Point
+from kernelproof.numeric.spaces import space_of
 
 _SPREADS = 1, 0.3, 3, 1, 10, 1, 3, 100  # so that every branch of a `where` has a chance
+_WHOLE_STRETCH = 5  # so that two whole points are seldom the same
+_STEPS = 10_000
 _UNREMARKABLE = tuple(map(Fraction, ["7/5", "3/7", "19/11", "37/13", "5/17"]))
 
 
@@ -34,20 +36,15 @@ def general_values(claim: Claim) -> dict[str, Fraction]:
 
 def sample_points(claim: Claim) -> Iterator[Point]:
     """Exact points of the domain, always the same ones."""
-    space = Space(claim.domain, claim.least_dimension)
+    space = space_of(claim.domain, claim.least_dimension)
     random = np.random.default_rng(0)
+    width = space.high - space.low
+    stretch = _WHOLE_STRETCH if claim.domain.integer else 1
     while True:
         for spread in _SPREADS:
-            if claim.domain.integer:
-                spread *= 30
-            guess = random.normal(size=(1, space.dimension)) * spread
-            if claim.domain.shape == "ball":
-                guess /= 1 + np.linalg.norm(guess)
-            elif space.high - space.low < math.inf:
-                guess = random.uniform(space.low, space.high, guess.shape)
-            elif space.low > -math.inf or space.high < math.inf:
-                guess = space.low + abs(guess) if space.low > -math.inf else space.high - abs(guess)
-            (point,) = space.exact(space.snap(guess, 10_000 / space.unit))
+            reach = width if width < math.inf else 2 * spread * stretch
+            guess = space.sample(1, reach, random, _STEPS)
+            (point,) = space.exact(space.snap(guess, _STEPS / space.unit))
             if not claim.domain.contains(point):
                 raise reals.Undecided("no point of the domain was found")
             yield point

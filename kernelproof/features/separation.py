@@ -126,4 +126,4 @@ def is_binary(domain: Domain) -> bool:
 def is_thin(domain: Domain) -> bool:
     """Whether a nonzero polynomial can vanish on all of it."""
     is_point = domain.coordinates.low == domain.coordinates.high
-    return domain.shape in ("sphere", "simplex") or is_binary(domain) or is_point
+    return bool(domain.shape.unit_power) or is_binary(domain) or is_point

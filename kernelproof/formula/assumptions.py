@@ -13,7 +13,7 @@ from kernelproof.budget import Budget
 from kernelproof.errors import FormulaError, InputError
 from kernelproof.formula import reals, tree
 from kernelproof.formula.caching import cached_property
-from kernelproof.formula.domain import parse_domain
+from kernelproof.formula.domain import BOX, parse_domain
 from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.interval import REALS, Interval, is_infinite
 from kernelproof.formula.limits import MAX_ASSUMPTION_CHARACTERS
@@ -251,7 +251,7 @@ def _membership(symbol: Expr, where: str) -> Assumptions:
         raise FormulaError("only a parameter can stand before 'in'; the domain restricts x and z")
     name = symbol.name if isinstance(symbol, tree.Param) else "n"
     domain = parse_domain(where)
-    if domain.dimension != 1 or domain.shape != "box":
+    if domain.dimension != 1 or domain.shape != BOX:
         raise InputError("a parameter is one number: use an interval, R, N or Z")
     bounds = domain.coordinates
     ends = (bounds.low, ">", bounds.low_open), (bounds.high, "<", bounds.high_open)

@@ -13,6 +13,7 @@ from kernelproof.estimators.selection import estimator_of
 from kernelproof.files.layout import Layout
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.spaces import contains_rows
 from kernelproof.tiles.points import dense
 
 INK = "#1d2127"
@@ -68,7 +69,7 @@ class FitView:
         """A column for each pair of classes, or one of predictions. NaN outside the domain."""
         estimator = self.estimator
         rows = dense(self.model[:-1].transform(points)) if hasattr(self.model, "steps") else points
-        inside = estimator.verdict_.claim.domain.contains_rows(rows)
+        inside = contains_rows(estimator.verdict_.claim.domain, rows)
         scores = np.full((len(rows), len(estimator.intercept_)), np.nan)
         if inside.any():
             score = estimator.decision_function if self.classes else estimator.predict

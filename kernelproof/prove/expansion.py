@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from kernelproof.formula import tree
 from kernelproof.formula.coordinates import in_coordinates
+from kernelproof.formula.domain import SIMPLEX
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.rules import closure
 from kernelproof.logic.symbolic.factoring import collect, is_constant
@@ -137,10 +138,10 @@ def as_one_sum(goal: Goal) -> Lemma | None:
     entry, rest = summand(goal.at, goal.form)
     if not entry.running:
         return None
-    if goal.domain.dimension and goal.domain.shape != "simplex":
+    if goal.domain.dimension and goal.domain.shape != SIMPLEX:
         spread = Fraction(rest.constant_term, goal.domain.dimension)
         entry, rest = entry + spread, rest - rest.constant_term
-    elif goal.domain.shape == "simplex":
+    elif goal.domain.shape == SIMPLEX:
         spread_out = goal.normal(tree.add(tree.X, tree.Z)) * HALF * rest.constant_term
         entry, rest = entry + spread_out, rest - rest.constant_term
     # A factor that is no part of the running coordinate has to stay outside the sum.

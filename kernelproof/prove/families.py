@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from kernelproof.formula import tree
-from kernelproof.formula.domain import Domain
+from kernelproof.formula.domain import SPHERE, Domain
 from kernelproof.formula.interval import Interval, is_infinite
 from kernelproof.formula.shapes import length
 from kernelproof.logic.checker import Lemma
@@ -159,7 +159,7 @@ def _plain(goal: Goal, reading: Radial) -> Lemma | None:
 
 
 def geodesic(goal: Goal) -> Lemma | None:
-    if goal.domain.shape != "sphere":
+    if goal.domain.shape != SPHERE:
         return None
     t = distance_variable(goal)
     angle = tree.call("acos", tree.dot(tree.X, tree.Z))

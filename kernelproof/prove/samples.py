@@ -11,10 +11,10 @@ from kernelproof.formula import tree
 from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
-from kernelproof.formula.interval import Interval
 from kernelproof.formula.shapes import least_dimension
 from kernelproof.formula.tree import Expr
 from kernelproof.numeric.floats import evaluate_floats, to_float
+from kernelproof.numeric.spaces import space_of
 
 MAX_SCREENED_DIMENSION = 2_000
 _TOLERANCE = 1e-7
@@ -65,12 +65,4 @@ def _examples(
 
 @lru_cache(maxsize=64)
 def _points(domain: Domain, dimension: int) -> Floats:
-    near = domain.coordinates & Interval(-3, 3)
-    span = domain.coordinates if near.is_empty else near
-    low = to_float(Fraction(span.low if span.low > -np.inf else span.high - 3))
-    high = to_float(Fraction(span.high if span.high < np.inf else span.low + 3))
-    points = low + (high - low) * np.random.default_rng(0).random((6, dimension))
-    if domain.shape in ("sphere", "ball", "simplex"):
-        lengths = np.linalg.norm(points, 1 if domain.shape == "simplex" else 2, 1, keepdims=True)
-        points /= lengths + (domain.shape == "ball")
-    return points.round() if domain.integer else points
+    return space_of(domain, dimension).sample(6, 3, steps=10**6)

@@ -4,8 +4,9 @@ import math
 from fractions import Fraction
 
 from kernelproof.formula import tree
+from kernelproof.formula.domain import SPHERE
 from kernelproof.logic.checker import Lemma
-from kernelproof.logic.rules import inputs, mixtures, overlaps, periodic, series
+from kernelproof.logic.rules import mixtures, overlaps, periodic, series
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.identity import as_single_angles, by_definitions
 from kernelproof.logic.symbolic.normal import apply, rebuild
@@ -92,7 +93,7 @@ def anova(goal: Goal) -> Lemma | None:
                 weight = _weight(goal.form, highest) * degree * (-1) ** (degree - 1)
             if weight > 0:
                 entry = goal.write(base.args[0])
-                k = goal.show("psd", entry, inputs.one_coordinate(goal.domain))
+                k = goal.show("psd", entry, goal.domain.coordinate())
                 lemma = goal.by(overlaps.anova, k, degree=tree.number(degree))
                 return goal.with_rest(goal.scaled(lemma, ONE * weight))
     return None
@@ -105,7 +106,7 @@ def _weight(form: Poly, part: Poly) -> Fraction:
 def gegenbauer(goal: Goal) -> Lemma | None:
     """Expand a polynomial in dot(x, z) on a sphere, from its highest degree down."""
     dimension = goal.domain.dimension
-    if goal.domain.shape != "sphere" or not dimension or dimension < 2:
+    if goal.domain.shape != SPHERE or not dimension or dimension < 2:
         return None
     t = Variable.fresh(goal)
     profile = t.normal(t.profile(goal.formula, goal.normal(tree.dot(tree.X, tree.Z))))

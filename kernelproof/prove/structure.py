@@ -152,7 +152,7 @@ def through_map(goal: Goal) -> Lemma | None:
     if tree.substitute(goal.formula, dict.fromkeys(both, tree.ZERO)).inputs:
         return None
     is_choice = isinstance(map, tree.Select) and map.vector == tree.X
-    points = (inputs.one_coordinate(goal.domain) if is_choice else Domain()).with_dimension(size)
+    points = (goal.domain.coordinate() if is_choice else Domain()).with_dimension(size)
     plain = tree.substitute(goal.formula, dict(zip(both, (tree.X, tree.Z), strict=True)))
     return goal.by(inputs.map_inputs, goal.show(goal.kind, plain, points), map=map)
 
@@ -171,4 +171,4 @@ def by_coordinate(goal: Goal) -> Lemma | None:
         return goal.show(goal.kind, entry)
     if not follows_inputs(entry) or not inputs.acts_per_coordinate(entry):
         return None
-    return goal.by(rule, goal.show(goal.kind, entry, inputs.one_coordinate(goal.domain)))
+    return goal.by(rule, goal.show(goal.kind, entry, goal.domain.coordinate()))

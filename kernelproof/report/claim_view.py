@@ -5,7 +5,7 @@ from html import escape
 
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.domain import Domain
+from kernelproof.formula.domain import BOX, Domain
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tokens import split_outside_brackets
@@ -13,12 +13,6 @@ from kernelproof.formula.tree import Param
 from kernelproof.render.latex import chain_latex, to_latex
 from kernelproof.report.mathml import typeset, typeset_latex
 
-_SHAPES = {
-    "nonzero": "the nonzero points of",
-    "sphere": "the unit sphere in",
-    "ball": "the open unit ball in",
-    "simplex": "the probability simplex in",
-}
 _MOST_CHARACTERS = 2_000
 
 
@@ -30,8 +24,8 @@ def statement(subject_markup: str, finding: str, domain_markup: str) -> str:
 
 
 def domain_view(domain: Domain) -> str:
-    if domain.shape != "box":
-        return f"{_SHAPES[domain.shape]} {domain_view(Domain(dimension=domain.dimension))}"
+    if domain.shape != BOX:
+        return f"{domain.shape.phrase} {domain_view(Domain(dimension=domain.dimension))}"
     return typeset_latex(_set_latex(str(domain)))
 
 

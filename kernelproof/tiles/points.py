@@ -1,6 +1,7 @@
 """Rows of data, dense or sparse."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
 from kernelproof.numeric.floats import evaluate_vectors
+from kernelproof.numeric.spaces import contains_rows
 from kernelproof.tiles.patterns import needs_only_length
 
 Rows: TypeAlias = Any  # float64: a C-ordered array, or a SciPy CSR matrix with sorted indices
@@ -73,4 +75,4 @@ def rows_outside(domain: Domain, rows: Rows) -> NDArray[np.intp]:
     """The numbers of the rows that are not in the domain. Their entries must be finite."""
     if Domain().with_dimension(rows.shape[1]).within(domain):
         return np.arange(0)
-    return np.flatnonzero(~_map_rows(domain.contains_rows, rows))
+    return np.flatnonzero(~_map_rows(partial(contains_rows, domain), rows))

@@ -14,6 +14,7 @@ from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
 from kernelproof.numeric.floats import evaluate_vectors, to_float
+from kernelproof.numeric.spaces import contains_rows
 from kernelproof.trace.calling import sample_points
 
 _MOST_CONDITIONS = 24
@@ -32,7 +33,7 @@ def on_other_branches(formula: Expr, domain: Domain, usual: Sequence[Floats]) ->
     for points in _candidates(conditions, domain, usual[0]):
         if len(seen) == 2 * len(conditions):
             return
-        if domain.contains_rows(points).all() and (new := _answers(conditions, points) - seen):
+        if contains_rows(domain, points).all() and (new := _answers(conditions, points) - seen):
             seen |= new
             yield points
 

@@ -12,6 +12,7 @@ import numpy as np
 from kernelproof.errors import InputError
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.spaces import space_of
 
 Style = Literal["numbers", "vectors", "matrices"]
 
@@ -140,20 +141,4 @@ def _dimensions(domain: Domain, faults: list[str]) -> Iterator[int]:
 
 def sample_points(domain: Domain, dimension: int, count: int, scale: float = 1) -> Floats:
     """Fixed points of the domain. The first half are positive, where the domain allows that."""
-    rng = np.random.default_rng(0)
-    points = rng.integers(1, 100, (count, dimension)) / 100
-    bounds = domain.coordinates
-    low, high = (float(min(max(end, -1e300), 1e300)) for end in (bounds.low, bounds.high))
-    reach = scale * (6 if domain.integer else 1)
-    if low < 0 < high:
-        points[count // 2 :] *= rng.choice([-1, 1], points[count // 2 :].shape)
-        points *= np.where(points > 0, min(reach, high), min(reach, -low))
-    else:
-        points *= min(reach, high - low)
-        points = low + points if low >= 0 else high - points
-    if domain.shape in ("sphere", "ball"):
-        lengths = np.linalg.norm(points, axis=1, keepdims=True)
-        points /= lengths if domain.shape == "sphere" else np.maximum(1, 1.1 * lengths)
-    if domain.shape == "simplex":
-        points /= points.sum(axis=1, keepdims=True)
-    return np.round(points) if domain.integer else points
+    return space_of(domain, dimension).sample(count, scale)

@@ -10,14 +10,13 @@ from kernelproof.errors import InputError
 from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.domain import parse_domain
+from kernelproof.formula.domain import usual_domains
 from kernelproof.logic.witness import Witness
 from kernelproof.prove.search import Attempt, search_proof
 from kernelproof.verdicts.attempts import checked_attempt
 from kernelproof.verdicts.verdict import Status, Verdict
 
 _HUGE = 2_000  # coordinates or nodes
-_USUAL_PARTS = ("nonzero", "[0,inf)", "(0,inf)", "[-1,1]", "ball")  # widest first
 _EFFORT_INSIDE = 0.2  # of the prover's usual work
 _GLANCE = 0.05  # of the falsifier's usual work
 _GRACE_SECONDS = 0.5  # past the limit, so that even a hurried verdict has its usual wording
@@ -86,10 +85,9 @@ def _is_kernel_inside(claim: Claim, deadline: float) -> bool:
 
     Its only fault is then most likely the pair without a value, and a long search is wasted.
     """
-    for name in _USUAL_PARTS:
-        part = parse_domain(f"{name}^n").with_dimension(claim.domain.dimension)
-        part = replace(part, integer=claim.domain.integer)
-        if part != claim.domain and part.within(claim.domain):
+    for usual in usual_domains(claim.domain.dimension):
+        part = replace(usual, integer=claim.domain.integer)
+        if usual.is_solid and part != claim.domain and part.within(claim.domain):
             inner = replace(claim, domain=part)
             falsifier = Falsifier(inner, 0, deadline)
             if falsifier.quick() is None and falsifier.undefined is None:

@@ -14,7 +14,7 @@ from kernelproof.falsify.search import Falsifier
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import Claim, read_claim
-from kernelproof.formula.domain import parse_domain
+from kernelproof.formula.domain import BALL, usual_domains
 from kernelproof.formula.printing import compact_text, short_text
 from kernelproof.logic.rules.distances import at_second_points
 from kernelproof.logic.rules.inputs import acts_per_coordinate
@@ -28,8 +28,6 @@ from kernelproof.verdicts.ranges import proved_ranges
 _STEPS = 70_000  # for all hints together: some two seconds
 _SHARE = 0.4  # of the steps that are left, for any one proof
 _HIGHEST_DIMENSION = 9
-_DOMAINS = ("nonzero", "[0,inf)", "(0,inf)", "[-1,1]", "ball", "[0,1]", "(0,1)", "N")
-_VECTOR_DOMAINS = ("sphere", "simplex", "{0,1}")
 _DISTANCE = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
 _ANGLE = tree.call("acos", tree.dot(tree.X, tree.Z))
 
@@ -111,10 +109,11 @@ def _exponent(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
 
 
 def _domain(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
-    dimension = claim.domain.dimension
-    for name in (*_DOMAINS, *(_VECTOR_DOMAINS if dimension != 1 else ())):
-        name = "(-1,1)" if name == "ball" and dimension == 1 else name
-        domain = parse_domain(f"{name}^{dimension or 'n'}")
+    for domain in usual_domains(claim.domain.dimension):
+        if domain.dimension == 1:
+            if domain.shape.unit_power or domain.is_binary:
+                continue  # two points or one
+            domain = domain.coordinate() if domain.shape == BALL else domain
         smaller = replace(claim, domain=domain)
         if domain != claim.domain and domain.within(claim.domain) and is_proved(smaller):
             yield smaller, f"It is a kernel on {domain}."
@@ -123,7 +122,7 @@ def _domain(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
 
 def _dimension(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
     best = None
-    lowest = 1 + (claim.domain.shape in ("sphere", "simplex"))  # in R^1 those are two points or one
+    lowest = 2 if claim.domain.shape.unit_power else 1  # in R^1 those are two points or one
     with suppress(OutOfBudget):
         for dimension in range(lowest, min(claim.domain.dimension or 99, _HIGHEST_DIMENSION + 1)):
             lower = replace(claim, domain=claim.domain.with_dimension(dimension))

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -6,7 +7,8 @@ import pytest
 from kernelproof.errors import InputError
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import read_claim
-from kernelproof.formula.domain import parse_domain
+from kernelproof.formula.domain import parse_domain, usual_domains
+from kernelproof.numeric.spaces import contains_rows
 
 
 @pytest.mark.parametrize(
@@ -30,7 +32,7 @@ def test_membership_is_the_same_for_fractions_and_floats(text, inside, outside):
     for point, expected in ((inside, True), (outside, False)):
         exact = [Fraction(value) for value in point.split()]
         assert domain.contains(exact) == expected
-        assert domain.contains_rows(np.array([exact], dtype=float)).tolist() == [expected]
+        assert contains_rows(domain, np.array([exact], dtype=float)).tolist() == [expected]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +113,7 @@ def test_a_proof_covers_an_irrational_end_and_a_witness_stays_within_it():
     domain = parse_domain("[0,pi]")
     assert below in domain.coordinates and above in domain.coordinates
     assert domain.contains([Fraction("3.141592653589793238")]) and not domain.contains([above])
-    assert domain.contains_rows(np.array([[np.pi]])).all()
+    assert contains_rows(domain, np.array([[np.pi]])).all()
 
 
 def test_a_parameter_may_lie_in_an_interval_with_an_irrational_end():
@@ -139,3 +141,8 @@ def test_a_parameter_may_lie_in_an_interval_with_an_irrational_end():
 def test_an_unusable_end_is_explained(text, cause):
     with pytest.raises(InputError, match=cause):
         parse_domain(text)
+
+
+def test_the_usual_domains_come_widest_first():
+    for earlier, later in combinations(usual_domains(3), 2):
+        assert not earlier.within(later)

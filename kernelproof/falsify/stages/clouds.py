@@ -1,6 +1,5 @@
 """Random sets of points, at many scales and in many dimensions."""
 
-import math
 from collections.abc import Iterator
 from itertools import count
 
@@ -10,9 +9,9 @@ from kernelproof.falsify import margins
 from kernelproof.falsify.examiner import Examiner
 from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.source import Params
-from kernelproof.falsify.space import Space
 from kernelproof.formula.functions import Floats
 from kernelproof.numeric.floats import to_float
+from kernelproof.numeric.spaces import Space
 
 _BATCH_WORK = 900  # large enough to hide Python's overhead, small enough to vary the settings
 _MOST_CLOUDS = 160  # in one batch
@@ -101,7 +100,7 @@ def draw(
     spread = _scales(examiner, number, rng)
     if space.domain.integer:
         spread = np.maximum(spread, 1) * rng.uniform(0.5, 2 + size / 2, spread.shape)
-    return _folded(space, centre * is_moved + noise * spread, sometimes(0.5))
+    return space.folded(centre * is_moved + noise * spread, sometimes(0.5))
 
 
 def _scales(examiner: Examiner, number: int, rng: np.random.Generator) -> Floats:
@@ -111,23 +110,3 @@ def _scales(examiner: Examiner, number: int, rng: np.random.Generator) -> Floats
     constants = np.array([1, *map(to_float, examiner.source.constants)]).clip(1e-100, 1e100)
     borrowed = rng.choice(constants, shape) ** rng.choice([0, 0, 0, 0, 1, -1, 0.5, -0.5], shape)
     return np.asarray(10.0**decades * borrowed)
-
-
-def _folded(space: Space, offsets: Floats, from_top: np.ndarray) -> Floats:
-    """Offsets reflected into the domain, so that small ones lie near its ends and its origin."""
-    low, high = space.low, space.high
-    if space.domain.shape == "ball":
-        lengths = np.linalg.norm(offsets, axis=-1, keepdims=True)
-        offsets = offsets / np.sqrt(1 + lengths**2)
-    elif space.domain.shape == "simplex":
-        offsets = abs(offsets)
-    elif space.is_flat and high - low < math.inf:
-        width = high - low
-        inward = abs((offsets * space.unit + width) % (2 * width) - width)
-        around_zero = low + abs((offsets * space.unit - low + width) % (2 * width) - width)
-        near_end = np.where(from_top, high - inward, low + inward)
-        is_even = np.arange(len(offsets))[:, None, None] % 2 == 0
-        offsets = np.where(is_even & (low < 0 < high), around_zero, near_end)
-    elif space.is_flat and (low > -math.inf or high < math.inf):
-        offsets = low + abs(offsets) if low > -math.inf else high - abs(offsets)
-    return space.confine(offsets)

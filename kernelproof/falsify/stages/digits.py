@@ -8,11 +8,11 @@ import numpy as np
 from kernelproof.falsify.examiner import Examiner, Finding
 from kernelproof.falsify.precise import BITS
 from kernelproof.falsify.sample import Sample
-from kernelproof.falsify.space import Space, significant
 from kernelproof.falsify.stages.figures import correlation_lengths, grid, setting_for, space_for
 from kernelproof.falsify.stages.simple import simple_pool
 from kernelproof.formula import reals
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.spaces import Space, significant
 
 # Points along each axis, and the step in correlation lengths. Close points stand for derivatives
 # and expose a wrong Taylor coefficient; the long runs reach coefficients of high degree.
@@ -57,7 +57,7 @@ def _run(
     steps = np.minimum(steps, _round_down((space.high - space.low) / (2 * max(counts))))
     if space.domain.integer:
         steps = np.ceil(steps)
-    if space.domain.shape == "sphere" and len(counts) == 1 and len(shape) >= _ALL_ROUND:
+    if space.is_round and len(counts) == 1 and len(shape) >= _ALL_ROUND:
         steps = np.array([2 * np.pi / len(shape)])
     shape = shape * steps
     if turn and not examiner.source.stationary:

@@ -9,9 +9,9 @@ from kernelproof.falsify import margins
 from kernelproof.falsify.examiner import Examiner
 from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.source import Params
-from kernelproof.falsify.space import Space, significant
 from kernelproof.falsify.stages import clouds
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.spaces import Space, significant
 
 # Points along each axis. Short lines catch a wrong smoothness, long ones a dip in the spectrum.
 _GRIDS = (
@@ -108,7 +108,7 @@ def _placed(
         steps = np.where(rng.random((number, 1, 1)) < 0.4, steps * stretch, steps)
     if space.domain.integer:
         steps = np.ceil(steps) if is_varied else np.ones_like(steps)
-    if space.domain.shape == "sphere" and used == 1:
+    if space.is_round and used == 1:
         steps[-1] = 2 * np.pi / size  # all the way round a great circle
     stack = shape * steps
     if is_varied and not examiner.source.stationary:

@@ -1,7 +1,6 @@
 """One to three points from a short list of the simplest ones, and then the whole list."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
@@ -11,9 +10,9 @@ from kernelproof.falsify import margins
 from kernelproof.falsify.examiner import Examiner
 from kernelproof.falsify.sample import Sample, number_cost
 from kernelproof.falsify.source import Params
-from kernelproof.falsify.space import Space, significant
 from kernelproof.formula.functions import Floats
 from kernelproof.numeric.floats import to_float
+from kernelproof.numeric.spaces import Space, significant, space_of
 
 _VALUES = (0, 1, -1, 2, -2, 0.5, -0.5, 3, 4, 5, 1.5, 0.1, 0.25, 0.75, 0.9, -0.9, 6, 10, -3, -10)
 _SHARES = (0, 1, 0.5, 0.25, 0.75, 0.1, 0.9, 0.2, 0.8, 0.99, 0.01)  # of a bounded interval
@@ -106,10 +105,10 @@ def simple_pool(space: Space, used: int = _LOW_DIMENSIONS) -> Floats:
         rows = np.array(list(product(values[: {1: _POOL, 2: 5, 3: 3}[used]], repeat=used)))
     else:
         directions = np.array(list(product((0.0, 1.0, -1.0, 2.0), repeat=used)))
-        small = Space(space.domain.with_dimension(used), used)
-        rows = small.snap(directions, 2 if space.domain.shape == "sphere" else 4)
+        small = space_of(space.domain.with_dimension(used), used)
+        rows = small.snap(directions, 2 if space.is_round else 4)
     rows = _distinct(rows.reshape(-1, used))
-    rows = rows[Space(space.domain.with_dimension(used), used).contains(rows)]
+    rows = rows[space_of(space.domain.with_dimension(used), used).contains(rows)]
     costs = [round(sum(number_cost(space.number(v)) for v in row), 6) for row in rows.tolist()]
     order = np.lexsort([*abs(rows.T), costs])
     return space.padded(rows[order][: _pool_size(space, _POOL)])
@@ -123,7 +122,7 @@ def _simple_values(space: Space) -> list[float]:
     values = [*map(float, _VALUES), *(space.home + value for value in _VALUES)]
     if space.high - space.low < np.inf:
         values += [space.low + share * (space.high - space.low) for share in _SHARES]
-    line = Space(replace(space.domain, shape="box", dimension=1), 1)
+    line = space_of(space.domain.coordinate(), 1)
     column = _distinct(significant(np.array(values), 12)[:, None])
     column = np.concatenate([column, [[space.low], [space.high]]])
     inside = _distinct(column[line.contains(column)])[:, 0].tolist()

@@ -14,9 +14,9 @@ from kernelproof.falsify.examiner import Examiner
 from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.settings import DIMENSIONS
 from kernelproof.falsify.source import Params
-from kernelproof.falsify.space import Space, significant
 from kernelproof.falsify.stages.figures import correlation_lengths, setting_for
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.spaces import Space, significant
 
 _SCALES = 20
 _LEAST_CORNERS = 3

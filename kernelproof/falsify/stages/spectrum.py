@@ -17,10 +17,10 @@ from kernelproof.falsify import margins
 from kernelproof.falsify.examiner import Examiner
 from kernelproof.falsify.sample import Sample
 from kernelproof.falsify.source import Params
-from kernelproof.falsify.space import Space, significant
 from kernelproof.falsify.stages.figures import correlation_lengths, grid, setting_for, space_for
 from kernelproof.formula.functions import Floats
 from kernelproof.numeric.floats import to_float
+from kernelproof.numeric.spaces import Space, significant
 
 Basis = tuple[tuple[float, ...], ...]
 

@@ -19,7 +19,7 @@ from kernelproof.features.constants import Coefficient, Constants, bits, plain, 
 from kernelproof.features.separation import NotSeparable, Separation, is_thin
 from kernelproof.formula import tree
 from kernelproof.formula.coordinates import in_coordinates
-from kernelproof.formula.domain import Domain
+from kernelproof.formula.domain import SPHERE, Domain
 from kernelproof.formula.limits import MAX_DIMENSION
 from kernelproof.formula.tree import Call, Expr
 
@@ -176,9 +176,9 @@ class Expansion:
     def _restricted(self, polynomial: Polynomial, domain: Domain, offset: int) -> Polynomial:
         """Use the equations of a thin domain to eliminate powers of one input's coordinates."""
         *others, last = variables = range(offset, offset + self.dimension)
-        order = 2 if domain.shape == "sphere" or domain.integer else 1
+        order = 2 if domain.shape == SPHERE or domain.integer else 1
         rules: dict[int, Polynomial]
-        if domain.shape in ("sphere", "simplex"):
+        if domain.shape.unit_power:
             rules = {last: {(): _ONE, **{(i,) * order: -_ONE for i in others}}}
         elif domain.integer:
             rules = {i: {(i,): _ONE} for i in variables}

@@ -23,6 +23,7 @@ from kernelproof.features.samples import general_values, sample_points
 from kernelproof.features.separation import is_thin
 from kernelproof.formula import reals, tree
 from kernelproof.formula.claim import Claim
+from kernelproof.formula.domain import BOX
 from kernelproof.formula.exact import Point, evaluate_exact
 from kernelproof.formula.interval import POSITIVE
 from kernelproof.formula.shapes import least_dimension
@@ -81,7 +82,7 @@ class _Search:
             for i in monomial
         }
         self.relations, self.budget, self.forms = Relations(), Budget(_WORK), Forms(claim)
-        self._is_box = claim.domain.shape == "box" and not is_thin(claim.domain)
+        self._is_box = claim.domain.shape == BOX and not is_thin(claim.domain)
         if self._is_box:  # later coordinates play no part
             size = max(map(least_dimension, self.variables.values()), default=1)
         self._size, self._points = size, list[Point]()

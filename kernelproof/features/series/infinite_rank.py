@@ -8,6 +8,7 @@ from kernelproof.features.samples import general_values, sample_points
 from kernelproof.features.separation import is_binary
 from kernelproof.features.series.taylor import INNER_PRODUCT, Part
 from kernelproof.formula import reals
+from kernelproof.formula.domain import BALL, BOX
 from kernelproof.formula.exact import evaluate_exact
 from kernelproof.logic.symbolic import poly as forms_of
 from kernelproof.logic.symbolic.poly import ONE, Poly
@@ -82,7 +83,7 @@ def _inner_varies(part: Part) -> bool:
     claim = part.forms.claim
     domain, coordinates = claim.domain, claim.domain.coordinates
     if part.inner == INNER_PRODUCT:
-        is_few = domain.shape in ("sphere", "simplex") and claim.least_dimension == 1
+        is_few = domain.shape.unit_power and claim.least_dimension == 1
         return not (is_few or is_binary(domain) or coordinates.low == coordinates.high)
     form = part.forms.of(part.inner)
     is_continuous = all(atom.kind in _CONTINUOUS for atom in form.walk()) and all(
@@ -91,7 +92,7 @@ def _inner_varies(part: Part) -> bool:
         for a, e in part.factors()
         if a.inputs
     )
-    if domain.integer or domain.shape not in ("box", "ball") or not is_continuous:
+    if domain.integer or domain.shape not in (BOX, BALL) or not is_continuous:
         return False
     with suppress(reals.Undecided, reals.Undefined), reals.precision(256):
         params, (x, *others) = general_values(claim), islice(sample_points(claim), 3)

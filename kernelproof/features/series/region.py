@@ -9,7 +9,7 @@ from kernelproof.errors import InputError
 from kernelproof.features.forms import Forms, by_varying_part, is_quadratic
 from kernelproof.features.series.taylor import INNER_PRODUCT, Part
 from kernelproof.formula import tree
-from kernelproof.formula.domain import Domain
+from kernelproof.formula.domain import SIMPLEX, SPHERE, Domain
 from kernelproof.formula.interval import Interval, is_infinite
 from kernelproof.formula.numbers import number_text
 from kernelproof.formula.tree import Expr
@@ -99,5 +99,5 @@ class Region:
 def _least_square(domain: Domain, box: Interval) -> Fraction:
     """Of the norm of a point of the domain whose coordinates are in the box."""
     assert domain.dimension is not None
-    of_shape = {"sphere": Fraction(1), "simplex": Fraction(1, domain.dimension)}
+    of_shape = {SPHERE: Fraction(1), SIMPLEX: Fraction(1, domain.dimension)}
     return of_shape.get(domain.shape, Fraction(abs(box).low) ** 2 * domain.dimension)

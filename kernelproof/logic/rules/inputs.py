@@ -1,7 +1,5 @@
 """Rules that carry a fact from one domain to another."""
 
-from dataclasses import replace
-
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.limits import MAX_NODES
@@ -62,10 +60,6 @@ def coordinate_product(at: Context, k: Fact) -> Expr:
     return tree.Reduce("prod", (k.formula,))
 
 
-def one_coordinate(domain: Domain) -> Domain:
-    return replace(domain, shape="box", dimension=1)
-
-
 def acts_per_coordinate(expr: Expr) -> bool:
     plain = (tree.Number, tree.Constant, tree.Input, tree.Param, tree.Call, tree.Where)
     return all(isinstance(node, plain) and node != tree.N for node in tree.walk(expr))
@@ -73,7 +67,7 @@ def acts_per_coordinate(expr: Expr) -> bool:
 
 def need_scalar_formula(at: Context, k: Fact) -> None:
     """On vectors, it must act on each coordinate just as it acted on numbers."""
-    covered = k.domain.dimension == 1 and one_coordinate(at.domain).within(k.domain)
+    covered = k.domain.dimension == 1 and at.domain.coordinate().within(k.domain)
     need(covered, f"each coordinate of {at.domain} lies in {k.domain}")
     condition = f"{short_text(k.formula)} has no index, reduction or n"
     need(acts_per_coordinate(k.formula), condition, k.formula)
@@ -81,17 +75,19 @@ def need_scalar_formula(at: Context, k: Fact) -> None:
 
 def need_image_within(at: Context, map: Expr, target: Domain) -> None:
     condition = f"{short_text(map)} always lies in {target}"
-    squared_length = tree.dot(map, map)
-    if target.shape in ("box", "simplex") and target.with_dimension(None) != Domain():
-        for index in indices(at, map):
-            need(bounds(at, map, index).within(target.coordinates), condition, map)
-            need(not target.integer or is_whole(at, map, index), condition, map)
-    match target.shape:
-        case "nonzero":
-            need_signs(at, squared_length, ">")
-        case "ball":
-            need_signs(at, tree.subtract(tree.ONE, squared_length), ">")
-        case "sphere":
-            need(same_function(at, squared_length, tree.ONE), condition, map)
-        case "simplex":
-            need(same_function(at, tree.Reduce("sum", (map,)), tree.ONE), condition, map)
+    conditions = target.shape.conditions(map)
+    need(conditions is not None, condition, map)
+    # Only a shape's own interval follows from its conditions.
+    is_cut = target.integer or target.coordinates != target.shape.coordinates
+    for index in indices(at, map) if is_cut else ():
+        need(bounds(at, map, index).within(target.coordinates), condition, map)
+        need(not target.integer or is_whole(at, map, index), condition, map)
+    for left, relation, right in conditions or ():
+        gap = left if right == tree.ZERO else tree.subtract(left, right)
+        if relation == "==":
+            need(same_function(at, left, right), condition, map)
+        elif length(gap, at.domain.dimension) == 1:
+            need_signs(at, gap, relation)
+        else:
+            signs = (bounds(at, gap, index).signs for index in indices(at, gap))
+            need(all(each <= tree.RELATIONS[relation] for each in signs), condition, map)

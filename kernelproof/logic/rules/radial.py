@@ -7,7 +7,7 @@ import math
 from fractions import Fraction
 
 from kernelproof.formula import tree
-from kernelproof.formula.domain import Domain
+from kernelproof.formula.domain import SPHERE, Domain
 from kernelproof.formula.interval import NONNEGATIVE, Interval
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import short_text
@@ -147,7 +147,7 @@ def damped_cosine(at: Context, *, map: Expr, scale: Expr, frequency: Expr) -> Ex
 def geodesic(at: Context, k: Fact, *, profile: Expr, variable: Expr) -> Expr:
     """If f(norm(x - z)) is a kernel on R^3, and f(t) = 0 for t >= pi, then f(acos(dot(x,z))) is a
     kernel on the unit spheres of R^1 to R^4."""
-    on_sphere = at.domain.shape == "sphere" and (at.domain.dimension or 5) <= 4
+    on_sphere = at.domain.shape == SPHERE and (at.domain.dimension or 5) <= 4
     need(on_sphere, "the domain is one sphere, up to sphere^4")
     need(k.domain == Domain(dimension=3), "the premise holds on R^3")
     need(tree.N not in tree.walk(profile), "the profile does not depend on n", profile)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from kernelproof.formula import tree
+from kernelproof.formula.domain import SPHERE
 from kernelproof.formula.interval import Interval
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
@@ -74,7 +75,7 @@ def gegenbauer(at: Context, *, degree: Expr) -> Expr:
     """On the unit sphere of R^d, d >= 2, the Gegenbauer polynomial of any degree with index
     (d-2)/2, taken at dot(x,z), is a kernel. It is scaled to be 1 at 1."""
     dimension = at.domain.dimension or 0
-    need(at.domain.shape == "sphere" and dimension >= 2, "the domain is one sphere, from sphere^2")
+    need(at.domain.shape == SPHERE and dimension >= 2, "the domain is one sphere, from sphere^2")
     coefficients = gegenbauer_coefficients(need_count(degree, 0, 60), dimension)
     return polynomial(coefficients, tree.dot(tree.X, tree.Z))
 

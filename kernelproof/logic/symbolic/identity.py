@@ -107,7 +107,7 @@ def _shares(at: Context) -> Iterator[Poly]:
     """Functions of the running coordinate that add up to 1."""
     if at.domain.dimension:
         yield forms.constant(Fraction(1, at.domain.dimension))
-    if at.domain.shape == "simplex":
+    if at.domain.shape.unit_power == 1:
         yield (normal(at, X) + normal(at, Z)) * HALF
 
 

@@ -10,7 +10,6 @@ from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.exact import apply_exact
 from kernelproof.formula.functions import FUNCTIONS
-from kernelproof.formula.interval import Interval
 from kernelproof.formula.printing import compact_text
 from kernelproof.formula.shapes import INPUT_LENGTH, Length, length
 from kernelproof.formula.tree import Expr
@@ -87,8 +86,7 @@ def _normal(at: Context, expr: Expr, index: Index) -> Poly:
             only = at.assumptions.interval(name).only_value
             return of(forms.symbol(name)) if only is None else constant(only)
         case tree.Input(name):
-            is_bit = at.domain.integer and at.domain.coordinates.within(Interval(0, 1))
-            return of(Atom("bit" if is_bit else "input", (name, index)))
+            return of(Atom("bit" if at.domain.is_binary else "input", (name, index)))
         case tree.Call("/", (top, bottom)):
             return normal(at, top, index) * _reciprocal(at, bottom, index)
         case tree.Call(name, args):
@@ -269,7 +267,7 @@ def _reduction(at: Context, name: str, count: Length, entry: Poly) -> Poly:
         if entry.running:
             return of(Atom(name, count, (entry,)))
         return power(at, entry, _size(count)) if name == "prod" else absolute(at, entry)
-    degree = {"simplex": 1, "sphere": 2}.get(at.domain.shape, 0)
+    degree = at.domain.shape.unit_power
     unit_sums = [normal(at, name) ** degree for name in (tree.X, tree.Z) if degree]
 
     def summed(inner: Poly) -> Poly:

@@ -205,18 +205,18 @@ def _reduction(at: Context, atom: Atom) -> Interval:
     if atom.kind == "sum":
         for weighted in _as_weighted_mean(at, entry):
             result &= weighted
-    if at.domain.shape in ("nonzero", "sphere", "simplex") and _vanishes_only_with_input(entry):
+    if at.domain.shape.avoids_origin and _vanishes_only_with_input(entry):
         result = _without_zero(result) if each.low >= 0 or atom.kind == "maxnorm" else result
     return result
 
 
 def _as_weighted_mean(at: Context, entry: Poly) -> Iterator[Interval]:
     """The x_i on a simplex and the x_i^2 on a sphere are weights that sum to 1; less in a ball."""
-    degree = {"simplex": 1, "sphere": 2, "ball": 2}.get(at.domain.shape)
+    weights = at.domain.shape.weights
     for atom, exponent in entry.factors() if len(entry.terms) == 1 else ():
-        if degree and atom.kind == "input" and atom.running and (exponent.value or 0) >= degree:
-            mass = Interval(0, 1, high_open=True) if at.domain.shape == "ball" else Interval(1, 1)
-            yield mass * enclosure(at, entry * of(atom) ** -degree)
+        is_coordinate = atom.kind == "input" and atom.running
+        if weights and is_coordinate and (exponent.value or 0) >= weights.power:
+            yield weights.total * enclosure(at, entry * of(atom) ** -weights.power)
 
 
 def _vanishes_only_with_input(entry: Poly) -> bool:
@@ -246,7 +246,7 @@ def _is_nonzero(at: Context, poly: Poly) -> bool:
         return True
     if atom := poly.atom:
         if atom.kind == "input":
-            return at.domain.dimension == 1 and at.domain.shape in ("nonzero", "sphere")
+            return at.domain.dimension == 1 and at.domain.avoids_origin
         function = FUNCTIONS.get(atom.kind)
         keeps_sign = function and function.parity == "odd" and function.trend
         return bool(keeps_sign or atom.kind == "abs") and _is_nonzero(at, atom.args[0])
@@ -401,7 +401,7 @@ def _by_cauchy_schwarz(at: Context, poly: Poly) -> Iterator[Interval]:
         cosine = Atom("cosine", args=(of(atom),))
         squares = [Atom("sum", atom.label, (of(part) ** 2,)) for part in parts]
         lengths = term([(square, forms.HALF) for square in squares])
-        if at.domain.shape == "sphere" and all(part.kind == "input" for part in parts):
+        if at.domain.shape.unit_power == 2 and all(part.kind == "input" for part in parts):
             lengths = ONE
         replaced = total(
             term([f for f in monomial if f[0] != atom], c)

@@ -1,17 +1,12 @@
-from fractions import Fraction
-from itertools import pairwise
-
 import numpy as np
 import pytest
 
-from kernelproof.falsify.sample import number_cost
-from kernelproof.falsify.space import Space
-from kernelproof.falsify.stages.simple import simple_pool
 from kernelproof.formula.domain import parse_domain
+from kernelproof.numeric.spaces import contains_rows, space_of
 
 BASES = ["R", "(0,inf)", "(-inf,-2]", "[1/3,1)", "(0,0.001)", "N", "Z", "{0,1}", "nonzero"]
 SPACES = [
-    Space(parse_domain(f"{base}^n"), dimension)
+    space_of(parse_domain(f"{base}^n"), dimension)
     for base in [*BASES, "sphere", "ball", "simplex"]
     for dimension in (1, 2, 7)
 ]
@@ -32,12 +27,8 @@ def test_a_fitted_figure_is_exactly_inside_the_domain(space):
 
 
 @each_space
-def test_the_simple_points_are_distinct_members(space):
-    points = space.exact(simple_pool(space))
-    assert len(set(points)) == len(points) > 0
-    assert all(map(space.domain.contains, points))
-
-
-def test_numbers_are_ordered_as_a_person_would_try_them():
-    ordered = [Fraction(text) for text in ["0", "1", "-1", "2", "-2", "0.5", "3", "0.1", "0.37"]]
-    assert all(number_cost(a) < number_cost(b) for a, b in pairwise(ordered))
+def test_samples_are_members_and_always_the_same(space):
+    for scale in (0.01, 1, 100):
+        points = space.sample(12, scale)
+        assert contains_rows(space.domain, points).all()
+        assert np.array_equal(points, space.sample(12, scale))

@@ -24,8 +24,7 @@ from .estimators.classifier import SVC as SVC
 from .estimators.regressor import SVR as SVR
 from .estimators.ridge import KernelRidge as KernelRidge
 from .features.maps import feature_map as feature_map
-from .kernels.engine import verify as verify
-from .kernels.from_formula import kernel as kernel
+from .kernels.front_door import kernel as kernel, verify as verify
 from .kernels.standard import (
     Chi2 as Chi2,
     Cosine as Cosine,

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
-from kernelproof.kernels.engine import Subject, verify
+from kernelproof.kernels.front_door import KernelLike, verify
 from kernelproof.verdicts.verdict import Verdict
 
 __all__ = ["assert_kernel"]
 
 
 def assert_kernel(
-    kernel: Subject,
+    kernel: KernelLike,
     domain: str | None = None,
     assume: str | Iterable[str] = (),
     *,

@@ -24,7 +24,7 @@ def catalog(
         show(_listing(chosen))
         return
 
-    from kernelproof.kernels.engine import verify
+    from kernelproof.kernels.front_door import verify
 
     if as_json:
         show_json([{**asdict(entry), "verdict": verify(entry.name).status} for entry in chosen])

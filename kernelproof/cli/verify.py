@@ -64,13 +64,13 @@ def verify(
         defaults = Defaults(domain, tuple(assume or ()), timeout, seed, hints)
         raise typer.Exit(run_batch(batch, defaults, jobs, as_json, output, scheduler))
 
-    from kernelproof.kernels import engine
+    from kernelproof.kernels import front_door
     from kernelproof.trace.loading import load_function
 
     # What the user's code prints must not end up among the results.
     with redirect_stdout(sys.stderr):
         subject = formula or "" if python is None else load_function(python)
-        verdict = engine.verify(subject, domain, assume or (), timeout=timeout, seed=seed)
+        verdict = front_door.verify(subject, domain, assume or (), timeout=timeout, seed=seed)
     # Files come first, since a closed pipe ends the command.
     if output is not None:
         write_atomically(output, verdict.to_json() + "\n")

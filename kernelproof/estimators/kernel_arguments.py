@@ -12,7 +12,9 @@ from sklearn.base import clone
 from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
 from kernelproof.formula.assumptions import parse_assumptions
-from kernelproof.kernels.catalog import entry_named, is_name, named_claim
+from kernelproof.kernels.catalog import entry_named, is_name
+from kernelproof.kernels.front_door import subject_of
+from kernelproof.kernels.subject import Request
 
 SHARED = ("gamma", "degree", "coef0")  # which scikit-learn keeps on the estimator
 _REQUIRED = inspect.Parameter.empty  # the default of a parameter that has none
@@ -95,7 +97,7 @@ def with_values(kernel: Any, values: Mapping[str, Any]) -> Any:
 def _parameters_of(kernel: Any, assume: str | Iterable[str]) -> _Parameters:
     if isinstance(kernel, str):
         assumed = parse_assumptions(assume)
-        names = named_claim(kernel, None, assume).parameters
+        names = subject_of(kernel).read(Request(assume=assume, warns=False)).claim.parameters
         defaults = entry_named(kernel.partition("(")[0].strip()).defaults if is_name(kernel) else {}
         free = {
             n: defaults.get(n, _REQUIRED) for n in names if assumed.interval(n).only_value is None

@@ -1,9 +1,8 @@
 """From an estimator's `kernel` argument and its data to a verdict about that kernel."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
@@ -17,18 +16,16 @@ from kernelproof.errors import (
     NotAKernelError,
     UnprovedKernelError,
 )
-from kernelproof.falsify.rounded import RoundedSource
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import BOX, Domain, parse_domain, usual_domains
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import require_scalar
-from kernelproof.kernels.catalog import named_claim
-from kernelproof.kernels.engine import Subject, read_with_warnings
-from kernelproof.kernels.from_formula import bind
-from kernelproof.kernels.functions import traced_claim, verify_function
+from kernelproof.kernels.front_door import KernelLike, subject_of
 from kernelproof.kernels.standard import Chi2, Cosine, Laplacian
+from kernelproof.kernels.subject import Reading, Request, Subject
+from kernelproof.kernels.values import bind
 from kernelproof.tables.decide import verify_table
 from kernelproof.tiles.points import Rows, dense_chunks, rows_outside
 from kernelproof.tiles.rows import RowError
@@ -77,45 +74,41 @@ def scale_gamma(rows: Rows, weights: Floats) -> float:
 
 
 def verdict_for(
-    kernel: Subject,
+    kernel: KernelLike,
     rows: Rows,
     domain: str | None,
     assume: str | Iterable[str],
     values: Mapping[str, float],
     timeout: float,
 ) -> Verdict:
-    """A formula with no domain is tried on each usual domain that holds the rows."""
+    """What has no domain and no proof is tried on each usual domain that holds the rows."""
     width = rows.shape[1]
-    if isinstance(kernel, Kernel):
-        verdict = Verdict.of_proof((kernel if domain is None else kernel.on(domain)).proof)
-        _require_width(verdict.claim.domain, width, verdict.claim)
-        return verdict
-    if callable(kernel):
-        return _verdict_for_function(kernel, rows, domain, timeout)
     if domain is not None:
         _require_width(parse_domain(domain), width)
-        claim = _bound(read_with_warnings(kernel, domain, assume, values), values)
-        _require_width(claim.domain, width, claim)
-        return verify_claim(claim, timeout)
-    claim = _bound(_read_for_width(kernel, width, assume, values), values)
-    return _on_usual_domains(claim, rows, timeout, FormulaSource)
+    request = Request(domain, assume, values, width, chooses_domain=True, timeout=timeout)
+    reading = _read(subject_of(kernel), request)
+    reading = replace(reading, claim=_bound(reading.claim, values))
+    if domain is None and reading.proof is None:
+        return reading.explained(_on_usual_domains(reading.claim, rows, timeout, reading.source))
+    _require_width(reading.claim.domain, width, reading.claim)
+    return reading.verify(timeout)
 
 
-def _verdict_for_function(
-    function: Callable[..., Any], rows: Rows, domain: str | None, timeout: float
-) -> Verdict:
-    given = parse_domain("R^n" if domain is None else domain)
-    _require_width(given, rows.shape[1])
+def _read(subject: Subject, request: Request) -> Reading:
     try:
-        claim, origin = traced_claim(function, given.with_dimension(rows.shape[1]))
+        return subject.read(request)
+    except FormulaError as error:
+        if request.domain is not None:
+            raise
+        # A fault of the formula alone is reported as it is.
+        subject.read(Request(assume=request.assume, warns=False))
+        raise InputError(f"the data has {request.dimension} column(s), and {error.cause}") from None
     except Untraceable:
-        verdict = verify_function(function, str(given.with_dimension(rows.shape[1])), timeout, 0)
-        error = NotAKernelError if verdict.witness else UnprovedKernelError
+        domain = parse_domain(request.domain or "R^n").with_dimension(request.dimension)
+        verdict = subject.verify(replace(request, domain=str(domain)))
+        failure = NotAKernelError if verdict.witness else UnprovedKernelError
         advice = 'Write it with NumPy operations alone, or give its table as kernel="precomputed".'
-        raise error(f"{verdict}\n\n  {advice}", verdict) from None
-    if domain is None:
-        return replace(_on_usual_domains(claim, rows, timeout, RoundedSource), origin=origin)
-    return replace(verify_claim(claim, timeout, source=RoundedSource), origin=origin)
+        raise failure(f"{verdict}\n\n  {advice}", verdict) from None
 
 
 def _on_usual_domains(
@@ -128,7 +121,7 @@ def _on_usual_domains(
         if len(rows_outside(domain, rows)):
             continue
         claims.append(replace(claim, domain=domain))
-        if proof := prove_claim(claims[-1], timeout / 2):
+        if proof := prove_claim(claims[-1], timeout):
             return Verdict.of_proof(proof)
     return _failure(claims, timeout, source)
 
@@ -151,16 +144,6 @@ def _failure(claims: list[Claim], timeout: float, source: type[FormulaSource]) -
     if verdict.status == "undefined" and claims[-1] is not boxes[-1]:
         return verify_claim(claims[-1], timeout, source=source)
     return verdict
-
-
-def _read_for_width(
-    formula: str, width: int, assume: str | Iterable[str], values: Mapping[str, float]
-) -> Claim:
-    try:
-        return read_with_warnings(formula, f"R^{width}", assume, values)
-    except FormulaError as error:
-        named_claim(formula, None, assume)  # a fault of the formula alone is reported as it is
-        raise InputError(f"the data has {width} column(s), and {error.cause}") from None
 
 
 def _require_width(domain: Domain, width: int, claim: Claim | None = None) -> None:

@@ -8,23 +8,21 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
 from kernelproof.formula.assumptions import parse_assumptions, require_satisfiable
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.domain import Domain
 from kernelproof.formula.limits import MAX_DIMENSION
 from kernelproof.formula.numbers import exact_number, number_text, read_number
 from kernelproof.formula.shapes import require_scalar
-from kernelproof.kernels.catalog import is_name
-from kernelproof.kernels.engine import read_with_warnings
-from kernelproof.kernels.from_formula import known_values, with_numbers
+from kernelproof.kernels.front_door import KernelLike, subject_of
+from kernelproof.kernels.subject import Request
+from kernelproof.kernels.values import known_values, with_numbers
+from kernelproof.trace.refusal import Untraceable
 from kernelproof.verdicts.attempts import prove_claim
-from kernelproof.verdicts.decision import verify_claim
 
 
 def proved_claim(
-    kernel: Kernel | str,
+    kernel: KernelLike,
     dim: int | None,
     domain: str | None,
     assume: str | Iterable[str],
@@ -36,16 +34,15 @@ def proved_claim(
         if isinstance(dim, bool) or not isinstance(dim, Integral) or not 1 <= dim <= MAX_DIMENSION:
             raise InputError(f"dim must be a whole number from 1 to {MAX_DIMENSION:,}, not {dim!r}")
         dim = int(dim)
-    if isinstance(kernel, Kernel):
-        if assume or params:
-            raise InputError("a Kernel has no parameters left to give values or assumptions")
-        return in_dimension((kernel if domain is None else kernel.on(domain)).claim, dim)
-    if not isinstance(kernel, str):
-        raise InputError(f"feature_map takes a Kernel or a formula, not {type(kernel).__name__}")
-    is_open = dim and domain is None and not is_name(kernel)
-    read = read_with_warnings(kernel, Domain(dimension=dim) if is_open else domain, assume, params)
-    claim, _ = with_values(in_dimension(read, dim), params)
-    verdict = verify_claim(claim, timeout)
+    try:
+        reading = subject_of(kernel).read(Request(domain, assume, params, dim))
+    except Untraceable as obstacle:
+        raise InputError(f"features need a formula, and there is none, as {obstacle}") from None
+    claim = in_dimension(reading.claim, dim)
+    if reading.proof:
+        return claim
+    claim, _ = with_values(claim, {} if reading.origin else params)  # code was called with them
+    verdict = replace(reading, claim=claim).verify(timeout)
     if verdict.status != "unknown" or not _is_proved_in_every_dimension(claim, timeout):
         verdict.require_proved()
     return claim

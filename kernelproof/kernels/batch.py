@@ -10,10 +10,10 @@ from typing import Any, NoReturn
 from joblib import Parallel, delayed
 
 from kernelproof.errors import InputError
-from kernelproof.formula.claim import Claim
-from kernelproof.kernels.catalog import named_claim
-from kernelproof.verdicts.decision import read_and_verify, require_limits
-from kernelproof.verdicts.verdict import FORMAT
+from kernelproof.kernels.front_door import subject_of
+from kernelproof.kernels.subject import Request
+from kernelproof.verdicts.decision import require_limits
+from kernelproof.verdicts.verdict import FORMAT, Verdict
 
 # The threads of a cluster's worker would use up each other's time limits, and gain nothing.
 _ONE_AT_A_TIME = threading.Lock()
@@ -51,9 +51,7 @@ def _verify_line(line: str, number: int, defaults: Defaults) -> Outcome:
         entry = _entry(line)
         name = entry.get("id", number)
         with _ONE_AT_A_TIME:
-            verdict = read_and_verify(
-                lambda: _claim(entry, defaults), defaults.timeout, defaults.seed
-            )
+            verdict = _verdict(entry, defaults)
             result = verdict.to_dict(defaults.hints)
         return Outcome({"id": name, **result}, verdict.claim.warnings)
     except InputError as error:
@@ -76,15 +74,18 @@ def _entry(line: str) -> dict[str, Any]:
     return entry
 
 
-def _claim(entry: dict[str, Any], defaults: Defaults) -> Claim:
+def _verdict(entry: dict[str, Any], defaults: Defaults) -> Verdict:
     if not isinstance(entry.get("formula"), str):
         raise InputError('the line needs a "formula", as text')
     domain, assume = entry.get("domain"), entry.get("assume")
-    return named_claim(
-        entry["formula"],
+    request = Request(
         defaults.domain if domain is None else domain,
         defaults.assume if assume is None else assume,
+        timeout=defaults.timeout,
+        seed=defaults.seed,
+        warns=False,
     )
+    return subject_of(entry["formula"]).verify(request)
 
 
 def _error(name: object, reason: str) -> dict[str, Any]:

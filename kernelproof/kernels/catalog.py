@@ -70,16 +70,12 @@ def named_claim(
     assume: str | Iterable[str] | None = (),
     values: Mapping[str, Any] | None = None,
 ) -> Claim:
-    """The claim of a formula, or of a catalog name.
+    """The claim of a catalog name.
 
     A name's parameters range over the entry's assumptions, unless it or `assume` says otherwise.
     With `values`, even none, every parameter that is left free takes its value or its default.
     """
-    found = _CALL.fullmatch(text) if isinstance(text, str) and is_name(text) else None
-    if found is None:
-        return read_claim(text, domain, assume)
-    entry, given = entry_named(found[1]), parse_assumptions(assume)
-    fixed = _arguments(entry, found[2] or "")
+    (entry, fixed), given = _called(text), parse_assumptions(assume)
     if values is not None:
         left = {k: v for k, v in entry.defaults.items() if k not in {*given.names, *values}}
         fixed = {name: number_expr(value) for name, value in left.items()} | fixed
@@ -93,17 +89,11 @@ def named_claim(
 
 
 def with_open_parameters(text: str, assume: Iterable[str]) -> tuple[str, dict[str, Fraction]]:
-    """A catalog name without the numbers that it gives or defaults to, and those numbers.
-
-    A formula holds none, and comes back as it is.
-    """
-    found = _CALL.fullmatch(text) if is_name(text) else None
-    if found is None:
-        return text, {}
-    entry, assumed = entry_named(found[1]), parse_assumptions(assume).names
+    """A catalog name without the numbers that it gives or defaults to, and those numbers."""
+    (entry, arguments), assumed = _called(text), parse_assumptions(assume).names
     numbers = {k: exact_number(v) for k, v in entry.defaults.items() if k not in assumed}
     kept = []
-    for name, value in _arguments(entry, found[2] or "").items():
+    for name, value in arguments.items():
         if (number := tree.as_rational(value)) is not None:
             numbers[name] = number
         else:
@@ -123,9 +113,12 @@ def _without_ones(expr: Expr) -> Expr:
     return expr
 
 
-def _arguments(entry: Entry, text: str) -> dict[str, Expr]:
-    values = {}
-    for argument in filter(str.strip, text.split(",")):
+def _called(text: str) -> tuple[Entry, dict[str, Expr]]:
+    """The entry and the arguments of a text for which `is_name` holds."""
+    found = _CALL.fullmatch(text)
+    assert found is not None
+    entry, values = entry_named(found[1]), {}
+    for argument in filter(str.strip, (found[2] or "").split(",")):
         name, _, value = (part.strip() for part in argument.partition("="))
         if name not in entry.defaults or name in values:
             known = f"it takes {', '.join(entry.defaults)}" if entry.defaults else "it takes none"
@@ -133,4 +126,4 @@ def _arguments(entry: Entry, text: str) -> dict[str, Expr]:
         values[name] = parse_term(value)
         if values[name].inputs:
             raise InputError(f"the parameter {name} must be a number, not {value}")
-    return values
+    return entry, values

@@ -8,7 +8,7 @@ from kernelproof.errors import InputError
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.numbers import exact_number
 from kernelproof.kernels.catalog import entry_named
-from kernelproof.kernels.from_formula import kernel
+from kernelproof.kernels.front_door import kernel
 from kernelproof.logic.checker import Lemma
 
 

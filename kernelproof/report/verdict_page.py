@@ -42,12 +42,11 @@ def _parts(verdict: Verdict) -> list[str]:
     reason = escape(verdict.reason)
     if verdict.witness and not verdict.is_black_box:
         reason = with_subscripts(reason)
-    notes = verdict.origin.notes if verdict.origin else ()
     return [
         header(_TONES[verdict.status], verdict.status.upper(), *_claim(verdict)),
         f'<p class="kp-lead">{reason}</p>',
         paragraphs([_UNKNOWN] * (verdict.status == "unknown" and not verdict.is_black_box)),
-        f"<aside>{paragraphs(notes)}</aside>" if notes else "",
+        f"<aside>{paragraphs(verdict.remarks)}</aside>" if verdict.remarks else "",
         proof_section(verdict.proof) if verdict.proof else "",
         witness_section(verdict.claim, verdict.witness) if verdict.witness else "",
         section("Nearby claims that are proved", *map(_hint, verdict.hints)),

@@ -1,11 +1,10 @@
 """Run the falsifier and the prover on a claim, and let the checkers decide."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral
 
-from kernelproof.budget import EXHAUSTION, OutOfBudget, limited, now, require_timeout
+from kernelproof.budget import EXHAUSTION, limited, now, require_timeout
 from kernelproof.errors import InputError
 from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.source import FormulaSource
@@ -20,31 +19,18 @@ _HUGE = 2_000  # coordinates or nodes
 _EFFORT_INSIDE = 0.2  # of the prover's usual work
 _GLANCE = 0.05  # of the falsifier's usual work
 _GRACE_SECONDS = 0.5  # past the limit, so that even a hurried verdict has its usual wording
-_LEAST_READING_SECONDS = 2
 
 
 def verify_claim(
-    claim: Claim, timeout: float = 10, seed: int = 0, source: type[FormulaSource] = FormulaSource
-) -> Verdict:
-    return read_and_verify(lambda: claim, timeout, seed, source)
-
-
-def read_and_verify(
-    read: Callable[[], Claim],
+    claim: Claim,
     timeout: float = 10,
     seed: int = 0,
     source: type[FormulaSource] = FormulaSource,
+    start: float | None = None,
 ) -> Verdict:
-    """The time that it takes to read the claim counts towards `timeout`."""
+    """`timeout` counts from `start`, which is now unless it is given."""
     require_limits(timeout, seed)
-    start, allowed = now(), max(timeout, _LEAST_READING_SECONDS)
-    try:
-        with limited(start + allowed):
-            claim = read()
-    except OutOfBudget:
-        raise InputError(
-            f"the claim is too large to read in {allowed:g} seconds; give a longer timeout"
-        ) from None
+    start = now() if start is None else start
     try:
         verdict = _decide(claim, start + timeout, int(seed), source)
     except EXHAUSTION:

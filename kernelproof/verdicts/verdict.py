@@ -58,6 +58,7 @@ class Verdict:
     origin: Origin | None = None
     timeout: float = 10
     timed_out: bool = False
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of_proof(cls, proof: Proof) -> "Verdict":
@@ -102,6 +103,12 @@ class Verdict:
         """The words that lead to the conditions on the parameters."""
         return "for all" if self.status == "proved" else "for some" if self.witness else "with"
 
+    @property
+    def remarks(self) -> list[str]:
+        """The paragraphs that follow the evidence in a report."""
+        traced = [" ".join(self.origin.notes)] if self.origin else []
+        return [*self.notes, *[_CUT_SHORT] * self.timed_out, *traced]
+
     @cached_property
     def hints(self) -> Hints:
         """Nearby claims that are proved. The first use takes up to some two seconds."""
@@ -126,6 +133,7 @@ class Verdict:
             "hints": [hint.to_dict() for hint in self.hints] if hints else [],
             "reason": self.reason,
             "seconds": round(self.seconds, 3),
+            **({"notes": list(self.notes)} if self.notes else {}),
             **({"timed_out": True} if self.timed_out else {}),
             **({"hints_timed_out": True} if hints and self.hints.timed_out else {}),
             **({"function": self.origin.to_dict()} if self.origin else {}),
@@ -161,10 +169,8 @@ class Verdict:
             body = witness_report(self.claim, self.witness)
         else:
             body = textwrap.fill(self.reason, 96)
-        if self.timed_out:
-            body += f"\n\n{_CUT_SHORT}"
-        if self.origin:
-            body += "\n\n" + textwrap.fill(" ".join(self.origin.notes), 96, break_on_hyphens=False)
+        for remark in self.remarks:
+            body += "\n\n" + textwrap.fill(remark, 96, break_on_hyphens=False)
         return "\n\n".join([self._headline() + self._scope(), textwrap.indent(body, "  ")])
 
     def _headline(self) -> str:

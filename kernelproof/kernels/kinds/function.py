@@ -1,0 +1,72 @@
+"""A Python function, or any other callable: traced into a formula, or else a black box."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from numbers import Real
+from typing import Any
+
+from kernelproof.algebra.kernel import Kernel, Proved
+from kernelproof.errors import InputError
+from kernelproof.falsify.rounded import RoundedSource
+from kernelproof.formula.domain import parse_domain
+from kernelproof.kernels.functions import traced_claim, verify_function
+from kernelproof.kernels.subject import Reading, Request, Subject, proof_of
+from kernelproof.verdicts.black_boxes import verify_on_samples
+from kernelproof.verdicts.verdict import Verdict
+
+
+class Function(Subject):
+    is_general = True
+
+    @staticmethod
+    def accepts(value: object) -> bool:
+        return callable(value)
+
+    def read(self, request: Request) -> Reading:
+        domain = parse_domain("R^n" if request.domain is None else request.domain)
+        domain = domain.with_dimension(domain.dimension or request.dimension)
+        claim, origin = traced_claim(self._applied(request), domain)
+        return Reading(claim, origin=origin, source=RoundedSource)
+
+    def verify(self, request: Request) -> Verdict:
+        function = self._applied(request)
+        return verify_function(function, request.domain, request.timeout, request.seed)
+
+    def verify_on_samples(self, request: Request) -> Verdict:
+        if request.samples is None or request.domain is not None or request.assume:
+            return super().verify_on_samples(request)
+        return verify_on_samples(self.value, request.samples, request.timeout, request.seed)
+
+    def to_kernel(self, request: Request) -> Kernel:
+        given = request.values or {}
+        proof = proof_of(self.verify(request))
+        numbers = tuple(
+            (name, value)
+            for name, value in given.items()
+            if isinstance(value, Real) and not isinstance(value, bool)
+        )
+        if not numbers:
+            return Proved(proof)
+        return Proved(proof, numbers, partial(_retraced, _picklable(self.value), request))
+
+    def _applied(self, request: Request) -> Callable[..., Any]:
+        if request.assume:
+            raise InputError("assume is for a formula's parameters; a function has fixed values")
+        function: Callable[..., Any] = self.value
+        return partial(function, **request.values) if request.values else function
+
+
+def _retraced(wrapped: Any, request: Request, /, **values: float) -> Kernel:
+    changed = replace(request, values={**(request.values or {}), **values})
+    return Function(wrapped.func).to_kernel(changed)
+
+
+def _picklable(function: Callable[..., Any]) -> Any:
+    """Even a lambda, so that a kernel which may have to trace it again can still be pickled.
+
+    The wrapper passes attributes on, so `func` of the partial gives the function itself back.
+    """
+    from joblib import wrap_non_picklable_objects  # slow to import, and seldom needed
+
+    return wrap_non_picklable_objects(partial(function), keep_wrapper=True)

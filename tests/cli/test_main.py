@@ -5,7 +5,7 @@ from importlib import metadata
 
 import pytest
 
-from kernelproof.kernels import engine
+from kernelproof.kernels import front_door
 
 HEAVY = {"flint", "matplotlib", "networkx", "numba", "numpy", "scipy", "sklearn", "sympy"}
 
@@ -51,6 +51,6 @@ def test_an_unexpected_end_of_file_is_an_internal_error(cli, monkeypatch):
     def fail(*_, **__):
         raise EOFError("ran dry")
 
-    monkeypatch.setattr(engine, "verify", fail)
+    monkeypatch.setattr(front_door, "verify", fail)
     outcome = cli("verify", "x*z")
     assert outcome.code == 70 and "ran dry" in outcome.err

@@ -41,7 +41,7 @@ def test_one_new_file_adds_a_kind_of_input_everywhere(new_kind, cli, tmp_path):
     assert note in str(verdict)
     assert "read in &lt;lower&gt; case" in verdict.to_html()
     assert kp.kernel("C*X*Z!", c=1).with_parameters(c=2)(1, 3) == 6
-    assert kp.feature_map(text, dim=2).dimension == 6
+    assert kp.feature_map(text, dim=2).size == "6 features"
     assert kp.KernelRidge(kernel=text).fit([[0], [1]], [0, 1]).verdict_.notes == (note,)
     (batch := tmp_path / "batch.jsonl").write_text(f'{{"formula": "{text}"}}')
     assert cli("verify", "--batch", batch, "--json").json["notes"] == [note]
@@ -51,7 +51,7 @@ def test_one_new_file_adds_a_kind_of_input_everywhere(new_kind, cli, tmp_path):
 def test_every_kind_is_taken_wherever_a_kernel_is(given):
     assert kp.verify(given).status == "proved"
     assert kp.kernel(given)([1, 2], [3, 4]) == 11
-    assert kp.feature_map(given, dim=2).dimension == 2
+    assert kp.feature_map(given, dim=2).size == "2 features"
 
 
 @pytest.mark.parametrize("use", [kp.verify, kp.kernel, kp.feature_map])

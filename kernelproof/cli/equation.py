@@ -1,41 +1,59 @@
 """fit --equation: a model spelled out in the columns of its file."""
 
 import copy
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.pipeline import make_pipeline
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from kernelproof.cli.common import tell
 from kernelproof.equations.primal import spell_out
+from kernelproof.equations.scaling import filling_note
 from kernelproof.equations.spelled import SpelledOut
 from kernelproof.errors import InputError
 from kernelproof.files.layout import Layout
 
 
-def equation_of(model: Any, layout: Layout) -> SpelledOut | None:
-    """A model that has no equation is still worth its report, so that is only a warning."""
-    names: Sequence[str] | None = layout.names
+def equation_of(model: Any, layout: Layout, has_gaps: bool) -> SpelledOut | None:
+    """A model that has no equation is still worth its report, so that is only a warning.
+
+    The values that fill gaps are given only for a file that has some.
+    """
+    given = layout.names or [f"x{index + 1}" for index in range(layout.width)]
+    numbers = [name for index, name in enumerate(given) if index not in layout.categories]
+    steps, flags = _steps(model), []
     if layout.categories:
-        model, names = _after_encoding(model, layout)
+        parts = steps[0].named_transformers_
+        encoded = zip(layout.categories, _steps(parts["texts"])[-1].categories_, strict=True)
+        flags = [f"{given[i]}_{value or 'missing'}" for i, values in encoded for value in values]
+        own = _steps(parts.get("numbers"))
+        steps[:1] = [_widened(step, len(flags)) for step in own if _changes_values(step)]
+    imputer = steps.pop(0) if isinstance(steps[0], SimpleImputer) else None
     try:
-        return spell_out(model, names)
+        spelled = spell_out(make_pipeline(*steps), numbers + flags)
     except InputError as error:
         tell(f"warning: no equation: {error}")
         return None
+    if imputer is None or not has_gaps:
+        return spelled
+    return replace(spelled, notes=[*spelled.notes, filling_note(numbers, imputer.statistics_)])
 
 
-def _after_encoding(model: Any, layout: Layout) -> tuple[Any, list[str]]:
-    """The same model on the numbers and the indicators, so that its scaling can be undone."""
-    given = layout.names or [f"x{index + 1}" for index in range(layout.width)]
-    numbers = [name for index, name in enumerate(given) if index not in layout.categories]
-    flags = [f"{given[i]}_{value}" for i, values in layout.categories.items() for value in values]
-    scaler = copy.copy(model[0].named_transformers_.get("numbers"))
-    if not hasattr(scaler, "scale_"):
-        return model[-1], numbers + flags
+def _steps(model: Any) -> list[Any]:
+    return list(model) if isinstance(model, Pipeline) else [model]
+
+
+def _changes_values(step: Any) -> bool:
+    return isinstance(step, SimpleImputer) or hasattr(step, "scale_")
+
+
+def _widened(step: Any, count: int) -> Any:
+    """A scaler that leaves `count` more columns alone, so that it can be undone after encoding."""
+    step = copy.copy(step)
     for name, neutral in ("scale_", 1), ("mean_", 0), ("min_", 0):
-        if hasattr(scaler, name):
-            setattr(scaler, name, np.append(getattr(scaler, name), [neutral] * len(flags)))
-    scaler.n_features_in_ += len(flags)
-    return make_pipeline(scaler, model[-1]), numbers + flags
+        if hasattr(step, name):
+            setattr(step, name, np.append(getattr(step, name), [neutral] * count))
+    step.n_features_in_ += count
+    return step

@@ -25,6 +25,7 @@ AllowUnverified = Annotated[
 Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="Cores to use.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of DATA to read.")]
 
+NOT_CONVERGED = 5
 _FOLDS = 5
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -38,6 +39,11 @@ class Scale(StrEnum):
     NONE = "none"
     STANDARD = "standard"
     MINMAX = "minmax"
+
+
+class Missing(StrEnum):
+    IMPUTE = "impute"
+    DROP = "drop"
 
 
 def fit(
@@ -65,14 +71,25 @@ def fit(
     ] = None,
     header: Header = None,
     sheet: Sheet = None,
+    missing: Annotated[
+        Missing, typer.Option(help="Fill in missing values, or leave out the rows that have any.")
+    ] = Missing.IMPUTE,
     task: Annotated[Task, typer.Option(help="Predict a class, or a quantity.")] = Task.CLASSIFY,
     penalty: Annotated[
-        float, typer.Option("-C", metavar="C", help="The cost of a mistake; inf for a hard margin.")
-    ] = 1,
+        float | None,
+        typer.Option(
+            "-C",
+            metavar="C",
+            help="The cost of a mistake; inf for a hard margin. "
+            "Default: 1, or in regression the labels' standard deviation.",
+        ),
+    ] = None,
     epsilon: Annotated[
         float | None,
         typer.Option(
-            metavar="E", help="In regression, the error that costs nothing. Default: 0.1."
+            metavar="E",
+            help="In regression, the error that costs nothing. "
+            "Default: 2% of the labels' standard deviation.",
         ),
     ] = None,
     scale: Annotated[
@@ -90,8 +107,9 @@ def fit(
         ),
     ] = None,
     seed: Annotated[
-        int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Seed of the split into folds.")
-    ] = 0,
+        int | None,
+        typer.Option(metavar="N", min=0, max=2**32 - 1, help="Seed of the split into folds."),
+    ] = None,
     test: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Labelled rows to score the model on.")
     ] = None,
@@ -106,9 +124,18 @@ def fit(
         bool, typer.Option("--equation", help="Print the model as a formula in the columns.")
     ] = False,
     tolerance: Annotated[
-        float, typer.Option("--tol", metavar="T", help="The solver's stopping tolerance.")
-    ] = 1e-3,
+        float | None,
+        typer.Option(
+            "--tol",
+            metavar="T",
+            help="The solver's stopping tolerance. "
+            "Default: 0.001, in regression times the labels' standard deviation.",
+        ),
+    ] = None,
     allow_unverified: AllowUnverified = False,
+    allow_unconverged: Annotated[
+        bool, typer.Option("--allow-unconverged", help="Keep a fit that did not converge.")
+    ] = False,
     timeout: Timeout = 10,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -123,38 +150,53 @@ def fit(
         raise InputError("--epsilon goes with --task regress")
     if scheduler is not None and folds is None:
         raise InputError("--scheduler spreads the fits of --cv and --grid; give one of those")
+    if seed is not None and folds is None:
+        tell("warning: --seed splits the folds of --cv and --grid; nothing else here is random")
+    numbers = {"C": penalty, "epsilon": epsilon, "tol": tolerance}
+    given = {name: value for name, value in numbers.items() if value is not None}
+    for name in sorted(given.keys() & values.keys() - {"tol"}):
+        raise InputError(f"{name} has both a value and a --grid; give one of them")
     if plot is not None and plot.suffix.lower() not in _PICTURES:
         raise InputError(f"the name of the plot must end in one of {', '.join(_PICTURES)}")
     require_destinations(
         {"the model": output, "the plot": plot}, {"the data": data, "the test rows": test}
     )
 
-    from kernelproof.cli.fit_advice import advice
+    from kernelproof.cli.fit_advice import advice, not_converged
     from kernelproof.cli.fit_report import fit_to_dict, fit_to_text
-    from kernelproof.cli.fitting import SearchPlan, fit_and_score
+    from kernelproof.cli.fitting import Recipe, SearchPlan, fit_and_score
+    from kernelproof.cli.preparation import imputed_lines, imputes
     from kernelproof.estimators.classifier import SVC
     from kernelproof.estimators.regressor import SVR
     from kernelproof.files.datasets import read_like, read_training
     from kernelproof.models.file import save
 
-    training = read_training(data, label, ignore or (), header, categorical or (), sheet)
-    testing = None if test is None else read_like(test, training.layout, header)
+    training = read_training(
+        data, label, ignore or (), header, categorical or (), sheet, missing=missing.value
+    )
+    testing = None
+    if test is not None:
+        policy = missing.value if imputes(missing.value, training) else "drop"
+        testing = read_like(test, training.layout, header, missing=policy)
     estimator = (SVR if task == Task.REGRESS else SVC)(
-        C=penalty,
         kernel="rbf" if kernel is None else kernel,
-        tol=tolerance,
         domain=domain,
         assume=tuple(assume or ()),
         allow_unverified=allow_unverified,
         timeout=timeout,
         n_jobs=jobs,
+        **given,
     )
-    if epsilon is not None:
-        estimator.set_params(epsilon=epsilon)
     scale = scale or (Scale.STANDARD if kernel is None else Scale.NONE)
-    plan = SearchPlan(values, folds, seed, scheduler) if folds else None
-    with _explaining_verdicts(as_json):
-        result = fit_and_score(estimator, scale.value, training, testing, plan)
+    recipe = Recipe(estimator, numbers.keys() - given.keys(), scale.value, missing.value)
+    plan = SearchPlan(values, folds, seed or 0, scheduler) if folds else None
+    with _explaining_failures(as_json):
+        result = fit_and_score(recipe, training, testing, plan)
+    if not (result.estimator.converged_ or allow_unconverged):
+        if as_json:
+            show_json(fit_to_dict(result))
+        tell(f"error: {not_converged(result)}")
+        raise typer.Exit(NOT_CONVERGED)
     for warning in advice(result):
         tell(f"warning: {warning}")
     if output is not None:
@@ -169,7 +211,7 @@ def fit(
     if equation:
         from kernelproof.cli.equation import equation_of
 
-        spelled = equation_of(result.model, training.layout)
+        spelled = equation_of(result.model, training.layout, bool(imputed_lines(training)))
     if as_json:
         equations = spelled and [asdict(score) for score in spelled.scores]
         show_json(fit_to_dict(result) | ({"equations": equations} if equation else {}))
@@ -178,7 +220,7 @@ def fit(
 
 
 @contextmanager
-def _explaining_verdicts(as_json: bool) -> Iterator[None]:
+def _explaining_failures(as_json: bool) -> Iterator[None]:
     try:
         yield
     except VerdictError as error:
@@ -187,3 +229,8 @@ def _explaining_verdicts(as_json: bool) -> Iterator[None]:
         advice = "--domain chooses another domain, and --allow-unverified fits regardless."
         message = f"only a proved kernel is fitted.\n\n{error}\n\n{advice}"
         raise type(error)(message, error.verdict) from None
+    except MemoryError:
+        raise InputError(
+            "the fit ran out of memory; a sparse file stays sparse only with a kernel made of "
+            "inner products and Euclidean distances"
+        ) from None

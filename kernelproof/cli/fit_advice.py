@@ -22,6 +22,16 @@ def advice(fit: Fit) -> Iterator[str]:
         yield from _about_units(fit)
 
 
+def not_converged(fit: Fit) -> str:
+    remedy = "scale the columns with --scale standard"
+    if fit.recipe.scale != "none":
+        remedy = "the columns are scaled already, so lower -C or the kernel's parameters"
+    return (
+        f"the fit did not converge, so there is no model; {remedy}. "
+        "--allow-unconverged keeps the fit as it is"
+    )
+
+
 def _about_trials(fit: Fit, search: Search) -> Iterator[str]:
     if failed := [(trial.setting, trial.error) for trial in search.trials if trial.error]:
         setting, error = failed[0]
@@ -64,11 +74,11 @@ def _about_overfitting(fit: Fit) -> Iterator[str]:
 
 
 def _about_units(fit: Fit) -> Iterator[str]:
-    """C and epsilon are in the units of the labels, and their defaults suit a spread near 1."""
+    """C and epsilon are in the units of the labels, which values copied from elsewhere miss."""
     spread, model = float(fit.targets.std()), fit.estimator
     too_small = spread > _SPREAD_OVER_C * model.C
     if spread and fit.train.value < _POOR_R2 and (too_small or model.epsilon > spread):
         yield (
             f"the labels have a standard deviation of {spread:.3g}, and C and epsilon are in their "
-            f"units; try -C {float(f'{spread:.1g}'):g} --epsilon {float(f'{spread / 10:.1g}'):g}"
+            "units; without -C and --epsilon they follow that"
         )

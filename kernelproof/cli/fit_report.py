@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kernelproof.cli.fitting import Accuracy, Fit, Residuals
-from kernelproof.cli.preparation import with_lines
+from kernelproof.cli.preparation import imputed_lines, with_lines
 from kernelproof.estimators.selection import Search, Trial, describe, value_text
 from kernelproof.formula.printing import short_text
 from kernelproof.models.fields import plain
@@ -28,10 +28,12 @@ def fit_to_dict(fit: Fit) -> dict[str, Any]:
         "verified": model.verified_,
         "rows": len(fit.data.lines),
         "lines_left_out": list(fit.data.incomplete),
+        "missing": fit.recipe.missing,
+        "lines_imputed": imputed_lines(fit.data),
         "columns": layout.width,
         "text_columns": list(map(layout.feature_name, layout.categories)),
         "features": model.n_features_in_,
-        "scale": fit.scale,
+        "scale": fit.recipe.scale,
         "classes": model.classes_.tolist() if classifies else None,
         "C": plain(model.C),
         **({} if classifies else {"epsilon": model.epsilon}),
@@ -77,6 +79,7 @@ def fit_to_text(fit: Fit, saved: Path | None, plot: Path | None) -> str:
     summed = f", summed over {pairs:,} pairs of classes" if pairs > 1 else ""
     status = "converged" if model.converged_ else "NOT converged"
     measure = "accuracy" if isinstance(fit.train, Accuracy) else "RMSE"
+    imputed = len(imputed_lines(data))
     lines = {
         "kernel": short_text(model.verdict_.claim.formula, 400),
         "verdict": f"{model.verdict_.status} on {model.verdict_.domain}"
@@ -84,6 +87,7 @@ def fit_to_text(fit: Fit, saved: Path | None, plot: Path | None) -> str:
         "data": _data(fit),
         "text columns": _text_columns(fit),
         "left out": data.incomplete and f"{len(data.incomplete):,} row(s) with a missing value",
+        "imputed": imputed and f"the missing values of {imputed:,} row(s)",
         **_task(fit),
         "chosen": search and describe(search.best.setting),
         "support vectors": f"{len(model.support_):,}",
@@ -104,12 +108,12 @@ def _data(fit: Fit) -> str:
     layout = fit.data.layout
     numbers = layout.width - len(layout.categories)
     size = f"{len(fit.data.lines):,} rows"
-    return f"{size}, {numbers:,} column(s) {_SCALINGS[fit.scale]}" if numbers else size
+    return f"{size}, {numbers:,} column(s) {_SCALINGS[fit.recipe.scale]}" if numbers else size
 
 
 def _text_columns(fit: Fit) -> str:
     layout = fit.data.layout
-    count = sum(map(len, layout.categories.values()))
+    count = fit.estimator.n_features_in_ - layout.width + len(layout.categories)
     names = _listed(list(map(layout.feature_name, layout.categories)))
     return names and f"{names}: one-hot, {count:,} more column(s)"
 
@@ -140,7 +144,7 @@ def _table(search: Search) -> str:
     """Every setting in the order of the grid, or of a large grid the best ones."""
     trials = search.trials
     if len(trials) > _TRIALS_SHOWN:
-        ranked = sorted((t for t in trials if not t.error), key=lambda t: -round(t.mean, 12))
+        ranked = sorted((t for t in trials if not t.error), key=Trial.rank, reverse=True)
         trials = tuple(ranked[:_TRIALS_SHOWN])
     best = search.best
     rows = [[*search.grid, "R²" if search.metric == "r2" else "accuracy", ""]]

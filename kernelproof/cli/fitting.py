@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +13,17 @@ from sklearn.metrics import r2_score, root_mean_squared_error
 
 from kernelproof.cli.cluster import running_on
 from kernelproof.cli.common import tell
-from kernelproof.cli.preparation import naming_lines, prepared, rows_for
+from kernelproof.cli.preparation import (
+    clipped_lines,
+    naming_lines,
+    prepared,
+    rows_for,
+    warn_of_clipping,
+)
 from kernelproof.cli.progress import progress
+from kernelproof.errors import InputError
 from kernelproof.estimators import selection
+from kernelproof.estimators.clipping import fit_and_loosen
 from kernelproof.estimators.selection import Grid, Search, estimator_of
 from kernelproof.files.labels import labels_among, quantities, training_labels
 from kernelproof.files.layout import Dataset
@@ -22,6 +31,20 @@ from kernelproof.solver.progress import watching
 from kernelproof.tiles.jit import on_compiling
 
 _COMPILING = "compiling the solver for this machine, which later runs will not have to do"
+# Defaults for a regression, in standard deviations of the labels. The tube is narrow, since a fit
+# may use up all of its width to flatten a slope.
+_PER_SPREAD = {"C": 1, "epsilon": 0.02, "tol": 1e-3}
+_LARGEST_SPREAD = 1e150
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`unset` names the estimator's parameters that the user left open."""
+
+    estimator: Any
+    unset: Collection[str]
+    scale: str
+    missing: str
 
 
 @dataclass(frozen=True)
@@ -58,10 +81,10 @@ class Residuals:
 
 @dataclass(frozen=True)
 class Fit:
-    """`model` is the estimator, after any scaling and encoding, and `rows` are what it took."""
+    """`model` is the estimator, after any preparation, and `rows` are what it took."""
 
     model: Any
-    scale: str
+    recipe: Recipe
     data: Dataset
     rows: Any
     targets: NDArray[Any]
@@ -76,15 +99,17 @@ class Fit:
 
 
 def fit_and_score(
-    estimator: Any, scale: str, training: Dataset, testing: Dataset | None, plan: SearchPlan | None
+    recipe: Recipe, training: Dataset, testing: Dataset | None, plan: SearchPlan | None
 ) -> Fit:
     """The test rows have no part in the search, and are scored once."""
+    estimator = clone(recipe.estimator)
     if is_classifier(estimator):
         targets = training_labels(training)
         expected: Any = testing and labels_among(testing, np.unique(targets))
     else:
         targets, expected = quantities(training), testing and quantities(testing)
-    model = prepared(estimator, scale, training)
+        estimator.set_params(**_in_label_units(recipe.unset, targets))
+    model = prepared(estimator, recipe.scale, recipe.missing, training)
     rows = rows_for(model, training)
     start = time.monotonic()
     with naming_lines(training), on_compiling(lambda: tell(_COMPILING)):
@@ -92,11 +117,24 @@ def fit_and_score(
         if search:
             model = selection.with_setting(model, search.best.setting)
         with progress("fitting") as report, watching(report):
-            model.fit(rows, targets)
+            fit_and_loosen(model, rows, targets)
     seconds = time.monotonic() - start
     train = _score(model, training, targets)
     test = _score(model, testing, expected) if testing else None
-    return Fit(model, scale, training, rows, targets, search, train, test, seconds)
+    if testing:
+        warn_of_clipping(testing.name, clipped_lines(model, testing))
+    return Fit(model, recipe, training, rows, targets, search, train, test, seconds)
+
+
+def _in_label_units(names: Collection[str], targets: NDArray[Any]) -> dict[str, float]:
+    """So that labels in grams give the same model as labels in tonnes."""
+    size = float(abs(targets).max()) or 1.0
+    spread = size * float((targets / size).std()) or size
+    if not 1 / _LARGEST_SPREAD < spread < _LARGEST_SPREAD:
+        raise InputError(
+            f"the labels vary by {spread:.3g}, whose square no float holds; scale them"
+        )
+    return {name: float(f"{_PER_SPREAD[name] * spread:.3g}") for name in names}
 
 
 def _search(model: Any, rows: Any, targets: NDArray[Any], plan: SearchPlan) -> Search:

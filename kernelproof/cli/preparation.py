@@ -1,65 +1,117 @@
 """The steps between the columns of a file and the kernel."""
 
-from collections.abc import Iterator
+import math
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler
 
-from kernelproof.errors import InputError
+from kernelproof.errors import InputError, warn
+from kernelproof.estimators.clipping import Clip, ClippedWarning, clipped_rows
 from kernelproof.files.layout import Dataset
 from kernelproof.tiles.points import dense
 from kernelproof.tiles.rows import RowError
 
 _LARGEST_SCALABLE = 1e150  # its square is still a float
 _MOST_EXPANDED = 1 << 27  # entries: 1 GB, of which a fit holds several copies
+_FREELY_EXPANDED = 1 << 22  # entries: 32 MB
+_MOST_GROWTH = 10  # entries of a larger sparse file, once expanded, for each that it lists
+_LINES_SHOWN = 20
 
 
-def prepared(estimator: Any, scale: str, data: Dataset) -> Any:
-    """The estimator, behind whatever scaling and encoding the data needs."""
+def prepared(estimator: Any, scale: str, missing: str, data: Dataset) -> Any:
+    """The estimator, behind whatever imputation, scaling and encoding the data needs."""
     layout = data.layout
     numbers = [index for index in range(layout.width) if index not in layout.categories]
-    scaler = None
+    fills = imputes(missing, data)
+    for_numbers = [SimpleImputer(strategy="median", keep_empty_features=True)] * fills
+    last = [estimator]
     if scale != "none" and numbers:
         _require_scalable(data, numbers)
-        # Centring would fill a sparse file's zeros, and changes no distance.
-        centre = not issparse(data.rows) or len(data.lines) * layout.width <= _MOST_EXPANDED
-        scaler = (
-            StandardScaler(with_mean=centre) if scale == "standard" else MinMaxScaler(clip=True)
-        )
+        for_numbers.append(_scaler(scale, data))
+        last = [Clip(), estimator] if scale == "minmax" else last
     if not layout.categories:
-        return estimator if scaler is None else make_pipeline(scaler, estimator)
+        return _chained([*for_numbers, *last])
     indicators = sum(map(len, layout.categories.values()))
     if len(data.lines) * indicators > _MOST_EXPANDED:
         raise InputError(
             f"{data.name}: {indicators:,} categories in {len(data.lines):,} rows would take more "
             "than 1 GB; leave out some columns of text with --ignore"
         )
+    # No cell is read as the empty text, so that is free to be the category of the gaps.
+    filler = SimpleImputer(strategy="constant", fill_value="", keep_empty_features=True)
     # Indicators are not scaled: a rare category would get a huge value.
     encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     parts = [
-        ("numbers", scaler or "passthrough", numbers),
-        ("texts", encoder, [*layout.categories]),
+        ("numbers", _chained(for_numbers or ["passthrough"]), numbers),
+        ("texts", _chained([filler, encoder] if fills else [encoder]), [*layout.categories]),
     ]
-    return make_pipeline(ColumnTransformer([part for part in parts if part[2]]), estimator)
+    return make_pipeline(ColumnTransformer([part for part in parts if part[2]]), *last)
+
+
+def imputes(missing: str, training: Dataset) -> bool:
+    """Complete data gets imputers too, for the rows that come later. A sparse file has no gaps."""
+    return missing == "impute" and not issparse(training.rows)
+
+
+def missing_policy(model: Any) -> Literal["impute", "drop"]:
+    """A fitted model takes rows with gaps if every column first meets an imputer."""
+    first = model[0] if isinstance(model, Pipeline) else model
+    if isinstance(first, ColumnTransformer):
+        policies = {missing_policy(part) for _, part, _ in first.transformers_ if part != "drop"}
+        return "drop" if "drop" in policies else "impute"
+    return "impute" if isinstance(first, SimpleImputer) else "drop"
 
 
 def rows_for(model: Any, data: Dataset) -> Any:
-    """Sparse rows stay so, unless the model's first step shifts them."""
-    if issparse(data.rows) and isinstance(model, Pipeline) and getattr(model[0], "with_mean", True):
-        return dense(data.rows)
-    return data.rows
+    """Sparse rows stay so, unless the model's first step shifts them. Every gap becomes NaN."""
+    rows = data.rows
+    if not issparse(rows):
+        return np.where(rows == "", math.nan, rows) if rows.dtype == object else rows
+    if not isinstance(model, Pipeline) or isinstance(model[0], MaxAbsScaler):
+        return rows
+    return dense(rows) if getattr(model[0], "with_mean", True) else rows
+
+
+def imputed_lines(data: Dataset) -> list[int]:
+    """The lines of the rows that are there although they have gaps."""
+    if issparse(data.rows):
+        return []
+    rows = rows_for(None, data)
+    return [data.lines[row] for row in np.flatnonzero((rows != rows).any(axis=1))]
+
+
+def clipped_lines(model: Any, data: Dataset) -> list[int]:
+    """The lines of the rows in which a fitted model clips a value."""
+    if not data.lines:
+        return []
+    with warnings.catch_warnings(action="ignore"):  # predicting gives those that matter
+        return [data.lines[row] for row in clipped_rows(model, rows_for(model, data))]
+
+
+def warn_of_clipping(name: str, lines: Sequence[int]) -> None:
+    if lines:
+        rest = len(lines) - _LINES_SHOWN
+        shown = ", ".join(map(str, lines[:_LINES_SHOWN])) + f" and {rest:,} more" * (rest > 0)
+        warn(
+            f"{name}: {len(lines):,} row(s) have a value beyond the range that the model takes, "
+            f"and it is clipped to that: line{'s' * (len(lines) > 1)} {shown}"
+        )
 
 
 @contextmanager
 def naming_lines(data: Dataset) -> Iterator[None]:
-    """Errors about rows name the lines of the file instead."""
+    """Errors about rows name the lines of the file instead. So does `warn_of_clipping`."""
     try:
-        yield
+        with warnings.catch_warnings(action="ignore", category=ClippedWarning):
+            yield
     except RowError as error:
         raise InputError(f"{data.name}: {with_lines(error, data)}") from None
 
@@ -70,8 +122,30 @@ def with_lines(error: InputError, data: Dataset) -> str:
     return str(error)
 
 
+def _chained(steps: list[Any]) -> Any:
+    return make_pipeline(*steps) if len(steps) > 1 else steps[0]
+
+
+def _scaler(scale: str, data: Dataset) -> Any:
+    """A shift would fill the zeros of a sparse file, and changes no distance."""
+    rows = data.rows
+    room = min(_MOST_EXPANDED, max(_FREELY_EXPANDED, _MOST_GROWTH * rows.size))
+    shifts = not issparse(rows) or math.prod(rows.shape) <= room
+    if scale == "standard":
+        return StandardScaler(with_mean=shifts)
+    if shifts:
+        return MinMaxScaler()
+    if rows.min() < 0:
+        raise InputError(
+            f"{data.name} has negative values, so --scale minmax would fill its zeros, and it is "
+            "too large for that; --scale standard keeps it sparse"
+        )
+    return MaxAbsScaler()
+
+
 def _require_scalable(data: Dataset, numbers: list[int]) -> None:
     values = data.rows[:, numbers].astype(float) if data.layout.categories else data.rows
-    if abs(values).max() > _LARGEST_SCALABLE:
-        row, _ = np.unravel_index(abs(values).argmax(), values.shape)
+    sizes = abs(values if issparse(values) else np.nan_to_num(values))
+    if sizes.max() > _LARGEST_SCALABLE:
+        row, _ = np.unravel_index(sizes.argmax(), sizes.shape)
         raise InputError(f"{data.name}, line {data.lines[row]}: a value is too large to scale")

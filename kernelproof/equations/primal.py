@@ -40,13 +40,26 @@ _CANCELLING = (
 def spell_out(model: Any, names: Sequence[str] | None = None) -> SpelledOut:
     """w = Σ αᵢyᵢφ(xᵢ) by feature name, and the boundary or the prediction as an equation.
 
-    `model` is a fitted `SVC`, `SVR` or `KernelRidge`, a pipeline that ends in one, or a search
-    that chose one. `names` are those of the columns: by default a data frame's, or x1, x2, ...
+    Scalers before the estimator are undone, so the equation is in the columns as they came. Its
+    notes give the values that an imputer fills in.
 
-    >>> rings = [[1, 0], [-1, 0], [0, 1], [0, -1], [3, 0], [-3, 0], [0, 3], [0, -3]]
-    >>> model = SVC(kernel="(dot(x,z) + 1)^2", C=10).fit(rings, [-1] * 4 + [1] * 4)
-    >>> spell_out(model).equation
-    '0.25*x1^2 + 0.25*x2^2 - 1.25 = 0'
+    Args:
+        model: A fitted `SVC`, `SVR` or `KernelRidge`, a pipeline that ends in one, or a search
+            that chose one.
+        names: A name for each column. By default a data frame's, or x1, x2, ...
+
+    Returns:
+        A `SpelledOut`, with `weights`, `intercept` and `equation`. With several pairs of classes
+        or several targets, its `scores` have those for each.
+
+    Raises:
+        InputError: The model is not fitted or not verified, or its kernel has no finite map.
+
+    Example:
+        >>> rings = [[1, 0], [-1, 0], [0, 1], [0, -1], [3, 0], [-3, 0], [0, 3], [0, -3]]
+        >>> model = SVC(kernel="(dot(x,z) + 1)^2", C=10).fit(rings, [-1] * 4 + [1] * 4)
+        >>> spell_out(model).equation
+        '0.25*x1^2 + 0.25*x2^2 - 1.25 = 0'
     """
     *before, fitted = _steps_of(model)
     phi = _map_of(fitted)

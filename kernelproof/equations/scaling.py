@@ -1,14 +1,20 @@
 """The steps before a model in a pipeline, as one change of scale for each column."""
 
+import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
+from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
 from kernelproof.errors import InputError
+from kernelproof.estimators.clipping import Clip
 from kernelproof.formula.functions import Floats
+from kernelproof.render.blocks import WIDTH
 
 
 @dataclass(frozen=True)
@@ -43,13 +49,39 @@ def scaling_of(steps: Sequence[Any], model: Any, names: Sequence[str] | None) ->
         notes.append("Equations are in the unscaled columns, and weights in the scaled ones.")
     if any(getattr(scaler, "clip", False) for scaler in scalers):
         notes.append("A value beyond the range of the training data is first clipped to it.")
+    for clip in (step for step in scalers if isinstance(step, Clip)):
+        notes.append(f"A scaled value is first clipped to [{clip.low:g}, {clip.high:g}].")
+    if len(steps) == 1 and _only_fills(steps[0]):
+        notes.append(filling_note(given or _numbered(len(slopes)), steps.pop().statistics_))
     if steps:
         given = _names_after(steps, given, width or 0)
         notes.append(f"The columns are those that {type(steps[-1]).__name__} gives.")
     return Scaling(slopes, offsets, given, notes)
 
 
+def filling_note(names: Sequence[str], values: Sequence[float]) -> str:
+    """
+    >>> filling_note(["u", "v"], [3.0, 0.25])
+    'A missing value is first filled in: u = 3, v = 0.25.'
+    """
+    filled = ", ".join(f"{name} = {value:.15g}" for name, value in zip(names, values, strict=True))
+    return textwrap.fill(f"A missing value is first filled in: {filled}.", WIDTH)
+
+
+def _only_fills(step: Any) -> bool:
+    """Not if it adds indicators, or drops a column that was empty."""
+    if not isinstance(step, SimpleImputer) or step.add_indicator:
+        return False
+    return all(isinstance(value, Real) and math.isfinite(value) for value in step.statistics_)
+
+
+def _numbered(width: int) -> list[str]:
+    return [f"x{i + 1}" for i in range(width)]
+
+
 def _line(step: Any) -> tuple[Floats | float, Floats | float] | None:
+    if isinstance(step, Clip):
+        return 1.0, 0.0
     if isinstance(step, MinMaxScaler):
         return step.scale_, step.min_
     if isinstance(step, StandardScaler):
@@ -64,7 +96,7 @@ def _line(step: Any) -> tuple[Floats | float, Floats | float] | None:
 
 def _names_after(steps: Sequence[Any], names: list[str] | None, width: int) -> list[str] | None:
     """None if a step does not name its columns."""
-    current = names or [f"x{i + 1}" for i in range(width)]
+    current = names or _numbered(width)
     try:
         for step in steps:
             known = getattr(step, "feature_names_in_", current)

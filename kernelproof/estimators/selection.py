@@ -16,6 +16,7 @@ from sklearn.pipeline import Pipeline
 
 from kernelproof.errors import InputError
 from kernelproof.estimators.arguments import check_parameters
+from kernelproof.estimators.clipping import fit_and_loosen
 from kernelproof.estimators.folds import assign_folds
 from kernelproof.tiles.gram import Indexes
 from kernelproof.tiles.rows import RowError
@@ -49,6 +50,10 @@ class Trial:
     def deviation(self) -> float:
         return math.nan if self.error else pstdev(self.scores)
 
+    def rank(self) -> tuple[bool, float]:
+        """The score of a fit that did not converge is an accident, so it comes after the others."""
+        return self.converged, round(self.mean, 12)
+
 
 @dataclass(frozen=True)
 class Search:
@@ -63,7 +68,7 @@ class Search:
     @property
     def best(self) -> Trial:
         """Of equally good ones, the first."""
-        return max((t for t in self.trials if not t.error), key=lambda t: round(t.mean, 12))
+        return max((trial for trial in self.trials if not trial.error), key=Trial.rank)
 
 
 def cross_validate(
@@ -162,7 +167,7 @@ def _score_fold(
     in_use = np.flatnonzero(fold_of != fold)
     try:
         with warnings.catch_warnings(action="ignore"):  # the final fit gives those that matter
-            model.fit(rows[in_use], targets[in_use])
+            fit_and_loosen(model, rows[in_use], targets[in_use])
             in_use = np.flatnonzero(fold_of == fold)
             predicted = model.predict(rows[in_use])
     except RowError as error:

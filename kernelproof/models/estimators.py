@@ -10,6 +10,7 @@ from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.estimators.arguments import check_parameters
 from kernelproof.estimators.classifier import SVC
+from kernelproof.estimators.diagnostics import NotConvergedWarning
 from kernelproof.estimators.kernel_arguments import shared_defaults
 from kernelproof.estimators.regressor import SVR
 from kernelproof.estimators.ridge import KernelRidge
@@ -61,14 +62,17 @@ def estimator_to_dict(model: Any) -> dict[str, Any]:
     }
 
 
-def estimator_from_dict(data: dict[str, Any], width: int) -> Any:
+def estimator_from_dict(data: dict[str, Any], width: int, version: int) -> Any:
     if data["kind"] not in _KINDS:
         raise ValueError(f"this version has no estimator {data['kind']!r}")
     verdict = None if data["verdict"] is None else _replayed(data["verdict"], width)
     model = _KINDS[data["kind"]](**_parameters(data["parameters"], verdict))
     model.verdict_, model.verified_ = verdict, data["verified"] is True
-    if data["parameters"]["kernel"] is None:
-        model.set_params(**shared_defaults(model))  # their values are in the verdict's formula
+    # gamma and the like are already in an object's formula. Before format 3 they reached only
+    # scikit-learn's names.
+    kernel = data["parameters"]["kernel"]
+    if kernel is None or (version < 3 and kernel not in model._KERNEL_NAMES):
+        model.set_params(**shared_defaults(model))
     _restore(model, data["fitted"], width)
     if not model.verified_:
         warnings.warn("the model's kernel is unverified", KernelproofWarning, stacklevel=4)
@@ -76,6 +80,9 @@ def estimator_from_dict(data: dict[str, Any], width: int) -> Any:
         outside = rows_outside(verdict.claim.domain, model.support_vectors_)
         if verdict.status != "proved" or len(outside):
             raise ValueError("it is marked as verified, but no proof covers its support vectors")
+    if not model.converged_:
+        message = "the model's fit did not converge, so its predictions may be far from the best"
+        warnings.warn(message, NotConvergedWarning, stacklevel=4)
     return model
 
 

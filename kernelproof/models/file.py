@@ -5,7 +5,8 @@ import os
 from dataclasses import asdict, replace
 from typing import Any
 
-import numpy as np
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from kernelproof.errors import EvidenceError, InputError
@@ -13,18 +14,37 @@ from kernelproof.files.atomic import write_atomically
 from kernelproof.files.layout import Layout
 from kernelproof.files.source import read_bytes
 from kernelproof.formula.limits import MAX_DIMENSION
+from kernelproof.models.columns import columns_from_dict, columns_to_dict, text_categories
 from kernelproof.models.estimators import estimator_from_dict, estimator_to_dict
 from kernelproof.models.fields import naturals
-from kernelproof.models.preprocessing import step_from_dict, step_to_dict, text_categories
+from kernelproof.models.preprocessing import named, step_from_dict, step_to_dict
 
-KIND, FORMAT = "kernelproof model", 2
+KIND, FORMAT = "kernelproof model", 3
 
 
 def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = None) -> None:
     """Save a fitted `SVC`, `SVR` or `KernelRidge`, or a pipeline that ends in one.
 
-    Its other steps may be StandardScaler, MinMaxScaler, or a ColumnTransformer of those and
-    OneHotEncoder.
+    The file is JSON, holds the kernel's proof, and is replaced whole or not at all.
+
+    Args:
+        model: The estimator or pipeline. Steps before the estimator may be `SimpleImputer`,
+            `StandardScaler`, `MinMaxScaler`, `MaxAbsScaler`, or a `ColumnTransformer` of those
+            and `OneHotEncoder`, each alone or after a `SimpleImputer`.
+        path: Where to write it.
+        layout: How the training file was laid out, which `kernelproof fit` passes on. By default,
+            the number of columns and a data frame's names for them.
+
+    Raises:
+        InputError: The model is not fitted, or has a part that the file cannot hold.
+
+    Example:
+        >>> import tempfile
+        >>> from kernelproof import SVC
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     save(SVC().fit([[0], [2]], ["no", "yes"]), f"{folder}/model.json")
+        ...     load(f"{folder}/model.json").predict([[1.5]]).tolist()
+        ['yes']
     """
     steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
     steps = [step for step in steps[:-1] if step not in (None, "passthrough")] + steps[-1:]
@@ -39,14 +59,30 @@ def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = No
         # The preprocessing holds the categories.
         "layout": {key: value for key, value in asdict(layout).items() if key != "categories"},
         "fitted_on_frame": names is not None,
-        "preprocessing": [step_to_dict(step) for step in steps[:-1]],
+        "preprocessing": [
+            columns_to_dict(step) if type(step) is ColumnTransformer else step_to_dict(step)
+            for step in steps[:-1]
+        ],
         "estimator": estimator,
     }
     write_atomically(path, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """The saved estimator, in a pipeline if it has preprocessing. Its proof is replayed."""
+    """Read a model that `save` or `kernelproof fit -o` wrote, and replay its kernel's proof.
+
+    A model that is unverified, or whose fit did not converge, warns each time.
+
+    Args:
+        path: The model's file, in any format that a release has written.
+
+    Returns:
+        The fitted estimator, or a pipeline that ends in it if it has preprocessing.
+
+    Raises:
+        InputError: The file is missing, damaged or not a model.
+        EvidenceError: Its proof does not hold.
+    """
     return load_with_layout(path)[0]
 
 
@@ -62,21 +98,23 @@ def load_with_layout(path: str | os.PathLike[str]) -> tuple[Any, Layout]:
     except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
         raise InputError(f"the model {path} is damaged: {str(error)[:300]}") from None
     model = make_pipeline(*steps) if len(steps) > 1 else steps[0]
-    return model, replace(layout, categories=text_categories(steps[0]))
+    first = next(step for step in steps if not isinstance(step, SimpleImputer))
+    return model, replace(layout, categories=text_categories(first))
 
 
 def _steps(document: dict[str, Any], layout: Layout) -> list[Any]:
     steps = []
     width, names = layout.width, layout.names if document["fitted_on_frame"] else None
     for data in document["preprocessing"]:
-        steps.append(step := step_from_dict(data, width, names))
-        if hasattr(step, "output_indices_"):
+        if data["kind"] == "columns":
+            step = columns_from_dict(data, width, names)
             width = max(part.stop for part in step.output_indices_.values())
+        else:
+            step = step_from_dict(data, width)
+        steps.append(named(step, names))
         names = None  # only the first step sees the frame
-    estimator = estimator_from_dict(document["estimator"], width)
-    if names is not None:
-        estimator.feature_names_in_ = np.array(names, dtype=object)
-    return [*steps, estimator]
+    estimator = estimator_from_dict(document["estimator"], width, document["format"])
+    return [*steps, named(estimator, names)]
 
 
 def _document(path: str | os.PathLike[str]) -> dict[str, Any]:

@@ -1,68 +1,58 @@
-"""The preprocessing that a model file can hold, as JSON data, and back."""
+"""The steps that treat each column by itself, as JSON data, and back."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.compose import ColumnTransformer
-from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
 
 from kernelproof.errors import InputError
-from kernelproof.models.fields import floats, naturals, plain
+from kernelproof.estimators.clipping import Clip
+from kernelproof.models.fields import floats, plain
 
 # For each kind: its class, and the fitted arrays that it may have.
 _SCALERS = {
     "standard": (StandardScaler, ("mean_", "var_", "scale_")),
     "minmax": (MinMaxScaler, ("min_", "scale_", "data_min_", "data_max_", "data_range_")),
+    "maxabs": (MaxAbsScaler, ("max_abs_", "scale_")),
 }
-_ENCODER_PARAMETERS = ("drop", "handle_unknown", "sparse_output")
 
 
 def step_to_dict(step: Any) -> dict[str, Any]:
-    if type(step) is not ColumnTransformer:
-        return _scaler_to_dict(step)
-    # Only these indexes say which columns a name, a mask or a selector came to mean.
-    columns = step._transformer_to_input_indices
-    parts = [
-        {"name": name, "columns": plain(list(columns[name])), **_part_to_dict(part)}
-        for name, part, _ in step.transformers_
-        if part != "drop" and len(columns[name])
-    ]
-    if step.transformer_weights:
-        raise InputError("a model file cannot hold a ColumnTransformer with weights")
-    return {"kind": "columns", "parts": parts}
-
-
-def step_from_dict(data: dict[str, Any], width: int, names: Sequence[str] | None) -> Any:
-    """`names` are those of the data frame that the step was fitted on, if it was."""
-    if data["kind"] == "columns":
-        step = _columns_from_dict(data["parts"], width, names)
-    else:
-        step = _scaler_from_dict(data, width)
-    return _named(step, names)
-
-
-def text_categories(step: Any) -> dict[int, tuple[str, ...]]:
-    """The categories of each column that a step takes as text."""
-    return {
-        index: tuple(values)
-        for _, part, columns in getattr(step, "transformers_", ())
-        if isinstance(part, OneHotEncoder)
-        for index, values in zip(columns, part.categories_, strict=True)
-        if isinstance(values[0], str)
-    }
-
-
-def _scaler_to_dict(scaler: Any) -> dict[str, Any]:
+    if type(step) is SimpleImputer:
+        return _imputer_to_dict(step)
+    if type(step) is Clip:
+        return {"kind": "clip", "parameters": plain(step.get_params())}
     for kind, (scaler_type, arrays) in _SCALERS.items():
-        if type(scaler) is scaler_type:
-            fitted = {name: plain(getattr(scaler, name)) for name in arrays}
-            fitted["n_samples_seen_"] = float(np.max(scaler.n_samples_seen_))
-            return {"kind": kind, "parameters": plain(scaler.get_params()), "fitted": fitted}
+        if type(step) is scaler_type:
+            fitted = {name: plain(getattr(step, name)) for name in arrays}
+            fitted["n_samples_seen_"] = float(np.max(step.n_samples_seen_))
+            return {"kind": kind, "parameters": plain(step.get_params()), "fitted": fitted}
     raise InputError(
-        f"a model file cannot hold a {type(scaler).__name__}; the steps before the estimator must "
-        "be StandardScaler or MinMaxScaler, or a ColumnTransformer of those and OneHotEncoder"
+        f"a model file cannot hold a {type(step).__name__} here; the steps before the estimator "
+        "must be SimpleImputer, StandardScaler, MinMaxScaler or MaxAbsScaler, or a "
+        "ColumnTransformer of those and OneHotEncoder, each alone or after a SimpleImputer"
     )
+
+
+def step_from_dict(data: dict[str, Any], width: int) -> Any:
+    if data["kind"] == "impute":
+        return _imputer_from_dict(data, width)
+    if data["kind"] == "clip":
+        low, high = (float(data["parameters"][end]) for end in ("low", "high"))
+        if not low <= 0 <= high:
+            raise ValueError("the range that it clips to does not hold 0")
+        return Clip(low, high).fit(np.zeros((1, width)))
+    return _scaler_from_dict(data, width)
+
+
+def named(step: Any, names: Sequence[str] | None) -> Any:
+    """`names` are those of the data frame that the step was fitted on, if it was."""
+    if names is not None:
+        step.feature_names_in_ = np.array(names, dtype=object)
+    return step
 
 
 def _scaler_from_dict(data: dict[str, Any], width: int) -> Any:
@@ -78,62 +68,30 @@ def _scaler_from_dict(data: dict[str, Any], width: int) -> Any:
     return scaler
 
 
-def _part_to_dict(part: Any) -> dict[str, Any]:
-    if part == "passthrough" or type(part) is FunctionTransformer and part.func is None:
-        return {"kind": "passthrough"}
-    if type(part) is not OneHotEncoder:
-        return _scaler_to_dict(part)
-    if part.min_frequency or part.max_categories:
-        raise InputError("a model file cannot hold a OneHotEncoder that pools rare categories")
-    categories = plain(part.categories_)
-    for values, saved in zip(part.categories_, categories, strict=True):
-        if None in saved or list(values) != saved:
-            raise InputError("a model file cannot hold a missing value as a category")
-    parameters = {name: plain(getattr(part, name)) for name in _ENCODER_PARAMETERS}
-    return {"kind": "onehot", "parameters": parameters, "categories": categories}
+def _imputer_to_dict(imputer: Any) -> dict[str, Any]:
+    if imputer.add_indicator or not _is_nan(imputer.missing_values):
+        raise InputError("a model file holds only a SimpleImputer of NaN, with no indicator")
+    if any(map(_is_nan, imputer.statistics_.tolist())):
+        raise InputError(
+            "a model file cannot hold a SimpleImputer that drops an empty column; "
+            "give it keep_empty_features=True"
+        )
+    parameters = {"strategy": plain(imputer.strategy), "fill_value": plain(imputer.fill_value)}
+    return {"kind": "impute", "parameters": parameters, "values": plain(imputer.statistics_)}
 
 
-def _columns_from_dict(parts: list[Any], width: int, names: Sequence[str] | None) -> Any:
-    """scikit-learn has no way to assemble a fitted one, so it is fitted on a made-up row."""
-    row = np.zeros((1, width), dtype=object)
-    listed = []
-    for data in parts:
-        columns = naturals(data["columns"], len(data["columns"]), "columns", width).tolist()
-        if not columns:
-            raise ValueError("a part of the preprocessing has no columns")
-        if data["kind"] == "onehot":
-            part = _encoder(data)
-            row[0, columns] = [values[0] for values in part.categories]
-        elif data["kind"] == "passthrough":
-            part = "passthrough"
-        else:
-            part = _scaler_from_dict(data, len(columns))
-        # "remainder" is reserved, and means nothing special once its columns are listed.
-        listed.append(("rest" if data["name"] == "remainder" else data["name"], part, columns))
-    step = ColumnTransformer(listed, sparse_threshold=0).fit(row)
-    for number, (name, part, columns) in enumerate(listed):
-        fitted = step.transformers_[number][1]
-        if isinstance(part, StandardScaler | MinMaxScaler):
-            fitted = part
-        elif isinstance(part, OneHotEncoder):  # the made-up row turned numbers into objects
-            types = [object if isinstance(values[0], str) else None for values in part.categories]
-            fitted.categories_ = list(map(np.array, part.categories, types))
-        own_names = None if names is None else [names[index] for index in columns]
-        step.transformers_[number] = name, _named(fitted, own_names), columns
-    return step
+def _imputer_from_dict(data: dict[str, Any], width: int) -> Any:
+    """Under any strategy, the statistics of a single row are that row."""
+    values = data["values"]
+    has_text = any(isinstance(value, str) for value in values)
+    floats([0 if isinstance(value, str) else value for value in values], (width,), "values")
+    parameters = {name: data["parameters"][name] for name in ("strategy", "fill_value")}
+    imputer = SimpleImputer(keep_empty_features=True, **parameters)
+    imputer.fit(np.array([values], dtype=object if has_text else float))
+    if imputer.statistics_.tolist() != values:
+        raise ValueError("the values that it imputes do not suit their strategy")
+    return imputer
 
 
-def _encoder(data: dict[str, Any]) -> Any:
-    categories = data["categories"]
-    for values in categories:
-        types = set(map(type, values))
-        if not isinstance(values, list) or types != {str} and not types <= {int, float, bool}:
-            raise ValueError("a column's categories are neither texts nor numbers")
-    parameters = {name: data["parameters"][name] for name in _ENCODER_PARAMETERS}
-    return OneHotEncoder(categories=categories, **parameters)
-
-
-def _named(step: Any, names: Sequence[str] | None) -> Any:
-    if names is not None:
-        step.feature_names_in_ = np.array(names, dtype=object)
-    return step
+def _is_nan(value: object) -> bool:
+    return isinstance(value, float) and math.isnan(value)

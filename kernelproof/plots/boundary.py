@@ -10,7 +10,6 @@ from matplotlib.patches import Patch
 from kernelproof.formula.functions import Floats
 from kernelproof.plots.fit_view import BOUNDARY, INK, MARGIN, FitView, add_legend, shortened
 from kernelproof.solver.pairs import class_pairs
-from kernelproof.tiles.points import dense
 
 _STEPS = 240
 _MOST_SCORES = 20_000_000
@@ -20,7 +19,7 @@ _OUTSIDE = "#d9d9d9"
 
 def draw_boundary(axes: Axes, view: FitView) -> None:
     """Two features. With several classes, the margin is where the closest pair scores ±1."""
-    points = dense(view.rows)
+    points = view.points
     steps = min(_STEPS, int((_MOST_SCORES / len(view.estimator.intercept_)) ** 0.5) + 2)
     xs, ys = (_span(column, steps) for column in points.T)
     scores = view.scores_at(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
@@ -46,7 +45,7 @@ def draw_boundary(axes: Axes, view: FitView) -> None:
 
 def draw_curve(axes: Axes, view: FitView) -> None:
     """One feature: the prediction and its tube, or with two classes the score."""
-    values = dense(view.rows)[:, 0]
+    values = view.points[:, 0]
     xs = _span(values, 4 * _STEPS)
     curve = view.scores_at(xs[:, None])[:, 0]
     (line,) = axes.plot(xs, curve, **BOUNDARY)

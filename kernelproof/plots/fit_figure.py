@@ -9,7 +9,7 @@ from pathlib import Path
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
 
 from kernelproof.errors import KernelproofWarning
 from kernelproof.estimators.selection import Search
@@ -68,7 +68,7 @@ def _title(view: FitView) -> str:
     model = view.estimator
     kernel = short_text(model.verdict_.claim.formula, 100)
     parts = view.model.get_params().values()
-    if any(isinstance(part, StandardScaler | MinMaxScaler) for part in parts):
+    if any(isinstance(part, StandardScaler | MinMaxScaler | MaxAbsScaler) for part in parts):
         kernel += " after scaling"
     doubt = "" if model.verified_ else ", UNVERIFIED"
     return textwrap.fill(f"{kernel}, C = {model.C:g}{doubt}", 62)

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
+from sklearn.impute import SimpleImputer
 
 from kernelproof.estimators.selection import estimator_of
 from kernelproof.files.layout import Layout
@@ -27,7 +28,7 @@ _LEGEND_ENTRIES = 20
 
 @dataclass(frozen=True)
 class FitView:
-    """`rows` are as the `model` takes them, before any scaling."""
+    """`rows` are as the `model` takes them, before any imputation or scaling."""
 
     model: Any
     rows: Any
@@ -40,6 +41,12 @@ class FitView:
         estimator = copy.copy(estimator_of(self.model))
         estimator.decision_function_shape = "ovo"
         return estimator
+
+    @cached_property
+    def points(self) -> Floats:
+        """Rows of numbers in the file's units, with their gaps filled as the model fills them."""
+        first = self.model[0] if hasattr(self.model, "steps") else None
+        return dense(first.transform(self.rows) if isinstance(first, SimpleImputer) else self.rows)
 
     @property
     def classes(self) -> list[str]:

@@ -1,6 +1,7 @@
 """Solve (K + diag(ridge)) w = targets: directly when K is small, else without storing it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve, eigh, lstsq
@@ -14,6 +15,8 @@ _LANDMARKS = 1000
 _PRECONDITIONER_ENTRIES = 1 << 25  # 256 MB
 _RESIDUAL = 1e-9  # as a share of the targets' length
 _MAX_STEPS = 1000
+_ERROR = 1e-3  # that a prediction may have, as a share of the targets' spread
+_EPSILON = float(np.finfo(float).eps)
 
 
 def solve_ridge(
@@ -21,14 +24,46 @@ def solve_ridge(
 ) -> tuple[Floats, bool]:
     """A column of weights for each column of targets, and whether they solve the system."""
     if len(points) > DIRECT_ROWS:
-        return _conjugate_gradients(gram, points, ridge, targets, watcher)
+        weights, solved = _conjugate_gradients(gram, points, ridge, targets, watcher)
+        return weights, solved and _is_small(_rounding(gram.diagonal[points], weights), targets)
     matrix = gram.block(points, points)
+    diagonal = matrix.diagonal().copy()
     matrix[np.diag_indices(len(points))] += ridge
-    try:
-        with gram.workers.lent_to_blas():
-            return cho_solve(cho_factor(matrix.T, check_finite=False), targets), True
-    except LinAlgError:  # singular: the shortest of the best weights
-        return lstsq(matrix, targets, cond=len(points) * np.finfo(float).eps)[0], True
+
+    def solves(weights: Floats) -> bool:
+        return _is_small(_size(matrix @ weights - targets) + _rounding(diagonal, weights), targets)
+
+    with suppress(LinAlgError), gram.workers.lent_to_blas():
+        weights = cho_solve(cho_factor(matrix.T, check_finite=False), targets)
+        if (solved := solves(weights)) or ridge.any():
+            return weights, solved
+    # Singular, or made so by rounding: the shortest of the best weights.
+    weights = lstsq(matrix, targets, cond=len(points) * _EPSILON)[0]
+    if solves(weights) or ridge.any():
+        return weights, solves(weights)
+    # With no ridge a residual is legitimate, unless the cut-off took what tells the points apart.
+    contrast = (diagonal + diagonal[0] - 2 * matrix[0]).max()
+    is_resolved = len(points) * _EPSILON * diagonal.sum() <= _ERROR * contrast
+    return weights, bool(is_resolved) and _is_small(_rounding(diagonal, weights), targets)
+
+
+def _rounding(diagonal: Floats, weights: Floats) -> Floats:
+    """What rounding in the kernel's values adds to a prediction, which no residual shows.
+
+    K[i, j] is at most sqrt(K[i, i] K[j, j]), and the errors of its entries add up at random.
+    """
+    lengths = np.sqrt(abs(diagonal))[:, None]
+    return np.asarray(_EPSILON * lengths.max() * np.hypot.reduce(lengths * weights, initial=0))
+
+
+def _size(values: Floats) -> Floats:
+    """Each column's root mean square, with no square that could overflow."""
+    return np.asarray(np.hypot.reduce(values, initial=0) / np.sqrt(len(values)))
+
+
+def _is_small(errors: Floats, targets: Floats) -> bool:
+    spread = np.maximum(_size(targets - targets.mean(axis=0)), _ERROR**2 * _size(targets))
+    return bool((errors <= _ERROR * spread).all())
 
 
 def _conjugate_gradients(

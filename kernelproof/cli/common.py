@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 EXIT_CODES = {"proved": 0, "refuted": 1, "error": 2, "unknown": 3, "undefined": 4}
+NOT_CONVERGED = 5
 INTERNAL_ERROR = 70
 
 Domain = Annotated[

@@ -10,7 +10,16 @@ from typing import Annotated
 import typer
 
 from kernelproof.cli.cluster import Scheduler
-from kernelproof.cli.common import AsJson, Assume, Domain, Timeout, show, show_json, tell
+from kernelproof.cli.common import (
+    NOT_CONVERGED,
+    AsJson,
+    Assume,
+    Domain,
+    Timeout,
+    show,
+    show_json,
+    tell,
+)
 from kernelproof.cli.grid_option import parse_grid
 from kernelproof.errors import InputError, VerdictError
 from kernelproof.files.atomic import require_destinations
@@ -25,7 +34,6 @@ AllowUnverified = Annotated[
 Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="Cores to use.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of DATA to read.")]
 
-NOT_CONVERGED = 5
 _FOLDS = 5
 _PICTURES = (".png", ".svg", ".pdf")
 

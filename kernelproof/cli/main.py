@@ -52,8 +52,8 @@ def _options(
 ) -> None:
     """Is my similarity function a valid kernel?
 
-    Exit codes: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 undefined, 70 internal error,
-    141 closed pipe.
+    Exit codes: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 undefined, 5 not converged,
+    70 internal error, 141 closed pipe.
     """
 
 

@@ -25,15 +25,24 @@ def predict(
     allow_unverified: AllowUnverified = False,
     jobs: Jobs = None,
 ) -> None:
-    """Print a model's label for each row, as CSV. A row with a missing value gets an empty one."""
-    from kernelproof.cli.preparation import naming_lines, rows_for
+    """Print a model's label for each row, as CSV."""
+    from kernelproof.cli.preparation import (
+        clipped_lines,
+        missing_policy,
+        naming_lines,
+        rows_for,
+        warn_of_clipping,
+    )
     from kernelproof.estimators.selection import estimator_of
     from kernelproof.files.datasets import read_like
     from kernelproof.models.file import load_with_layout
 
     pipeline, layout = load_with_layout(model)
     estimator = estimator_of(pipeline).set_params(allow_unverified=allow_unverified, n_jobs=jobs)
-    dataset = read_like(data, layout, header, sheet, labelled=False)
+    dataset = read_like(
+        data, layout, header, sheet, labelled=False, missing=missing_policy(pipeline)
+    )
+    warn_of_clipping(dataset.name, clipped_lines(pipeline, dataset))
     names = _column_names(estimator, scores)
     results: dict[int, Sequence[str]] = dict.fromkeys(dataset.incomplete, [""] * len(names))
     if dataset.lines:

@@ -87,7 +87,7 @@ def _imputer_from_dict(data: dict[str, Any], width: int) -> Any:
     floats([0 if isinstance(value, str) else value for value in values], (width,), "values")
     parameters = {name: data["parameters"][name] for name in ("strategy", "fill_value")}
     imputer = SimpleImputer(keep_empty_features=True, **parameters)
-    imputer.fit(np.array([values], dtype=object if has_text else float))
+    imputer.fit(np.array([values], dtype=object if has_text else None))
     if imputer.statistics_.tolist() != values:
         raise ValueError("the values that it imputes do not suit their strategy")
     return imputer

@@ -5,10 +5,9 @@ import runpy
 from pathlib import Path
 
 import pytest
-from scipy.sparse import issparse
 
 import kernelproof as kp
-from kernelproof.cli import preparation, progress
+from kernelproof.cli import progress
 
 RINGS = "u,v,ring\n1,0,in\n-1,0,in\n0,1,in\n0,-1,in\n3,0,out\n-3,0,out\n0,3,out\n0,-3,out\n"
 WAVE = "t,height\n" + "".join(f"{i / 8},{math.sin(i / 8)}\n" for i in range(50))
@@ -80,6 +79,7 @@ def test_an_unverified_model_warns_at_fit_and_at_predict(cli):
         (["--grid", "C=1", "--grid", "C=2"], "names C twice"),
         (["--cv", "5"], "too few for 5 folds"),
         (["--cv", "2", "--kernel", "x.z", "--domain", "[0,inf)^n"], "is outside"),
+        (["--grid", "C=1,2", "-C", "3"], "C has both a value and a --grid"),
         (["--epsilon", "1"], "goes with --task regress"),
         (["--task", "regress"], "line 2: the label 'in' is not a number"),
         (["--scheduler", "cluster"], "give one of those"),
@@ -98,12 +98,6 @@ def test_predict_prints_a_label_and_a_score_for_each_row(cli, file):
     header, *rows = csv.reader(cli("predict", "m", new, "--scores").out.splitlines())
     assert header == ["label", "score"]
     assert [float(score) for _, score in rows] == pytest.approx([-1.0148, 0.33845], abs=5e-5)
-
-
-def test_minmax_clips_new_rows_into_the_domain(cli, file):
-    cli("fit", "rings.csv", "--kernel", "dot(sqrt(x),sqrt(z))", "--scale", "minmax", "-o", "m")
-    scores = cli("predict", "m", file("new.csv", "-3,3\n-50,50\n"), "--scores").out.splitlines()
-    assert scores[1] == scores[2]
 
 
 def test_labels_stay_text_in_the_output(cli, file):
@@ -137,12 +131,13 @@ def test_the_test_rows_have_no_part_in_the_choice(cli, file):
     [
         (NOISE, ["--grid", "g=900", "-C", 10], "training accuracy, 100.0%, is far above"),
         (RINGS, ["--kernel", "rbf(gamma=0.001)"], "nearly all ones"),
+        (RINGS, ["--seed", 1], "nothing else here is random"),
         (RINGS, ["--kernel", "rbf(gamma=50)"], "nearly the identity"),
         (NOISE, ["--kernel", "linear", "--cv", 2, "--grid", "C=inf,1"], "such as C = inf"),
         (WAVE, ["--task", "regress", "--grid", "C=0.001,0.01,0.1"], "try larger values too"),
         (WAVE, ["--task", "regress", "--epsilon", 5], "C and epsilon are in their units"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_fit_that_is_unlikely_to_be_wanted_draws_a_warning(cli, file, text, options, warning):
     outcome = cli("fit", file("d.csv", text), *options)
@@ -167,7 +162,9 @@ def test_regression_reports_its_errors_and_predicts_numbers(cli, file):
 @pytest.mark.parametrize("scale", ["none", "standard", "minmax"])
 def test_predict_keeps_a_line_for_each_row_of_a_file_with_text_and_gaps(cli, file, scale):
     data = file("d.csv", "tint,u,kind\nred,1,a\nred,2,a\ntan,1,b\ntan,2,b\ntan,NA,b\n")
-    result = cli("fit", data, "--scale", scale, "-C", 100, "-o", "m", "--json").json
+    result = cli(
+        "fit", data, "--scale", scale, "--missing", "drop", "-C", 100, "-o", "m", "--json"
+    ).json
     assert (result["text_columns"], result["features"]) == (["tint"], 3)
     assert (result["rows"], result["lines_left_out"]) == (4, [6])
     outcome = cli("predict", "m", file("new.csv", "id,u,kind,tint\n1,1,,tan\n2,,,red\n3,2,,red\n"))
@@ -216,12 +213,3 @@ def test_the_example_fits_with_a_proved_kernel_and_refuses_another(capsys):
     printed = capsys.readouterr().out
     assert "PROVED" in printed and "REFUTED" in printed
     assert float(re.search(r"test accuracy ([0-9.]+)%", printed)[1]) > 93
-
-
-def test_a_sparse_file_too_wide_to_expand_is_fitted_saved_and_applied(cli, file, monkeypatch):
-    monkeypatch.setattr(preparation, "_MOST_EXPANDED", 1000)
-    lines = (f"{i % 2} {1 + i % 2}:1 {5000 - i}:0.1\n" for i in range(30))
-    data = file("wide", "".join(lines))
-    assert cli("fit", data, "-o", "m", "--json").json["train_accuracy"] == 1
-    assert cli("predict", "m", data).out.split() == ["label", *"01" * 15]
-    assert issparse(kp.load("m")[-1].support_vectors_)

@@ -116,3 +116,20 @@ def test_targets_beyond_float32_are_fitted():
     X, y = waves(600)
     huge = kp.SVR(C=1e40, epsilon=1e39, tol=1e35).fit(X, 1e40 * y)
     assert huge.predict(X) / 1e40 == pytest.approx(kp.SVR(tol=1e-5).fit(X, y).predict(X), abs=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::kernelproof.KernelproofWarning")
+@pytest.mark.parametrize("direct_rows", [5000, 10])
+@pytest.mark.parametrize("alpha", [0, 1e-3, 1])
+@pytest.mark.parametrize("offset", [0, 1e3, 1e5, 1e6, 1e7, 1e8, 1e12])
+def test_ridge_on_distant_rows_is_right_or_not_converged(monkeypatch, offset, alpha, direct_rows):
+    monkeypatch.setattr("kernelproof.solver.least_squares.DIRECT_ROWS", direct_rows)
+    near = np.random.default_rng(0).normal(size=(30, 3))
+    rows, targets = near + offset, near @ [1, -1, 0.5]
+    # The primal problem, which never squares the offset.
+    stacked = np.vstack([rows, np.sqrt(alpha) * np.eye(3)])
+    weights = np.linalg.lstsq(stacked, np.append(targets, [0] * 3), rcond=1e-18)[0]
+    model = kp.KernelRidge(alpha=alpha).fit(rows, targets)
+    if model.converged_ or (offset == 0 and alpha):
+        assert model.converged_
+        assert model.predict(rows) == pytest.approx(rows @ weights, abs=0.01)

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import kernelproof as kp
-from kernelproof.estimators.selection import cross_validate
+from kernelproof.estimators.selection import Search, Trial, cross_validate
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.standard_t(2, size=(90, 2)) * [1, 50]
@@ -82,3 +82,9 @@ def test_progress_rises_to_one_and_a_rare_class_draws_a_warning():
 def test_a_search_that_cannot_work_says_why(kernel, labels, grid, cause):
     with pytest.raises(kp.InputError, match=cause):
         cross_validate(kp.SVC(kernel=kernel), X, labels, grid, folds=3)
+
+
+def test_a_setting_that_did_not_converge_is_chosen_only_if_none_did():
+    stalled, sound = Trial({"C": 9}, (0.9,), converged=False), Trial({"C": 1}, (0.8,))
+    assert Search({"C": [9, 1]}, 1, 0, "accuracy", (stalled, sound)).best is sound
+    assert Search({"C": [9]}, 1, 0, "accuracy", (stalled,)).best is stalled

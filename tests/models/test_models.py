@@ -6,18 +6,29 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
-from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.compose import ColumnTransformer, make_column_selector, make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler
 
 import kernelproof as kp
+from kernelproof.estimators.clipping import clipped_rows
 
 SAMPLE = Path(__file__).with_name("model_format_1.json")
 X = np.random.default_rng(0).normal(size=(40, 3))
 Y = np.array(["low", "mid", "high"])[np.digitize(X[:, 0], [-0.4, 0.4])]
 
 FRAME = pd.DataFrame({"tint": Y[::-1], "a": X[:, 0], "code": np.arange(40) % 3, "b": X[:, 1]})
+GAPS = FRAME.mask(np.random.default_rng(1).random(FRAME.shape) < 0.1)
+
+
+def by_columns(*parts):
+    return make_pipeline(make_column_transformer(*parts), kp.SVC())
+
+
+def filled(strategy, step):
+    return make_pipeline(SimpleImputer(strategy=strategy), step)
 
 
 @pytest.fixture
@@ -38,6 +49,21 @@ def path(tmp_path):
         (make_pipeline(StandardScaler(with_mean=False), kp.SVC()), csr_array(X), Y),
         (kp.SVR(kernel="sum(min(x,z))"), csr_array(X.clip(min=0)), X[:, 0]),
         (kp.SVR(kernel="exp(-norm(x-z))", epsilon=0.3), X, X[:, 0]),
+        (make_pipeline(MaxAbsScaler(), kp.SVC()), csr_array(X), Y),
+        (make_pipeline(SimpleImputer(), StandardScaler(), kp.SVC()), GAPS[["a", "b"]], Y),
+        (
+            by_columns(
+                (filled("most_frequent", OneHotEncoder()), ["tint"]),
+                (filled("constant", OneHotEncoder()), ["code"]),
+                (filled("median", MinMaxScaler()), ["a"]),
+                (SimpleImputer(), ["b"]),
+            ),
+            GAPS,
+            Y,
+        ),
+        (by_columns((StandardScaler(), slice("a", "code")), ("passthrough", [-1])), FRAME, Y),
+        (by_columns((StandardScaler(), [False, True, False, True])), FRAME, Y),
+        (by_columns((StandardScaler(), slice(1, 3)), (MinMaxScaler(), [])), FRAME, Y),
         (kp.SVR(epsilon=100), X, X[:, 0]),
         (kp.SVR(kernel="precomputed"), X @ X.T, X[:, 0]),
         (kp.KernelRidge(kernel="laplacian"), pd.DataFrame(X, columns=list("abc")), X[:, 0]),
@@ -90,6 +116,31 @@ def test_files_of_the_second_format_still_load(shape, rows, expected):
     assert model.predict(rows).tolist() == expected
 
 
+@pytest.mark.parametrize("name", ["minmax", "minmax_columns"])
+def test_a_model_of_the_second_format_clips_as_it_did(name):
+    model = kp.load(SAMPLE.with_name(f"model_format_2_{name}.json"))
+    rows = np.array([[x, "red"] for x in (10, 20, 100)], dtype=object)
+    scores = model.predict(rows[:, : model.n_features_in_])
+    assert scores == pytest.approx([19.9] * 3)
+    assert clipped_rows(model, rows[:, : model.n_features_in_]).tolist() == [1, 2]
+
+
+def test_a_file_of_the_third_format_imputes_and_clips():
+    model = kp.load(SAMPLE.with_name("model_format_3_imputed.json"))
+    rows = np.array([[math.nan, "red"], [2, "red"], [2, math.nan], [0, "red"], [-5, "red"]], object)
+    with pytest.warns(kp.KernelproofWarning, match="clipped to it, first row 4"):
+        gap, median, no_tint, lowest, below = model.predict(rows)
+    assert (gap, below) == (median, lowest)
+    assert (median, no_tint) == pytest.approx((4, 14), abs=0.01)
+
+
+def test_a_model_that_did_not_converge_warns_when_loaded(path):
+    with pytest.warns(kp.KernelproofWarning, match="did not converge"):
+        kp.save(kp.SVC(max_iter=1).fit(X, Y), path)
+    with pytest.warns(kp.KernelproofWarning, match="did not converge"):
+        assert not kp.load(path).converged_
+
+
 def test_sparse_support_vectors_are_saved_as_such(path):
     sample = SAMPLE.with_name("model_format_2_sparse.json")
     kp.save(kp.load(sample), path)
@@ -121,7 +172,7 @@ def test_a_proof_of_another_formula_is_rejected(path):
     [
         (lambda text: text[:300], "cut short"),
         (lambda text: "1,2,3", "not a kernelproof model"),
-        (lambda text: text.replace('"format":1', '"format":3', 1), "model format 3"),
+        (lambda text: text.replace('"format":1', '"format":99', 1), "model format 99"),
         (lambda text: text.replace('"intercept_"', '"other"'), "lacks 'intercept_'"),
         (lambda text: text.replace('"intercept_":[0.0]', '"intercept_":[NaN]'), "finite"),
         (lambda text: text.replace('"width":2', '"width":3'), "damaged"),
@@ -138,6 +189,7 @@ def test_a_damaged_or_foreign_file_is_explained(path, edit, cause):
     [
         (kp.SVC(kernel=kp.FeatureKernel(np.sort)), "Python function"),
         (make_pipeline(PCA(), kp.SVC()), "cannot hold a PCA"),
+        (make_pipeline(SimpleImputer(add_indicator=True), kp.SVC()), "with no indicator"),
     ],
 )
 def test_what_a_file_cannot_hold_is_refused_and_nothing_is_written(path, model, cause):

@@ -25,22 +25,51 @@ from kernelproof.tiles.workers import start_workers
 class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
     """A support vector classifier that takes only verified kernels.
 
-    Parameters and fitted attributes are those of scikit-learn's `SVC`, where `random_state` has
-    no effect and `probability` stays False, and these:
+    It replaces scikit-learn's `SVC`, and has its fitted attributes too. With a kernel that is not
+    one of scikit-learn's names, `gamma`, `degree` and `coef0` yield to the kernel's own values
+    while they are at their defaults, and are refused if it has no such parameter.
 
-    - `kernel`: also a `Kernel`, a formula, a catalog name or a Python function that can be traced.
-      `kernel_params` gives their parameters values.
-    - `C`: may be `inf`, for a hard margin.
-    - `domain`, `assume`, `timeout`: as for `verify`. With no domain, a formula is proved on the
-      widest usual one that holds the data.
-    - `allow_unverified`: warn, rather than raise, when no proof covers the kernel and the rows.
-    - `n_jobs`: threads. By default, as many as BLAS may use.
-    - `verdict_`, `verified_`: the evidence, and whether it covers the training rows.
-    - `dual_objective_`, `duality_gap_`, `converged_`: over all pairs of classes.
+    Args:
+        C: The cost of a mistake. `inf` asks for a hard margin.
+        kernel: "rbf", "poly", "linear", "sigmoid" or "precomputed"; or a `Kernel`, a formula, a
+            catalog name, a Python function that can be traced, or a Gaussian-process kernel.
+        degree: The power of "poly", or the value of any other kernel's parameter `degree`.
+        gamma: The coefficient of "rbf", "poly" and "sigmoid", or the value of any other kernel's
+            parameter `gamma`. "scale" is 1/(columns × variance), and "auto" 1/columns.
+        coef0: The constant of "poly" and "sigmoid", or the value of any other kernel's parameter
+            `coef0`.
+        shrinking: Whether to set settled variables aside while solving, which only saves time.
+        probability: Must stay False. For probabilities, use `CalibratedClassifierCV`.
+        tol: By how much the optimality conditions may be violated.
+        cache_size: Megabytes for keeping costly rows of the Gram matrix.
+        class_weight: A factor of `C` for each class, or "balanced" for the inverse of its share of
+            the rows.
+        verbose: Whether to print the solver's outcome to stderr.
+        max_iter: The most steps of the solver. -1 means 300 a variable, and at least a million.
+        decision_function_shape: With over two classes, "ovr" gives a score for each class, and
+            "ovo" for each pair.
+        break_ties: Whether the scores, rather than the order of the classes, settle a tied vote.
+        random_state: Accepted as in scikit-learn. Nothing in the fit is random.
+        kernel_params: Values for the kernel's parameters, by name. `set_params(kernel__NAME=...)`
+            sets one.
+        domain: Where to prove the kernel, such as "[0,inf)^n". By default, the widest usual domain
+            that holds the rows and has a proof.
+        assume: Conditions on a formula's parameters. One such as "g = 0.5" gives a value.
+        allow_unverified: Warn, rather than raise, when no proof covers the kernel and the rows.
+        timeout: Seconds to spend on verifying the kernel.
+        n_jobs: Threads. By default, as many as BLAS may use.
 
-    >>> model = SVC(kernel="exp(-norm(x-z)^2/2)", C=10).fit([[0, 0], [2, 0]], ["no", "yes"])
-    >>> model.predict([[1.5, 0]]).tolist(), model.dual_coef_.round(4).tolist()
-    (['yes'], [[-1.1565, 1.1565]])
+    Attributes:
+        verdict_: The kernel's verdict, or None for a precomputed table.
+        verified_: Whether a proof covers the training rows.
+        converged_: False, after a warning, if the solver stopped early or lost its precision.
+        dual_objective_: The dual objective, summed over all pairs of classes.
+        duality_gap_: At most how far that is from the optimum.
+
+    Example:
+        >>> model = SVC(kernel="exp(-norm(x-z)^2/2)", C=10).fit([[0, 0], [2, 0]], ["no", "yes"])
+        >>> model.predict([[1.5, 0]]).tolist(), model.dual_coef_.round(4).tolist()
+        (['yes'], [[-1.1565, 1.1565]])
     """
 
     def __init__(
@@ -91,7 +120,21 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """A sample weight of 0 drops a row, and one of 2 repeats it."""
+        """Verify the kernel, and fit the rows.
+
+        Args:
+            X: Rows, dense or sparse. For "precomputed", their Gram matrix.
+            y: A label for each row.
+            sample_weight: A weight for each row: 0 drops it, and 2 repeats it.
+
+        Returns:
+            The estimator itself.
+
+        Raises:
+            InputError: An argument or the data cannot be used.
+            NotAKernelError: The kernel is refuted, or undefined on its domain.
+            UnprovedKernelError: It is neither proved nor refuted.
+        """
         X, labels = self._begin(X, y)
         with as_input_errors():
             check_classification_targets(labels)
@@ -120,7 +163,16 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """With two classes, one score a row: 0 or more predicts the second class."""
+        """Score new rows.
+
+        Args:
+            X: Rows with the training columns. For "precomputed", the kernel between them and the
+                training rows.
+
+        Returns:
+            With two classes, one score a row: 0 or more predicts the second class. With more, the
+            columns that `decision_function_shape` asks for.
+        """
         scores = self._pair_scores(X)
         if len(self.classes_) == 2:
             return np.asarray(0.0 - scores[0])
@@ -129,6 +181,15 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
         return pairs.class_scores(scores, len(self.classes_))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Predict new rows, which must lie in the domain of the proof.
+
+        Args:
+            X: Rows with the training columns. For "precomputed", the kernel between them and the
+                training rows.
+
+        Returns:
+            A label for each row.
+        """
         scores = self._pair_scores(X)
         rank = pairs.class_scores if self.break_ties else pairs.votes
         return np.asarray(self.classes_[rank(scores, len(self.classes_)).argmax(axis=1)])

@@ -12,7 +12,7 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.validation import validate_data
 
 from kernelproof.errors import KernelproofWarning
-from kernelproof.formula.domain import Domain
+from kernelproof.formula.domain import BOX, NONZERO, Domain
 from kernelproof.tiles.gram import Indexes
 from kernelproof.tiles.points import dense
 
@@ -92,7 +92,7 @@ def _rows_beyond(rows: Any, low: float, high: float) -> Indexes:
 def _ends(domain: Domain) -> tuple[float, float]:
     """Where the domain has no nearest point, the training range, [0, 1], stands in for it."""
     span = domain.certain
-    is_plain = domain.shape in ("box", "nonzero") and not domain.integer
+    is_plain = domain.shape in (BOX, NONZERO) and not domain.integer
     low = float(span.low) if span.low == -math.inf or (is_plain and not span.low_open) else 0.0
     high = float(span.high) if span.high == math.inf or (is_plain and not span.high_open) else 1.0
     return min(low, 0.0), high

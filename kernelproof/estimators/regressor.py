@@ -20,12 +20,46 @@ from kernelproof.tiles.workers import start_workers
 class SVR(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
     """A support vector regressor that takes only verified kernels.
 
-    Parameters and fitted attributes are those of scikit-learn's `SVR`, and those that `SVC` adds.
-    `C` is finite.
+    It replaces scikit-learn's `SVR`, and has its fitted attributes too. With a kernel that is not
+    one of scikit-learn's names, `gamma`, `degree` and `coef0` yield to the kernel's own values
+    while they are at their defaults, and are refused if it has no such parameter.
 
-    >>> model = SVR(kernel="x*z", C=10, epsilon=0).fit([[0], [1], [2]], [1, 3, 5])
-    >>> model.predict([[10]]).round(6).tolist()
-    [21.0]
+    Args:
+        kernel: "rbf", "poly", "linear", "sigmoid" or "precomputed"; or a `Kernel`, a formula, a
+            catalog name, a Python function that can be traced, or a Gaussian-process kernel.
+        degree: The power of "poly", or the value of any other kernel's parameter `degree`.
+        gamma: The coefficient of "rbf", "poly" and "sigmoid", or the value of any other kernel's
+            parameter `gamma`. "scale" is 1/(columns × variance), and "auto" 1/columns.
+        coef0: The constant of "poly" and "sigmoid", or the value of any other kernel's parameter
+            `coef0`.
+        tol: By how much the optimality conditions may be violated, in the units of the targets.
+        C: The cost of an error beyond `epsilon`. It is finite, and suits targets whose standard
+            deviation is near it.
+        epsilon: The error that costs nothing, in the units of the targets.
+        shrinking: Whether to set settled variables aside while solving, which only saves time.
+        cache_size: Megabytes for keeping costly rows of the Gram matrix.
+        verbose: Whether to print the solver's outcome to stderr.
+        max_iter: The most steps of the solver. -1 means 300 a variable, and at least a million.
+        kernel_params: Values for the kernel's parameters, by name. `set_params(kernel__NAME=...)`
+            sets one.
+        domain: Where to prove the kernel, such as "[0,inf)^n". By default, the widest usual domain
+            that holds the rows and has a proof.
+        assume: Conditions on a formula's parameters. One such as "g = 0.5" gives a value.
+        allow_unverified: Warn, rather than raise, when no proof covers the kernel and the rows.
+        timeout: Seconds to spend on verifying the kernel.
+        n_jobs: Threads. By default, as many as BLAS may use.
+
+    Attributes:
+        verdict_: The kernel's verdict, or None for a precomputed table.
+        verified_: Whether a proof covers the training rows.
+        converged_: False, after a warning, if the solver stopped early or lost its precision.
+        dual_objective_: The dual objective that the solver reached.
+        duality_gap_: At most how far that is from the optimum.
+
+    Example:
+        >>> model = SVR(kernel="x*z", C=10, epsilon=0).fit([[0], [1], [2]], [1, 3, 5])
+        >>> model.predict([[10]]).round(6).tolist()
+        [21.0]
     """
 
     def __init__(
@@ -68,7 +102,21 @@ class SVR(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """A sample weight of 0 drops a row, and one of 2 repeats it."""
+        """Verify the kernel, and fit the rows.
+
+        Args:
+            X: Rows, dense or sparse. For "precomputed", their Gram matrix.
+            y: A number for each row.
+            sample_weight: A weight for each row: 0 drops it, and 2 repeats it.
+
+        Returns:
+            The estimator itself.
+
+        Raises:
+            InputError: An argument or the data cannot be used.
+            NotAKernelError: The kernel is refuted, or undefined on its domain.
+            UnprovedKernelError: It is neither proved nor refuted.
+        """
         X, y = self._begin(X, y, y_numeric=True)
         if np.inf == self.C:
             raise InputError("C must be finite for regression")
@@ -92,6 +140,15 @@ class SVR(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
+        """Predict new rows, which must lie in the domain of the proof.
+
+        Args:
+            X: Rows with the training columns. For "precomputed", the kernel between them and the
+                training rows.
+
+        Returns:
+            A number for each row.
+        """
         rows = self._new_rows(X)
         return np.asarray(self._weighted_sums(rows, self.dual_coef_.T)[0] + self.intercept_[0])
 

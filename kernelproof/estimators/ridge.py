@@ -22,11 +22,39 @@ from kernelproof.tiles.workers import start_workers
 class KernelRidge(MultiOutputMixin, RegressorMixin, KernelEstimator):  # type: ignore[misc]
     """Least squares with a penalty of `alpha` on the squared norm, for verified kernels.
 
-    Parameters and fitted attributes are those of scikit-learn's `KernelRidge`, and those that
-    `SVC` adds, except the objective and the gap. Every row is a support vector.
+    It replaces scikit-learn's `KernelRidge`, and has its fitted attributes too. With a kernel that
+    is not one of scikit-learn's names, `gamma`, `degree` and `coef0` yield to the kernel's own
+    values while they are at their defaults, and are refused if it has no such parameter. Every row
+    is a support vector.
 
-    >>> KernelRidge(alpha=1, kernel="min(x,z)").fit([[1], [2]], [1, 3]).dual_coef_.round(6).tolist()
-    [0.0, 1.0]
+    Args:
+        alpha: The penalty on the squared norm: one number, or one for each column of y.
+        kernel: "rbf", "poly", "linear", "sigmoid", "polynomial", "laplacian", "cosine", "chi2" or
+            "precomputed"; or a `Kernel`, a formula, a catalog name, a Python function that can be
+            traced, or a Gaussian-process kernel.
+        gamma: The coefficient of a named kernel, or the value of any other kernel's parameter
+            `gamma`. None and "auto" are 1/columns, and "scale" 1/(columns × variance).
+        degree: The power of "poly", or the value of any other kernel's parameter `degree`.
+        coef0: The constant of "poly" and "sigmoid", or the value of any other kernel's parameter
+            `coef0`.
+        kernel_params: Values for the kernel's parameters, by name. `set_params(kernel__NAME=...)`
+            sets one.
+        domain: Where to prove the kernel, such as "[0,inf)^n". By default, the widest usual domain
+            that holds the rows and has a proof.
+        assume: Conditions on a formula's parameters. One such as "g = 0.5" gives a value.
+        allow_unverified: Warn, rather than raise, when no proof covers the kernel and the rows.
+        timeout: Seconds to spend on verifying the kernel.
+        n_jobs: Threads. By default, as many as BLAS may use.
+
+    Attributes:
+        verdict_: The kernel's verdict, or None for a precomputed table.
+        verified_: Whether a proof covers the training rows.
+        converged_: False, after a warning, if the solver stopped early or lost its precision.
+
+    Example:
+        >>> model = KernelRidge(alpha=1, kernel="min(x,z)").fit([[1], [2]], [1, 3])
+        >>> model.dual_coef_.round(6).tolist()
+        [0.0, 1.0]
     """
 
     _KERNEL_NAMES = (*verified.NAMES, *verified.PAIRWISE_NAMES)
@@ -59,7 +87,21 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelEstimator):  # type: i
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """`y` may have several columns, and `alpha` a value for each."""
+        """Verify the kernel, and fit the rows.
+
+        Args:
+            X: Rows, dense or sparse. For "precomputed", their Gram matrix.
+            y: A number for each row, or a column for each of several targets.
+            sample_weight: A weight for each row: 0 drops it, and 2 repeats it.
+
+        Returns:
+            The estimator itself.
+
+        Raises:
+            InputError: An argument or the data cannot be used.
+            NotAKernelError: The kernel is refuted, or undefined on its domain.
+            UnprovedKernelError: It is neither proved nor refuted.
+        """
         X, y = self._begin(X, y, y_numeric=True, multi_output=True)
         with as_input_errors():
             targets = np.asarray(y, dtype=float).reshape(len(y), -1)
@@ -84,6 +126,15 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelEstimator):  # type: i
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
+        """Predict new rows, which must lie in the domain of the proof.
+
+        Args:
+            X: Rows with the training columns. For "precomputed", the kernel between them and the
+                training rows.
+
+        Returns:
+            A number for each row, or a column for each of several targets.
+        """
         rows = self._new_rows(X)
         sums = self._weighted_sums(rows, self.dual_coef_.reshape(len(self.support_), -1))
         return sums.T if self.dual_coef_.ndim == 2 else np.asarray(sums[0])

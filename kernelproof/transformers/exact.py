@@ -18,13 +18,37 @@ from kernelproof.transformers.transformer import KernelTransformer
 class ExactFeatures(KernelTransformer):
     """The features of `feature_map`, for the number of columns that `fit` sees.
 
-    A power series needs an `order`. Then `error_bound_` is proved for all rows within `radius_`
-    of the origin, which is `radius` or else just covers the training rows. For a finite map they
-    are 0 and inf. See `KernelTransformer` for the other parameters and attributes.
+    Their inner product is the kernel, or for a power series within a proved bound of it.
 
-    >>> features = ExactFeatures("dot(x,z)^2").fit([[1, 2], [-1, 3]])
-    >>> features.get_feature_names_out(["a", "b"]).tolist()
-    ['a^2', 'sqrt(2)*a*b', 'b^2']
+    Args:
+        kernel: "rbf", "poly" or "linear"; or a `Kernel`, a formula, a catalog name, a Python
+            function that can be traced, or a Gaussian-process kernel.
+        order: The last power to keep of a power series, which needs one. A finite map takes none.
+        radius: Within what distance of the origin the series' error bound must hold. By default it
+            just covers the training rows.
+        degree: The power of "poly", or the value of any other kernel's parameter `degree`.
+        gamma: The coefficient of "rbf" and "poly", or the value of any other kernel's parameter
+            `gamma`. "scale" is 1/(columns × variance), and "auto" 1/columns.
+        coef0: The constant of "poly", or the value of any other kernel's parameter `coef0`.
+        kernel_params: Values for the kernel's parameters, by name. `set_params(kernel__NAME=...)`
+            sets one.
+        domain: Where to prove the kernel, such as "[0,inf)^n". By default, the widest usual domain
+            that holds the rows and has a proof.
+        assume: Conditions on a formula's parameters. One such as "g = 0.5" gives a value.
+        timeout: Seconds to spend on verifying the kernel.
+
+    Attributes:
+        verdict_: The kernel's proof.
+        n_components_: The number of features.
+        error_: The Frobenius norm of ΦΦᵀ - K over that of K, on up to 300 of the rows.
+        max_error_: The largest entry of |ΦΦᵀ - K| on those rows.
+        error_bound_: A proved bound on the error of any inner product; 0 for a finite map.
+        radius_: Where that bound holds; inf for a finite map.
+
+    Example:
+        >>> features = ExactFeatures("dot(x,z)^2").fit([[1, 2], [-1, 3]])
+        >>> features.get_feature_names_out(["a", "b"]).tolist()
+        ['a^2', 'sqrt(2)*a*b', 'b^2']
     """
 
     def __init__(

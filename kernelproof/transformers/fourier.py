@@ -21,12 +21,34 @@ class RandomFourierFeatures(KernelTransformer):
 
     Their inner product is an unbiased estimate of the kernel, whose error falls as
     1/sqrt(n_components). The features are `scale_ * cos(X @ random_weights_ + random_offset_)`.
-    See `KernelTransformer` for the other parameters and attributes.
 
-    >>> rows = np.random.default_rng(0).normal(size=(50, 2))
-    >>> features = RandomFourierFeatures("matern32(l=2)", n_components=5000, random_state=0)
-    >>> features.fit(rows).error_ < 0.05
-    True
+    Args:
+        kernel: A function of x - z: "rbf", a `Kernel`, a formula, a catalog name, a Python function
+            that can be traced, or a Gaussian-process kernel.
+        n_components: The number of features.
+        random_state: A seed or a generator for the frequencies. None draws new ones at each fit.
+        degree: The power of "poly", or the value of any other kernel's parameter `degree`.
+        gamma: The coefficient of "rbf" and "poly", or the value of any other kernel's parameter
+            `gamma`. "scale" is 1/(columns × variance), and "auto" 1/columns.
+        coef0: The constant of "poly", or the value of any other kernel's parameter `coef0`.
+        kernel_params: Values for the kernel's parameters, by name. `set_params(kernel__NAME=...)`
+            sets one.
+        domain: Where to prove the kernel, such as "[0,inf)^n". By default, the widest usual domain
+            that holds the rows and has a proof.
+        assume: Conditions on a formula's parameters. One such as "g = 0.5" gives a value.
+        timeout: Seconds to spend on verifying the kernel.
+
+    Attributes:
+        verdict_: The kernel's proof.
+        n_components_: The number of features.
+        error_: The Frobenius norm of ΦΦᵀ - K over that of K, on up to 300 of the rows.
+        max_error_: The largest entry of |ΦΦᵀ - K| on those rows.
+
+    Example:
+        >>> rows = np.random.default_rng(0).normal(size=(50, 2))
+        >>> features = RandomFourierFeatures("matern32(l=2)", n_components=5000, random_state=0)
+        >>> features.fit(rows).error_ < 0.05
+        True
     """
 
     def __init__(

@@ -21,17 +21,43 @@ _NOISE = 1e-13  # of a point's own k(x, x): a smaller residual is rounding
 class NystromFeatures(KernelTransformer):
     """Nyström's approximation, with its rows chosen by a pivoted Cholesky factorisation.
 
-    It stops after `n_components` rows, or sooner once no entry of the training rows' Gram matrix
-    is missed by more than `tol` times the largest. With `pivoting="random"` a row is drawn in
-    proportion to what is still missing of its k(x, x), which suits the bulk of the data. With
-    `"greedy"` it is the worst row, which favours outliers and lowers the largest error.
+    It works for any proved kernel, and needs its values only against the chosen rows.
 
-    `components_` holds the chosen rows and `component_indices_` their numbers. `residual_` is the
-    largest error over all pairs of training rows. See `KernelTransformer` for the rest.
+    Args:
+        kernel: "rbf", "poly" or "linear"; or a `Kernel`, a formula, a catalog name, a Python
+            function that can be traced, or a Gaussian-process kernel.
+        n_components: The most rows to choose.
+        tol: Stop sooner, once no entry of the training rows' Gram matrix is missed by more than
+            this share of the largest.
+        pivoting: "random" draws a row in proportion to what is still missing of its k(x, x), which
+            suits the bulk of the data. "greedy" takes the worst row, which favours outliers and
+            lowers the largest error.
+        random_state: A seed or a generator for "random" pivoting.
+        n_jobs: Threads. By default, as many as BLAS may use.
+        degree: The power of "poly", or the value of any other kernel's parameter `degree`.
+        gamma: The coefficient of "rbf" and "poly", or the value of any other kernel's parameter
+            `gamma`. "scale" is 1/(columns × variance), and "auto" 1/columns.
+        coef0: The constant of "poly", or the value of any other kernel's parameter `coef0`.
+        kernel_params: Values for the kernel's parameters, by name. `set_params(kernel__NAME=...)`
+            sets one.
+        domain: Where to prove the kernel, such as "[0,inf)^n". By default, the widest usual domain
+            that holds the rows and has a proof.
+        assume: Conditions on a formula's parameters. One such as "g = 0.5" gives a value.
+        timeout: Seconds to spend on verifying the kernel.
 
-    >>> rows = np.random.default_rng(0).normal(size=(50, 2))
-    >>> NystromFeatures("(dot(x,z) + 1)^2").fit(rows).n_components_
-    6
+    Attributes:
+        verdict_: The kernel's proof.
+        n_components_: The number of features.
+        error_: The Frobenius norm of ΦΦᵀ - K over that of K, on up to 300 of the rows.
+        max_error_: The largest entry of |ΦΦᵀ - K| on those rows.
+        components_: The chosen rows.
+        component_indices_: Their numbers.
+        residual_: The largest error over all pairs of training rows.
+
+    Example:
+        >>> rows = np.random.default_rng(0).normal(size=(50, 2))
+        >>> NystromFeatures("(dot(x,z) + 1)^2").fit(rows).n_components_
+        6
     """
 
     def __init__(

@@ -26,16 +26,7 @@ _MEASURED_VALUES = 1 << 23  # of features, so that a long map measures fewer row
 
 
 class KernelTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc]
-    """Rows to features whose inner products give a kernel, exactly or nearly.
-
-    `kernel`, `degree`, `gamma`, `coef0`, `kernel_params`, `domain`, `assume` and `timeout` are
-    those of `SVC`. A fit sets these:
-
-    - `verdict_`: the kernel's proof.
-    - `n_components_`: the number of features.
-    - `error_`: the Frobenius norm of ΦΦᵀ - K over that of K, on up to 300 of the rows.
-    - `max_error_`: the largest entry of |ΦΦᵀ - K| on those rows.
-    """
+    """Rows to features whose inner products give a kernel, exactly or nearly."""
 
     _KERNEL_NAMES = tuple(name for name in verified.NAMES if name != "precomputed")
     allow_unverified = False  # what is not a kernel has no features
@@ -44,6 +35,20 @@ class KernelTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc
     error_: float
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Verify the kernel, make its features, and measure their error.
+
+        Args:
+            X: Rows, dense or sparse.
+            y: Unused; a pipeline passes it.
+
+        Returns:
+            The transformer itself.
+
+        Raises:
+            InputError: An argument or the data cannot be used.
+            NotAKernelError: The kernel is refuted, or undefined on its domain.
+            UnprovedKernelError: It is neither proved nor refuted.
+        """
         if hasattr(self, "error_"):
             del self.error_  # so that a failed fit does not leave half of an older one usable
         check_parameters(self.get_params(deep=False))
@@ -61,13 +66,37 @@ class KernelTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
+        """Map rows to their features.
+
+        Args:
+            X: Rows in the domain of the proof, with the training columns.
+
+        Returns:
+            A row of `n_components_` features for each.
+        """
         return self._features(self._rows(X))
 
     def measure_error(self, X: ArrayLike) -> float:
-        """The figure of `error_` for these rows, such as a test set. It takes len(X)² values."""
+        """Compare the features with the kernel on other rows, such as a test set.
+
+        Args:
+            X: The rows. It takes len(X)² values of the kernel.
+
+        Returns:
+            The figure of `error_` for these rows.
+        """
         return self._errors(self._rows(X))[1]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Name the features.
+
+        Args:
+            input_features: Names of the columns. By default, those of the data frame that was
+                fitted.
+
+        Returns:
+            A name for each feature.
+        """
         check_is_fitted(self)
         fitted = getattr(self, "feature_names_in_", None)
         names = fitted if input_features is None else list(input_features)

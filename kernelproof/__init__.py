@@ -6,6 +6,20 @@ for importing scikit-learn or Numba.
 
 import lazy_loader
 
+from kernelproof import display
+
 __version__ = "0.1.0"
+
+display.register(
+    {
+        "proof as text": "kernelproof.render.proof:proof_text",
+        "proof as HTML": "kernelproof.report.notebook:proof_fragment",
+        "witness as HTML": "kernelproof.report.notebook:witness_fragment",
+        "kernel as HTML": "kernelproof.report.notebook:kernel_fragment",
+        "table as HTML": "kernelproof.report.table_page:table_fragment",
+        "verdict as HTML": "kernelproof.report.verdict_page:verdict_fragment",
+        "verdict as a page": "kernelproof.report.verdict_page:verdict_page",
+    }
+)
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -15,6 +15,7 @@ from kernelproof.algebra.parameters import distinct_names, require_known
 from kernelproof.algebra.points import as_floats, is_sparse, rows_in_domain
 from kernelproof.algebra.steps import combined, mapped, restricted, step
 from kernelproof.budget import Budget, OutOfBudget
+from kernelproof.display import shown
 from kernelproof.errors import ClosureError, InputError
 from kernelproof.formula import tree
 from kernelproof.formula.caching import cached_property
@@ -251,9 +252,7 @@ class Kernel:
         return self.formula
 
     def _repr_html_(self) -> str:
-        from kernelproof.report.notebook import kernel_fragment  # which lies in a higher layer
-
-        return kernel_fragment(self)
+        return shown("kernel as HTML", self)
 
     def _repr_latex_(self) -> str:
         return f"$k(x, z) = {to_latex(self.expr)}$"

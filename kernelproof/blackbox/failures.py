@@ -15,9 +15,9 @@ from kernelproof.budget import Budget
 from kernelproof.falsify import margins
 from kernelproof.falsify.weights import float_weights
 from kernelproof.formula.functions import Floats
+from kernelproof.logic.observed import ObservedWitness
 from kernelproof.logic.witness import Kind
 from kernelproof.trace.calling import Fault
-from kernelproof.trace.observed import ObservedWitness
 
 Items = Sequence[Any]
 

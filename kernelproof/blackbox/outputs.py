@@ -13,9 +13,9 @@ from kernelproof.blackbox.moderate import moderate_designs
 from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
+from kernelproof.logic.observed import ObservedWitness
 from kernelproof.numeric.spaces import space_of
 from kernelproof.trace.calling import Caller
-from kernelproof.trace.observed import ObservedWitness
 
 _CALLS = 250_000
 _DIMENSIONS = (1, 2, 3, 5, 10)

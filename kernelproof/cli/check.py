@@ -21,14 +21,8 @@ def check(
     """
     from kernelproof.verdicts import saved
 
-    data = saved.read_saved(file)
     try:
-        if "submatrix" in data:
-            from kernelproof.tables.saved import check_table
-
-            report = check_table(dict(data))
-        else:
-            report = str(saved.check(data, timeout=timeout))
+        report = str(saved.check(file, timeout=timeout))
     except EvidenceError as error:
         show(f"REJECTED  {error}")
         raise typer.Exit(1) from None

@@ -1,12 +1,13 @@
 """Proofs as data, and their replay. A proof names rules; it never states a conclusion."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import networkx as nx
 
 from kernelproof.budget import Budget
+from kernelproof.display import shown
 from kernelproof.errors import EvidenceError, InputError
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import parse_assumptions
@@ -36,14 +37,33 @@ class Step:
 
 @dataclass(frozen=True)
 class Proof:
-    """Steps whose last conclusion is the claim. `str(proof)` shows them for a reader."""
+    """Steps whose last conclusion is the claim. Printing it shows them for a reader.
+
+    A step names a rule and never states its conclusion, which the checker works out for itself.
+
+    Attributes:
+        claim: What is proved: its `formula`, `domain` and `assumptions`.
+        steps: In order. Each has a `rule`, a `domain`, the numbers of its `premises`, counted
+            from 1, and the rule's `arguments`.
+
+    Examples:
+        >>> from kernelproof import verify
+        >>> [step.rule for step in verify("exp(x*z)").proof.steps]
+        ['features', 'exp']
+    """
 
     claim: Claim
     steps: tuple[Step, ...]
+    _accepted_for: Claim | None = field(default=None, init=False, repr=False, compare=False)
 
     @classmethod
     def of(cls, claim: Claim, conclusion: Lemma) -> "Proof":
-        """Number the lemmas that lead to `conclusion`. Equal ones become one step."""
+        """Number the lemmas that lead to a conclusion. Equal ones become one step.
+
+        Args:
+            claim: What the proof is to be of.
+            conclusion: The checker's lemma that states it.
+        """
         numbers: dict[Step, int] = {}
         placed: dict[Lemma, int] = {}
         pending = [conclusion]
@@ -64,6 +84,7 @@ class Proof:
         return tree.opaque_functions(tree.Vector(arguments))
 
     def to_dict(self) -> dict[str, Any]:
+        """The `proof` of a saved verdict. Raises `InputError` if there are `hypotheses`."""
         if self.hypotheses:
             raise InputError(
                 f"this proof rests on the Python function {self.hypotheses[0]}, so it cannot be "
@@ -85,7 +106,12 @@ class Proof:
 
     @classmethod
     def from_dict(cls, claim: Claim, data: object) -> "Proof":
-        """Read a saved proof of `claim`. It is not checked until it is replayed."""
+        """Read a saved proof. It is not checked until it is replayed.
+
+        Args:
+            claim: What it must be a proof of.
+            data: The result of `to_dict`.
+        """
         match data:
             case {"domain": str(domain), "assume": list(assume), "steps": list(steps)}:
                 pass
@@ -103,15 +129,10 @@ class Proof:
             raise EvidenceError(f"the proof cannot be read: {error}") from None
 
     def __str__(self) -> str:
-        # Imported here because the trusted code must not depend on how proofs are shown.
-        from kernelproof.render.proof import proof_text
-
-        return proof_text(self)
+        return shown("proof as text", self)
 
     def _repr_html_(self) -> str:
-        from kernelproof.report.notebook import proof_fragment
-
-        return proof_fragment(self)
+        return shown("proof as HTML", self)
 
 
 def _read_steps(steps: list[object]) -> Iterator[Step]:
@@ -163,6 +184,7 @@ def replay(proof: Proof, budget: Budget | None = None) -> list[Lemma]:
                 f"the proof's conclusions have more than {MAX_CONCLUSION_NODES:,} parts"
             )
     _require_claim(checker, claim, lemmas[len(proof.steps)])
+    object.__setattr__(proof, "_accepted_for", claim)  # a changed copy does not inherit it
     return [lemmas[number] for number in sorted(lemmas)]
 
 

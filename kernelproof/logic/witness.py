@@ -1,7 +1,7 @@
 """Counterexamples, and the checker that accepts them."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence, Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
 from functools import reduce
@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 from flint import fmpq
 
 from kernelproof.budget import Budget, count_step
+from kernelproof.display import shown
 from kernelproof.errors import EvidenceError, InputError
 from kernelproof.formula import reals
 from kernelproof.formula.claim import Claim
@@ -34,9 +35,21 @@ _CLASS_OVERHEAD = 4  # a class of pairs takes as much memory as this many more c
 class Witness:
     """Exact points, and parameter values, at which a claim fails.
 
-    `negative`: the sum of a_i a_j k(x_i, x_j) is below 0, with the `coefficients` as a.
-    `asymmetric`: k(x_0, x_1) differs from k(x_1, x_0). `undefined`: k(x_0, x_1) has no real value.
-    `value` shows that sum or difference to a reader. The checker works it out for itself.
+    Attributes:
+        kind: "negative" if the sum of a_i a_j k(x_i, x_j) is below 0, "asymmetric" if k(x_0, x_1)
+            differs from k(x_1, x_0), and "undefined" if k(x_0, x_1) has no real value.
+        points: The x_i, each a tuple of fractions.
+        params: A value for each of the formula's parameters.
+        coefficients: The weights a_i, for the kind "negative".
+        value: That sum or difference, as text for a reader. The checker works it out for itself.
+        basis: "exact", or "float_outputs" for a function that has no formula. That is evidence,
+            but no proof, and `check` rejects it.
+
+    Examples:
+        >>> from kernelproof import verify
+        >>> witness = verify("min(x, z)").witness
+        >>> witness.kind, witness.points, witness.value
+        ('negative', ((Fraction(-1, 1),),), '-1')
     """
 
     kind: Kind
@@ -45,8 +58,10 @@ class Witness:
     coefficients: tuple[Fraction, ...] = ()
     value: str | None = None
     basis: str = "exact"
+    _accepted_for: Claim | None = field(default=None, init=False, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
+        """The `witness` of a saved verdict, with each number as exact text."""
         return {
             "kind": self.kind,
             "basis": self.basis,
@@ -57,12 +72,15 @@ class Witness:
         }
 
     def _repr_html_(self) -> str:
-        from kernelproof.report.notebook import witness_fragment  # as trusted code must not need it
-
-        return witness_fragment(self)
+        return shown("witness as HTML", self)
 
     @classmethod
     def from_dict(cls, data: object) -> "Witness":
+        """Read a saved witness, without checking it.
+
+        Args:
+            data: The result of `to_dict`.
+        """
         match data:
             case {"kind": "negative" | "asymmetric" | "undefined" as kind, "points": list(points)}:
                 assert isinstance(data, dict)
@@ -98,7 +116,9 @@ def check_witness(claim: Claim, witness: Witness, budget: Budget | None = None) 
         value = None
     except Undecided as error:
         raise EvidenceError(f"the witness could not be confirmed: {error}") from None
-    return Witness(witness.kind, witness.points, dict(witness.params), witness.coefficients, value)
+    result = replace(witness, params=dict(witness.params), value=value)
+    object.__setattr__(result, "_accepted_for", claim)  # a changed copy does not inherit it
+    return result
 
 
 def with_enough_precision(compute: Callable[[], T]) -> T:

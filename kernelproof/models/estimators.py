@@ -18,7 +18,7 @@ from kernelproof.formula.claim import read_claim
 from kernelproof.formula.shapes import require_scalar
 from kernelproof.models.fields import floats, matrix, naturals, plain
 from kernelproof.tiles.points import rows_outside
-from kernelproof.verdicts.saved import check
+from kernelproof.verdicts.saved import check_verdict
 from kernelproof.verdicts.verdict import Verdict
 
 _KINDS = {"SVC": SVC, "SVR": SVR, "KernelRidge": KernelRidge}
@@ -91,7 +91,7 @@ def _replayed(data: dict[str, Any], width: int) -> Verdict:
         claim = read_claim(data["formula"], data["domain"])
         verdict = Verdict("unknown", claim, str(data["reason"]))
     else:
-        verdict = check(data)
+        verdict = check_verdict(data)
     claim = verdict.claim
     fits = claim.domain.dimension in (None, width) and width >= claim.least_dimension
     if claim.parameters or claim.assumptions.texts or not fits:

@@ -3,9 +3,9 @@
 import textwrap
 
 from kernelproof.formula.numbers import number_text
+from kernelproof.logic.observed import ObservedWitness, object_text
 from kernelproof.render.blocks import Block, Grid, blocks_text
 from kernelproof.render.witness import MOST_IN_MATRIX, MOST_LISTED, is_sum
-from kernelproof.trace.observed import ObservedWitness, object_text
 
 _INLINE_WIDTH = 24  # of a point inside k(., .)
 _POINT_WIDTH = 72

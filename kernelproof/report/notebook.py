@@ -1,7 +1,6 @@
 """How proofs, witnesses and kernels show themselves in Jupyter."""
 
-from typing import TYPE_CHECKING
-
+from kernelproof.algebra.kernel import Kernel
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.witness import Witness
 from kernelproof.render.witness import settings_text
@@ -9,9 +8,6 @@ from kernelproof.report.claim_view import claim_parts
 from kernelproof.report.page import folded, fragment, header, paragraphs, section
 from kernelproof.report.proof_view import proof_section
 from kernelproof.report.witness_view import points_view
-
-if TYPE_CHECKING:
-    from kernelproof.algebra.kernel import Kernel
 
 
 def proof_fragment(proof: Proof) -> str:
@@ -27,7 +23,7 @@ def witness_fragment(witness: Witness) -> str:
     return fragment(section(f"Witness: {witness.kind}", paragraphs(settings), points_view(witness)))
 
 
-def kernel_fragment(kernel: "Kernel") -> str:
+def kernel_fragment(kernel: Kernel) -> str:
     proof = kernel.proof
     return fragment(
         header("holds", "KERNEL", *claim_parts(proof.claim, "is a kernel", "for all")),

@@ -13,7 +13,7 @@ from kernelproof.report.page import Tone, fragment, header, page, paragraphs, se
 from kernelproof.report.proof_view import proof_section
 from kernelproof.report.prose import with_signs, with_subscripts
 from kernelproof.report.witness_view import witness_section
-from kernelproof.verdicts.hints import Hint
+from kernelproof.verdicts.hint import Hint
 from kernelproof.verdicts.verdict import Verdict
 
 _TONES: dict[str, Tone] = {

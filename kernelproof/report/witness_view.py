@@ -3,6 +3,7 @@
 from html import escape
 
 from kernelproof.formula.claim import Claim
+from kernelproof.logic.observed import ObservedWitness
 from kernelproof.logic.witness import Witness
 from kernelproof.render.blocks import Grid
 from kernelproof.render.observed import observed_grid
@@ -12,7 +13,6 @@ from kernelproof.report.heat_map import heat_figure
 from kernelproof.report.page import folded, grid_table, section, side_by_side
 from kernelproof.report.prose import with_signs, with_subscripts
 from kernelproof.report.spectrum import spectrum_figure
-from kernelproof.trace.observed import ObservedWitness
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _CAPTIONS = {

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from kernelproof.display import shown
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.tables.similarities import Ruling, Status, Table, TableWitness
@@ -124,9 +125,7 @@ class Explained(ABC):
         return report(f"{self.title}  {self.headline}", self.paragraphs())
 
     def _repr_html_(self) -> str:
-        from kernelproof.report.table_page import table_fragment
-
-        return table_fragment(self)
+        return shown("table as HTML", self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,7 +6,8 @@ from kernelproof.budget import EXHAUSTION, Budget, limited, now
 from kernelproof.errors import EvidenceError, FormulaError
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.parser import require_readable_text
-from kernelproof.logic.proof import Proof, replay
+from kernelproof.logic.evidence import status_of
+from kernelproof.logic.proof import Proof
 from kernelproof.prove.search import Attempt, search_proof
 
 
@@ -21,7 +22,7 @@ def checked_attempt(claim: Claim, deadline: float, steps: float = math.inf) -> A
     if attempt.proof:
         try:
             with limited(deadline):
-                replay(attempt.proof, Budget(deadline=deadline))
+                status_of(claim, attempt.proof, Budget(deadline=deadline))
                 _require_savable(attempt.proof)
         except EXHAUSTION:
             return Attempt(None, "time or memory ran out while a proof was being checked")

@@ -13,8 +13,8 @@ from kernelproof.errors import InputError
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain
+from kernelproof.logic.observed import object_text
 from kernelproof.trace.calling import Fault, name_of, one_number, outputs
-from kernelproof.trace.observed import object_text
 from kernelproof.verdicts.decision import require_limits
 from kernelproof.verdicts.verdict import Origin, Verdict
 

@@ -10,10 +10,11 @@ from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import usual_domains
+from kernelproof.logic.evidence import status_of
 from kernelproof.logic.witness import Witness
 from kernelproof.prove.search import Attempt, search_proof
 from kernelproof.verdicts.attempts import checked_attempt
-from kernelproof.verdicts.verdict import Status, Verdict
+from kernelproof.verdicts.verdict import Verdict
 
 _HUGE = 2_000  # coordinates or nodes
 _EFFORT_INSIDE = 0.2  # of the prover's usual work
@@ -85,6 +86,5 @@ def _worded(claim: Claim, witness: Witness, deadline: float) -> Verdict:
     """The usual reason quotes values, and working them out again may take too long."""
     with suppress(*EXHAUSTION), limited(deadline):
         return Verdict.of_witness(claim, witness)
-    status: Status = "undefined" if witness.kind == "undefined" else "refuted"
     reason = f"The checker accepted a witness of the kind {witness.kind!r}."
-    return Verdict(status, claim, reason, witness=witness)
+    return Verdict(status_of(claim, witness), claim, reason, witness=witness)

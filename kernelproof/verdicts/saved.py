@@ -1,4 +1,4 @@
-"""Check a saved verdict, without any search."""
+"""Check a saved result, without any search."""
 
 import json
 import os
@@ -7,31 +7,52 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from kernelproof.budget import Budget, OutOfBudget, limited, now
+from kernelproof.budget import Budget, OutOfBudget, limited, now, require_timeout
 from kernelproof.errors import EvidenceError, InputError
-from kernelproof.formula.claim import read_claim
 from kernelproof.formula.limits import MAX_FILE_BYTES
-from kernelproof.logic.proof import Proof, replay
-from kernelproof.logic.witness import Witness, check_witness
-from kernelproof.verdicts.decision import require_limits
+from kernelproof.logic.evidence import checked_evidence, status_of_excerpt
+from kernelproof.logic.proof import Proof
+from kernelproof.logic.tables.excerpt import Excerpt
+from kernelproof.verdicts.saved_table import ExcerptVerdict
 from kernelproof.verdicts.verdict import FORMAT, Verdict
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Verdict
 
 
-def check(saved: Source, *, timeout: float = 60) -> Verdict:
-    """Replay the evidence of a file, of `Verdict.to_json()` or of `Verdict.to_dict()`.
+def check(saved: Source, *, timeout: float = 60) -> Verdict | ExcerptVerdict:
+    """Replay saved evidence, without any search.
 
-    Returns the verdict that the evidence establishes, and raises `EvidenceError` if it fails
-    or if there is none.
+    Args:
+        saved: The path of a file from `verify -o` or `table --save`; the text or the dictionary
+            of one, as from `Verdict.to_json()` or `Verdict.to_dict()`; or a `Verdict`.
+        timeout: Seconds after which a formula's evidence is rejected as too slow to check.
 
-    >>> from kernelproof import verify
-    >>> check(verify("exp(x*z)").to_json()).status
-    'proved'
+    Returns:
+        The `Verdict` that the evidence establishes. For a table's file it is an object with the
+        `status` "not_psd" and the `witness`, which prints as the command's report.
+
+    Raises:
+        EvidenceError: If the evidence fails, or there is none, as for "unknown".
+        InputError: If it is not a saved result, or has a format that this version cannot read.
+
+    Examples:
+        >>> from kernelproof import verify
+        >>> check(verify("exp(x*z)").to_json()).status
+        'proved'
     """
-    require_limits(timeout, 0)
+    data = _read(saved)
+    if "submatrix" in data:
+        require_timeout(timeout)
+        excerpt = Excerpt.from_dict(data)
+        return ExcerptVerdict(status_of_excerpt(excerpt), excerpt)
+    return check_verdict(data, timeout)
+
+
+def check_verdict(saved: Source, timeout: float = 60) -> Verdict:
+    """`check`, where only a verdict on a formula will do."""
+    require_timeout(timeout)
     deadline = now() + timeout
-    data = read_saved(saved)
+    data = _read(saved)
     try:
         with limited(deadline):
             return _established(data, Budget(deadline=deadline))
@@ -43,26 +64,13 @@ def check(saved: Source, *, timeout: float = 60) -> Verdict:
 
 
 def _established(data: Mapping[str, Any], budget: Budget) -> Verdict:
-    match data:
-        case {"witness": {"basis": "float_outputs"}} | {"function": {"traced": False}}:
-            raise EvidenceError("the result rests on floating-point outputs, which prove nothing")
-        case {"verdict": str(status), "formula": str(formula), "domain": str(domain)}:
-            claim = read_claim(formula, domain, data.get("assume", ()))
-        case _:
-            raise InputError("this is not a saved verdict: it needs a verdict, formula and domain")
-    if status == "proved" and data.get("proof") is not None:
-        proof = Proof.from_dict(claim, data["proof"])
-        replay(proof, budget)
-        return Verdict.of_proof(proof)
-    if status in ("refuted", "undefined") and data.get("witness") is not None:
-        witness = check_witness(claim, Witness.from_dict(data["witness"]), budget)
-        verdict = Verdict.of_witness(claim, witness)
-        if verdict.status == status:
-            return verdict
-    raise EvidenceError(f"there is no evidence for the verdict {status[:20]!r}")
+    claim, evidence = checked_evidence(data, budget)
+    if isinstance(evidence, Proof):
+        return Verdict.of_proof(evidence)
+    return Verdict.of_witness(claim, evidence)
 
 
-def read_saved(saved: Source) -> Mapping[str, Any]:
+def _read(saved: Source) -> Mapping[str, Any]:
     """The JSON object of a saved result, once its format is known to be one that can be read."""
     data: object = saved.to_dict() if isinstance(saved, Verdict) else saved
     if isinstance(saved, str | os.PathLike):

@@ -3,20 +3,20 @@
 import json
 import textwrap
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from kernelproof.errors import NotAKernelError, UnprovedKernelError
+from kernelproof.display import shown
+from kernelproof.errors import EvidenceError, NotAKernelError, UnprovedKernelError
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.printing import compact_text, short_text
+from kernelproof.logic.evidence import Status, status_of
+from kernelproof.logic.observed import ObservedWitness
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.witness import Witness
 from kernelproof.render.observed import observed_reason, observed_report
 from kernelproof.render.witness import witness_reason, witness_report
-from kernelproof.trace.observed import ObservedWitness
-from kernelproof.verdicts.hints import Hints, find_hints
-
-Status = Literal["proved", "refuted", "undefined", "unknown"]
+from kernelproof.verdicts.hint import Hints
 
 FORMAT = 1
 _LEAST_HINT_TIMEOUT = 10
@@ -44,9 +44,28 @@ class Origin:
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """`status` is "proved" with a `proof`, "refuted" or "undefined" with a `witness`, or "unknown".
+    """The answer to a claim, with its evidence. Printing it gives the command's report.
 
-    `str(verdict)` is the report that the command prints.
+    `verify` and `check` return one. It cannot be made with a status that its evidence does not
+    establish, and it is neither true nor false: test its `status`.
+
+    Attributes:
+        status: "proved", with a `proof`; "refuted" or "undefined", with a `witness`; or "unknown".
+        claim: What was asked: the `formula` as a tree, the `domain` and the `assumptions`.
+        reason: One sentence on why. For "unknown" it says what blocked a proof.
+        proof: The `Proof`, or None.
+        witness: The `Witness`, or None.
+        seconds: How long it took.
+        origin: For a Python function or object, its `name`, whether it was `traced`, and `notes`.
+        timeout: The seconds that were allowed.
+        timed_out: Whether the clock cut the search short. If not, it ended by counted work.
+        notes: What was read into the text beyond what it says, one sentence each.
+
+    Examples:
+        >>> from kernelproof import verify
+        >>> verdict = verify("min(x, z)")
+        >>> verdict.status, verdict.hints[0].text
+        ('refuted', 'It is a kernel on [0,inf).')
     """
 
     status: Status
@@ -60,17 +79,30 @@ class Verdict:
     timed_out: bool = False
     notes: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        if self.status not in ("unknown", status_of(self.claim, self.proof or self.witness)):
+            raise EvidenceError(f"there is no evidence for the verdict {self.status!r}")
+
     @classmethod
     def of_proof(cls, proof: Proof) -> "Verdict":
-        """For a proof that has been replayed."""
+        """The verdict that a proof establishes. Raises `EvidenceError` if it does not hold.
+
+        Args:
+            proof: It is replayed, unless it has been already.
+        """
         count = len(proof.steps)
         reason = f"The checker accepted a proof of {count} step{'s' * (count > 1)}."
-        return cls("proved", proof.claim, reason, proof=proof)
+        return cls(status_of(proof.claim, proof), proof.claim, reason, proof=proof)
 
     @classmethod
     def of_witness(cls, claim: Claim, witness: Witness) -> "Verdict":
-        """For a witness that has been checked."""
-        status: Status = "undefined" if witness.kind == "undefined" else "refuted"
+        """The verdict that a witness establishes. Raises `EvidenceError` if it does not hold.
+
+        Args:
+            claim: What it is a witness against.
+            witness: It is checked, unless it has been already.
+        """
+        status = status_of(claim, witness)
         if isinstance(witness, ObservedWitness):
             return cls(status, claim, observed_reason(witness), witness=witness)
         return cls(status, claim, witness_reason(claim, witness), witness=witness)
@@ -89,6 +121,7 @@ class Verdict:
 
     @property
     def domain(self) -> str:
+        """The domain that the verdict is about, as text."""
         if self.origin and self.origin.samples:
             return "the samples"
         return str(self.claim.domain)
@@ -114,14 +147,22 @@ class Verdict:
         """Nearby claims that are proved. The first use takes up to some two seconds."""
         if not self.witness or self.is_black_box:
             return Hints()
+        from kernelproof.verdicts.nearby import find_hints  # so that `check` loads no search
+
         return find_hints(self.claim, max(self.timeout, _LEAST_HINT_TIMEOUT))
 
     def require_proved(self) -> None:
+        """Raise `NotAKernelError` or `UnprovedKernelError`, unless the status is "proved"."""
         if self.status != "proved":
             error = UnprovedKernelError if self.status == "unknown" else NotAKernelError
             raise error(str(self), self)
 
     def to_dict(self, hints: bool = False) -> dict[str, Any]:
+        """The verdict with its evidence, in values that JSON can hold.
+
+        Args:
+            hints: Whether to search for hints, and include them.
+        """
         return {
             "format": FORMAT,
             "verdict": self.status,
@@ -145,14 +186,10 @@ class Verdict:
 
     def to_html(self) -> str:
         """One self-contained page, with the evidence typeset and drawn."""
-        from kernelproof.report.verdict_page import verdict_page
-
-        return verdict_page(self)
+        return shown("verdict as a page", self)
 
     def _repr_html_(self) -> str:
-        from kernelproof.report.verdict_page import verdict_fragment
-
-        return verdict_fragment(self)
+        return shown("verdict as HTML", self)
 
     def __bool__(self) -> bool:
         raise TypeError('a verdict is not true or false; test verdict.status == "proved"')

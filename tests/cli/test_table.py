@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kernelproof.tables.saved import check_table
+from kernelproof import check
 
 CHAIN = ",cat,lynx,dog\ncat,1,0.9,0.1\nlynx,0.9,1,0.9\ndog,0.1,0.9,1\n"
 
@@ -46,7 +46,7 @@ def test_a_saved_refutation_holds_the_exact_entries(cli, file, tmp_path):
     assert cli("table", file, "--save", tmp_path / "saved.json").code == 1
     saved = json.loads((tmp_path / "saved.json").read_text())
     assert saved["submatrix"][0] == ["1", "0.9", "0.1"]
-    assert "lynx" in check_table(saved)
+    assert "lynx" in str(check(saved))
 
 
 def test_saving_a_pass_warns_that_there_is_nothing_to_check(cli, file, tmp_path):

@@ -6,10 +6,23 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import kernelproof as kp
-from kernelproof.tables.saved import check_table, saved_form
+from kernelproof.tables.saved import saved_form
 
 SAMPLE = json.loads((Path(__file__).parent / "refutation-format-1.json").read_text())
 DISTANCES = json.loads((Path(__file__).parent / "distances-format-1.json").read_text())
+
+
+def check_table(data):
+    return str(kp.check(data))
+
+
+def test_python_checks_a_saved_table_as_the_command_does(cli):
+    path = Path(__file__).parent / "refutation-format-1.json"
+    result = kp.check(path)
+    assert (result.status, list(result.witness.rows)) == ("not_psd", SAMPLE["witness"]["rows"])
+    assert cli("check", path).out == f"The evidence holds.\n\n{result}\n"
+    with pytest.raises(kp.InputError, match="format 2"):
+        kp.check({**SAMPLE, "format": 2})
 
 
 def test_a_file_of_format_1_still_checks():
@@ -50,7 +63,6 @@ def test_a_saved_refutation_checks(matrix):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "format 2"),
         ({"verdict": "psd"}, "no evidence"),
         ({"witness": None}, "needs rows"),
         ({"size": 2}, "within the table"),
@@ -102,5 +114,5 @@ TRIPLES = st.lists(NUMBERS, min_size=3, max_size=3)
 )
 def test_only_our_own_errors_come_out_of_a_saved_file(sample, change, witness_change):
     data = {**sample, "witness": {**sample["witness"], **witness_change}, **change}
-    with suppress(kp.EvidenceError):
+    with suppress(kp.EvidenceError, kp.InputError):
         assert check_table(data).startswith("NOT ")

@@ -117,7 +117,7 @@ def test_invalid_kernels_in_use_are_refuted_with_hints_that_are_proved(
 
 
 def test_hints_are_not_searched_for_until_they_are_read(monkeypatch):
-    monkeypatch.setattr("kernelproof.verdicts.verdict.find_hints", lambda *_: ["searched"])
+    monkeypatch.setattr("kernelproof.verdicts.nearby.find_hints", lambda *_: ["searched"])
     verdict = kp.verify("min(x,z)")
     assert "hints" not in vars(verdict)
     assert verdict.hints == ["searched"]

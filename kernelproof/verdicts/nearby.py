@@ -1,12 +1,10 @@
-"""Nearby claims that are proved, to offer after a refutation."""
+"""Search for nearby claims that are proved, to offer after a refutation."""
 
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import count
-from typing import Any
 
 from kernelproof.budget import EXHAUSTION, Budget, OutOfBudget, limited, now, uncounted
 from kernelproof.errors import InputError
@@ -23,6 +21,7 @@ from kernelproof.logic.symbolic.normal import context_of, normal
 from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.prove.trees import Writer
 from kernelproof.verdicts.attempts import checked_attempt
+from kernelproof.verdicts.hint import Hint, Hints
 from kernelproof.verdicts.ranges import proved_ranges
 
 _STEPS = 70_000  # for all hints together: some two seconds
@@ -32,29 +31,6 @@ _DISTANCE = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
 _ANGLE = tree.call("acos", tree.dot(tree.X, tree.Z))
 
 Test = Callable[[Claim], bool]
-
-
-@dataclass(frozen=True)
-class Hint:
-    """A claim that the checker has proved, and a sentence on how it differs."""
-
-    formula: str
-    domain: str
-    assume: tuple[str, ...]
-    text: str
-
-    def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "assume": list(self.assume)}
-
-    def __str__(self) -> str:
-        options = ["--domain", self.domain, *(w for a in self.assume for w in ("--assume", a))]
-        return f"{self.text}\n  {shlex.join(['kernelproof', 'verify', self.formula, *options])}"
-
-
-class Hints(list[Hint]):
-    """The hints that were found. With `timed_out`, the clock ended the search for more."""
-
-    timed_out = False
 
 
 def find_hints(claim: Claim, timeout: float) -> Hints:

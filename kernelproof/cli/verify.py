@@ -12,6 +12,7 @@ from kernelproof.cli.cluster import Scheduler
 from kernelproof.cli.common import EXIT_CODES, AsJson, Assume, Domain, Timeout, show, show_json
 from kernelproof.errors import InputError
 from kernelproof.files.atomic import require_destinations, write_atomically
+from kernelproof.verdicts.hint import HINTS_CUT_SHORT
 
 
 def verify(
@@ -75,9 +76,7 @@ def verify(
     if output is not None:
         write_atomically(output, verdict.to_json() + "\n")
     if html is not None:
-        from kernelproof.report.verdict_page import verdict_page
-
-        write_atomically(html, verdict_page(verdict))
+        write_atomically(html, verdict.to_html())
     if as_json:
         show_json(verdict.to_dict(hints=True))
     else:
@@ -85,5 +84,5 @@ def verify(
         for hint in verdict.hints:
             show("\n" + textwrap.indent(str(hint), "  "))
         if verdict.hints.timed_out:
-            show("\n  The timeout cut the search for hints short. A longer one may find more.")
+            show(f"\n  {HINTS_CUT_SHORT}")
     raise typer.Exit(EXIT_CODES[verdict.status])

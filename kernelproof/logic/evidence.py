@@ -52,7 +52,7 @@ def status_of(claim: Claim, evidence: Evidence | None, budget: Budget | None = N
 
 
 def checked_evidence(data: Mapping[str, Any], budget: Budget) -> tuple[Claim, Evidence]:
-    """The claim and the evidence of a saved verdict, if they establish the status that it states."""
+    """The claim and the evidence of a saved verdict, if they establish its stated status."""
     match data:
         case {"witness": {"basis": "float_outputs"}} | {"function": {"traced": False}}:
             raise EvidenceError("the result rests on floating-point outputs, which prove nothing")

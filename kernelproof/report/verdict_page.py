@@ -13,7 +13,7 @@ from kernelproof.report.page import Tone, fragment, header, page, paragraphs, se
 from kernelproof.report.proof_view import proof_section
 from kernelproof.report.prose import with_signs, with_subscripts
 from kernelproof.report.witness_view import witness_section
-from kernelproof.verdicts.hint import Hint
+from kernelproof.verdicts.hint import HINTS_CUT_SHORT, Hint
 from kernelproof.verdicts.verdict import Verdict
 
 _TONES: dict[str, Tone] = {
@@ -50,6 +50,7 @@ def _parts(verdict: Verdict) -> list[str]:
         proof_section(verdict.proof) if verdict.proof else "",
         witness_section(verdict.claim, verdict.witness) if verdict.witness else "",
         section("Nearby claims that are proved", *map(_hint, verdict.hints)),
+        paragraphs([HINTS_CUT_SHORT] * verdict.hints.timed_out),
     ]
 
 

@@ -4,6 +4,8 @@ import shlex
 from dataclasses import dataclass
 from typing import Any
 
+HINTS_CUT_SHORT = "The timeout cut the search for hints short. A longer one may find more."
+
 
 @dataclass(frozen=True)
 class Hint:

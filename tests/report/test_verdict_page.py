@@ -8,13 +8,14 @@ import pytest
 import kernelproof as kp
 from kernelproof.formula.claim import read_claim
 from kernelproof.logic.witness import Witness, check_witness
+from kernelproof.verdicts.hint import Hints
 from tests.report.pages import heat_cells, of_class, read, text
 
 
 @pytest.fixture(autouse=True)
 def without_hints(request, monkeypatch):
     if "hint" not in request.node.name:
-        monkeypatch.setattr(kp.Verdict, "hints", [])
+        monkeypatch.setattr(kp.Verdict, "hints", Hints())
 
 
 def page_of(*arguments, **options):

@@ -18,8 +18,9 @@ from kernelproof.logic.rules import closure
 class Linear(Kernel):
     """The inner product, dot(x, z).
 
-    >>> Linear()([1, 2], [-1, 3])
-    5.0
+    Examples:
+        >>> Linear()([1, 2], [-1, 3])
+        5.0
     """
 
     def _derive(self) -> Lemma:
@@ -28,12 +29,18 @@ class Linear(Kernel):
 
 @dataclass(frozen=True)
 class Polynomial(Kernel):
-    """(gamma*dot(x, z) + c)^degree, for a whole degree >= 0, c >= 0 and gamma >= 0.
+    """The kernel (gamma*dot(x, z) + c)^degree.
 
     With c = 0 it has only the monomials of that degree; with degree 1 it is `Linear` plus c.
 
-    >>> Polynomial(degree=2, c=1)([1, 2], [-1, 3])
-    36.0
+    Args:
+        degree: A whole number, 0 or more.
+        c: The offset, 0 or more. A larger one gives the lower degrees more weight.
+        gamma: The scale of the inner product, 0 or more.
+
+    Examples:
+        >>> Polynomial(degree=2, c=1)([1, 2], [-1, 3])
+        36.0
     """
 
     degree: int = 3
@@ -49,13 +56,17 @@ class Polynomial(Kernel):
 
 @dataclass(frozen=True)
 class RBF(Kernel):
-    """The Gaussian kernel exp(-gamma*norm(x - z)^2), for gamma >= 0.
+    """The Gaussian kernel exp(-gamma*norm(x - z)^2).
 
-    Give `gamma`, or `sigma` > 0 with gamma = 1/(2*sigma^2). With neither, gamma is 1.
     It is exp of `Linear`, times f(x) and f(z), and its feature space is infinite.
 
-    >>> round(RBF(gamma=0.5)(0, 1), 4), round(RBF(sigma=1)(0, 2), 4)
-    (0.6065, 0.1353)
+    Args:
+        gamma: How fast it falls with distance, 0 or more. With neither argument it is 1.
+        sigma: A positive length scale, in place of gamma = 1/(2*sigma^2).
+
+    Examples:
+        >>> round(RBF(gamma=0.5)(0, 1), 4), round(RBF(sigma=1)(0, 2), 4)
+        (0.6065, 0.1353)
     """
 
     gamma: float | None = None
@@ -101,11 +112,14 @@ class RBF(Kernel):
 class FeatureKernel(Kernel):
     """dot(φ(x), φ(z)) for your own feature map φ.
 
-    φ is a list of formulas in x, one vector formula such as "sqrt(x)", or a Python function of a
-    1-D array. Without a `domain`, the kernel takes the widest usual one on which φ is defined.
+    Args:
+        features: φ: a list of formulas in x, one vector formula such as "sqrt(x)", or a Python
+            function of a 1-D array.
+        domain: Where x and z lie. By default the widest usual domain on which φ is defined.
 
-    >>> FeatureKernel(["x1^2", "sqrt(2)*x1*x2", "x2^2"])([1, 2], [-1, 3])  # doctest: +NUMBER
-    25.000
+    Examples:
+        >>> round(FeatureKernel(["x1^2", "sqrt(2)*x1*x2", "x2^2"])([1, 2], [-1, 3]), 9)
+        25.0
     """
 
     features: Map

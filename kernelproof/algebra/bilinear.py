@@ -27,11 +27,16 @@ _MAX_EXACT_SIZE = 40
 class Bilinear(Kernel):
     """dot(x, A@z) for a symmetric PSD matrix A. With the identity it is `Linear`.
 
-    An indefinite A raises `NotAKernelError` with its witness. A matrix of floats that is PSD
-    only within rounding is replaced by BᵀB for a factor B, with a warning that gives the change.
+    Args:
+        A: A square matrix. One of floats that is PSD only within rounding is replaced by BᵀB for a
+            factor B, with a warning that gives the change.
 
-    >>> Bilinear([[2, 1], [1, 2]])([1, 2], [-1, 3])
-    11.0
+    Raises:
+        NotAKernelError: If A is not symmetric and PSD. The error has the witness.
+
+    Examples:
+        >>> Bilinear([[2, 1], [1, 2]])([1, 2], [-1, 3])
+        11.0
     """
 
     matrix: tuple[tuple[Fraction, ...], ...]

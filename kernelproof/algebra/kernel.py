@@ -41,14 +41,17 @@ _ASK_VERIFY = "kernelproof.verify can decide whether this particular formula is 
 class Kernel:
     """An immutable kernel, which carries its proof from the moment that it is made.
 
-    `+`, `*`, `**` and `exp` combine kernels, and refuse whatever might not give a kernel.
+    Make one with `kernel`, or with a class such as `RBF`. `+`, `*`, `**` and `exp` combine
+    kernels, and raise `ClosureError` for whatever might not give a kernel. Call it on two points
+    for a number, or on two 2-D arrays of rows for their Gram matrix.
 
-    >>> from kernelproof import RBF, Polynomial
-    >>> k = RBF(gamma=0.5) + 2 * Polynomial(degree=2, c=1)
-    >>> print(k)
-    exp(-0.5*norm(x - z)^2) + 2*(dot(x, z) + 1)^2
-    >>> k([1, 2], [1, 2])
-    73.0
+    Examples:
+        >>> from kernelproof import RBF, Polynomial
+        >>> k = RBF(gamma=0.5) + 2 * Polynomial(degree=2, c=1)
+        >>> print(k)
+        exp(-0.5*norm(x - z)^2) + 2*(dot(x, z) + 1)^2
+        >>> k([1, 2], [1, 2])
+        73.0
     """
 
     __array_ufunc__ = None  # so that NumPy's numbers leave `number * kernel` to us
@@ -86,9 +89,16 @@ class Kernel:
     def with_parameters(self, /, **values: Any) -> "Kernel":
         """A kernel of the same form with these values, and with a proof of its own.
 
-        >>> from kernelproof import Polynomial
-        >>> print((2 * Polynomial(degree=2)).with_parameters(degree=3, scale=5))
-        5*(dot(x, z) + 1)^3
+        Args:
+            **values: New numbers, by the names that `parameters` lists.
+
+        Raises:
+            InputError: If a name is not among them, or a value is out of its range.
+
+        Examples:
+            >>> from kernelproof import Polynomial
+            >>> print((2 * Polynomial(degree=2)).with_parameters(degree=3, scale=5))
+            5*(dot(x, z) + 1)^3
         """
         require_known(values, [name for name, _ in self._numbers()])
         return self._with_numbers(iter((self.parameters | values).values()))
@@ -125,11 +135,19 @@ class Kernel:
 
     @staticmethod
     def from_proof(proof: Proof) -> "Kernel":
-        """The kernel that a proof without parameters is about. The proof is replayed."""
+        """The kernel that a proof is about. The proof is replayed.
+
+        Args:
+            proof: Such as a verdict's. Its claim has no parameters and no assumptions.
+
+        Raises:
+            EvidenceError: If it does not hold.
+        """
         return Proved(proof)
 
     @property
     def expr(self) -> Expr:
+        """The formula as a tree."""
         return self._lemma.formula
 
     @property
@@ -144,14 +162,29 @@ class Kernel:
 
     @cached_property
     def claim(self) -> Claim:
+        """The statement that `proof` establishes."""
         return Claim(self.expr, self.domain)
 
     @cached_property
     def proof(self) -> Proof:
+        """Why it is a kernel. Printing it shows the steps."""
         return Proof.of(self.claim, self._lemma)
 
     def gram(self, X: ArrayLike, Z: ArrayLike | None = None) -> Floats:
-        """The matrix of k(X[i], Z[j]). A 1-D array is that many scalar points."""
+        """The matrix of k(X[i], Z[j]).
+
+        Args:
+            X: Points as rows. A 1-D array is that many scalar points.
+            Z: Points with as many columns. By default X, and the result is then exactly symmetric.
+
+        Raises:
+            InputError: If a row is outside `domain`, or a value overflows.
+
+        Examples:
+            >>> from kernelproof import Linear
+            >>> Linear().gram([1, 2]).tolist()
+            [[1.0, 2.0], [2.0, 4.0]]
+        """
         left = rows_in_domain(X, self.claim, "X")
         right = left if Z is None else rows_in_domain(Z, self.claim, "Z")
         if left.shape[1] != right.shape[1]:
@@ -166,6 +199,10 @@ class Kernel:
         """A float for two points, and the same as `gram` for 2-D arrays.
 
         A sparse matrix of one row counts as a point, as it does for scikit-learn.
+
+        Args:
+            x: A point, or a 2-D array of rows.
+            z: Of the same kind. It may be left out if x is an array of rows.
         """
         first = as_floats(x, "x")
         second = first if z is None else as_floats(z, "z")
@@ -181,7 +218,17 @@ class Kernel:
         return float(self.gram(first.reshape(1, -1), second.reshape(1, -1))[0, 0])
 
     def conformal(self, factor: Map, domain: str | None = None) -> "Kernel":
-        """f(x) * k(x, z) * f(z), for a real function f: a formula in x, or a callable."""
+        """The kernel f(x) * k(x, z) * f(z).
+
+        Args:
+            factor: The real function f: a formula in x, or a Python function of one point.
+            domain: A part of this kernel's domain, if f is not defined on all of it.
+
+        Examples:
+            >>> from kernelproof import Linear
+            >>> Linear().conformal("x + 1")(1, 2)
+            12.0
+        """
         return Conformal(self if domain is None else self.on(domain), factor)
 
     def normalized(self) -> "Kernel":
@@ -189,18 +236,47 @@ class Kernel:
         return Normalized(self)
 
     def map_inputs(self, map: Map, domain: str | None = None) -> "Kernel":
-        """k(φ(x), φ(z)), for φ a formula in x, a list of formulas, or a callable."""
+        """The kernel k(φ(x), φ(z)).
+
+        Args:
+            map: φ: a formula in x, a list of formulas, or a Python function of one point. Its
+                values must lie in this kernel's domain.
+            domain: Where x and z lie. By default the widest usual domain on which φ is defined.
+
+        Examples:
+            >>> from kernelproof import Linear
+            >>> Linear().map_inputs(["x1", "x1^2"])(1, 2)
+            6.0
+        """
         return Mapped(self, frozen(map), domain)
 
     def columns(self, indices: int | Sequence[int]) -> "Kernel":
-        """This kernel on some of the columns, counted from 0."""
+        """This kernel on some of the columns.
+
+        Args:
+            indices: One column or a list of them, counted from 0.
+
+        Examples:
+            >>> from kernelproof import Linear
+            >>> Linear().columns(1)([1, 2], [3, 4])
+            8.0
+        """
         chosen = np.atleast_1d(indices).tolist()
         if not chosen or not all(type(i) is int and i >= 0 for i in chosen):
             raise InputError(f"columns are whole numbers from 0, not {indices!r}")
         return Columns(self, tuple(chosen))
 
     def on(self, domain: str) -> "Kernel":
-        """This kernel on a part of its domain."""
+        """This kernel on a part of its domain.
+
+        Args:
+            domain: That part, such as `"[0,1]^3"`.
+
+        Examples:
+            >>> from kernelproof import Linear
+            >>> print(Linear().on("[0,1]^3").domain)
+            [0,1]^3
+        """
         return Restricted(self, domain)
 
     def __add__(self, other: "Kernel | float") -> "Kernel":
@@ -260,7 +336,15 @@ class Kernel:
 
 @dataclass(frozen=True)
 class Constant(Kernel):
-    """k(x, z) = c, for c >= 0."""
+    """The kernel k(x, z) = c.
+
+    Args:
+        c: The value, 0 or more.
+
+    Examples:
+        >>> Constant(2)(0, 5)
+        2.0
+    """
 
     c: Any = 1
 
@@ -412,7 +496,16 @@ class Proved(Kernel):
 
 
 def exp(k: Kernel) -> Kernel:
-    """exp(k(x, z)), which is a kernel whenever k is."""
+    """exp(k(x, z)), which is a kernel whenever k is.
+
+    Args:
+        k: Any `Kernel`.
+
+    Examples:
+        >>> from kernelproof import Linear
+        >>> print(exp(Linear()))
+        exp(dot(x, z))
+    """
     if not isinstance(k, Kernel):
         raise InputError(f"exp takes a Kernel, not {type(k).__name__}")
     return Exp(k)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
 from kernelproof.features.claims import proved_claim
 from kernelproof.features.finite.base import FeatureMap
@@ -14,10 +13,11 @@ from kernelproof.features.series.search import find_series
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.printing import short_text
+from kernelproof.kernels.front_door import KernelLike
 
 
 def feature_map(
-    kernel: Kernel | str,
+    kernel: KernelLike,
     /,
     dim: int | None = None,
     domain: str | None = None,

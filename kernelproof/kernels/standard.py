@@ -24,10 +24,14 @@ def _from_catalog(owner: Kernel, name: str, **attributes: str) -> Lemma:
 
 @dataclass(frozen=True)
 class Laplacian(Kernel):
-    """exp(-gamma*norm(x - z, 1)), for gamma >= 0. `Matern(nu=0.5)` has the Euclidean norm instead.
+    """exp(-gamma*norm(x - z, 1)). `Matern(nu=0.5)` has the Euclidean norm instead.
 
-    >>> round(Laplacian(gamma=0.5)([0, 0], [1, 1]), 4)
-    0.3679
+    Args:
+        gamma: How fast it falls with distance, 0 or more.
+
+    Examples:
+        >>> round(Laplacian(gamma=0.5)([0, 0], [1, 1]), 4)
+        0.3679
     """
 
     gamma: float = 1
@@ -40,10 +44,13 @@ class Laplacian(Kernel):
 class Matern(Kernel):
     """2^(1-nu)/gamma(nu) * u^nu * besselk(nu, u), with u = sqrt(2*nu)*norm(x - z)/length_scale.
 
-    Both parameters are positive. nu = 0.5, 1.5 and 2.5 have closed forms, and inf gives `RBF`.
+    Args:
+        nu: The smoothness, above 0. 0.5, 1.5 and 2.5 have closed forms, and inf gives `RBF`.
+        length_scale: The distance over which it falls, above 0.
 
-    >>> round(Matern(nu=1.5)(0, 1), 4)
-    0.4834
+    Examples:
+        >>> round(Matern(nu=1.5)(0, 1), 4)
+        0.4834
     """
 
     nu: float = 1.5
@@ -60,12 +67,15 @@ class Matern(Kernel):
 
 @dataclass(frozen=True)
 class RationalQuadratic(Kernel):
-    """(1 + norm(x - z)^2/(2*alpha*length_scale^2))^(-alpha), for positive parameters.
+    """(1 + norm(x - z)^2/(2*alpha*length_scale^2))^(-alpha), a mixture of Gaussian kernels.
 
-    It tends to `RBF` as alpha grows.
+    Args:
+        alpha: Above 0. A small one gives heavy tails, and a large one comes close to `RBF`.
+        length_scale: The distance over which it falls, above 0.
 
-    >>> RationalQuadratic(alpha=0.5)(0, 0)
-    1.0
+    Examples:
+        >>> RationalQuadratic(alpha=0.5)(0, 0)
+        1.0
     """
 
     alpha: float = 1
@@ -77,12 +87,17 @@ class RationalQuadratic(Kernel):
 
 @dataclass(frozen=True)
 class Periodic(Kernel):
-    """exp(-2*sum(sin(pi*(x - z)/period)^2)/length_scale^2), for positive parameters.
+    """exp(-2*sum(sin(pi*(x - z)/period)^2)/length_scale^2).
 
     On the line it is scikit-learn's ExpSineSquared, which is not a kernel in the plane.
 
-    >>> Periodic(period=2)(0, 4)
-    1.0
+    Args:
+        period: After which it repeats in each coordinate, above 0.
+        length_scale: Above 0. A smaller one makes it fall further within a period.
+
+    Examples:
+        >>> Periodic(period=2)(0, 4)
+        1.0
     """
 
     period: float = 1
@@ -96,8 +111,9 @@ class Periodic(Kernel):
 class Cosine(Kernel):
     """dot(x, z)/(norm(x)*norm(z)), away from the origin. `Linear().normalized()` is 0 there.
 
-    >>> Cosine()([3, 4], [1, 0])
-    0.6
+    Examples:
+        >>> Cosine()([3, 4], [1, 0])
+        0.6
     """
 
     def _derive(self) -> Lemma:
@@ -106,10 +122,14 @@ class Cosine(Kernel):
 
 @dataclass(frozen=True)
 class Chi2(Kernel):
-    """exp(-gamma*sum((x - z)^2/(x + z))) on histograms, for gamma >= 0. Empty bins add nothing.
+    """exp(-gamma*sum((x - z)^2/(x + z))) on histograms. Empty bins add nothing.
 
-    >>> round(Chi2()([1, 0, 0], [0, 1, 0]), 4)
-    0.1353
+    Args:
+        gamma: How fast it falls with distance, 0 or more.
+
+    Examples:
+        >>> round(Chi2()([1, 0, 0], [0, 1, 0]), 4)
+        0.1353
     """
 
     gamma: float = 1
@@ -122,8 +142,9 @@ class Chi2(Kernel):
 class Intersection(Kernel):
     """sum(min(x, z)) on histograms. On bits it is `Linear`.
 
-    >>> Intersection()([1, 4], [2, 3])
-    4.0
+    Examples:
+        >>> Intersection()([1, 4], [2, 3])
+        4.0
     """
 
     def _derive(self) -> Lemma:
@@ -134,8 +155,9 @@ class Intersection(Kernel):
 class Tanimoto(Kernel):
     """dot(x, z)/(dot(x, x) + dot(z, z) - dot(x, z)), and 1 if both are 0. On bits, Jaccard's index.
 
-    >>> Tanimoto()([1, 1, 0], [0, 1, 0])
-    0.5
+    Examples:
+        >>> Tanimoto()([1, 1, 0], [0, 1, 0])
+        0.5
     """
 
     def _derive(self) -> Lemma:

@@ -9,6 +9,7 @@ from scipy.sparse import issparse
 
 from kernelproof.algebra.basic import RBF, Linear, Polynomial
 from kernelproof.algebra.kernel import Kernel
+from kernelproof.budget import now
 from kernelproof.errors import (
     FormulaError,
     InputError,
@@ -30,7 +31,7 @@ from kernelproof.tables.decide import verify_table
 from kernelproof.tiles.points import Rows, dense_chunks, rows_outside
 from kernelproof.tiles.rows import RowError
 from kernelproof.trace.refusal import Untraceable
-from kernelproof.verdicts.attempts import prove_claim
+from kernelproof.verdicts.attempts import checked_attempt
 from kernelproof.verdicts.decision import verify_claim
 from kernelproof.verdicts.verdict import Verdict
 
@@ -116,14 +117,19 @@ def _on_usual_domains(
 ) -> Verdict:
     # Widest first and surfaces last, so that the model accepts as many new rows as it can.
     usual = sorted(usual_domains(rows.shape[1]), key=lambda domain: bool(domain.shape.unit_power))
-    claims = []
+    claims, timed_out = [], False
     for domain in usual:
         if len(rows_outside(domain, rows)):
             continue
         claims.append(replace(claim, domain=domain))
-        if proof := prove_claim(claims[-1], timeout):
-            return Verdict.of_proof(proof)
-    return _failure(claims, timeout, source)
+        deadline = now() + timeout
+        if proof := checked_attempt(claims[-1], deadline).proof:
+            verdict = Verdict.of_proof(proof)
+            break
+        timed_out |= now() > deadline  # a wider domain may have been missed
+    else:
+        verdict = _failure(claims, timeout, source)
+    return replace(verdict, timed_out=timed_out or verdict.timed_out)
 
 
 def _bound(claim: Claim, values: Mapping[str, float]) -> Claim:

@@ -184,8 +184,8 @@ def fit(
     )
     testing = None
     if test is not None:
-        policy = missing.value if imputes(missing.value, training) else "drop"
-        testing = read_like(test, training.layout, header, missing=policy)
+        policy = missing if imputes(missing, training) else Missing.DROP
+        testing = read_like(test, training.layout, header, missing=policy.value)
     estimator = (SVR if task == Task.REGRESS else SVC)(
         kernel="rbf" if kernel is None else kernel,
         domain=domain,
@@ -193,8 +193,7 @@ def fit(
         allow_unverified=allow_unverified,
         timeout=timeout,
         n_jobs=jobs,
-        **given,
-    )
+    ).set_params(**given)
     scale = scale or (Scale.STANDARD if kernel is None else Scale.NONE)
     recipe = Recipe(estimator, numbers.keys() - given.keys(), scale.value, missing.value)
     plan = SearchPlan(values, folds, seed or 0, scheduler) if folds else None

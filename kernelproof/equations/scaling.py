@@ -45,7 +45,7 @@ def scaling_of(steps: Sequence[Any], model: Any, names: Sequence[str] | None) ->
         slopes, offsets = slopes * line[0], offsets + slopes * line[1]
         scalers.append(steps.pop())
     notes = []
-    if scalers:
+    if not all(isinstance(scaler, Clip) for scaler in scalers):
         notes.append("Equations are in the unscaled columns, and weights in the scaled ones.")
     if any(getattr(scaler, "clip", False) for scaler in scalers):
         notes.append("A value beyond the range of the training data is first clipped to it.")

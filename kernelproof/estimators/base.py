@@ -12,7 +12,12 @@ from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
 from kernelproof.estimators import diagnostics, verified
 from kernelproof.estimators.arguments import as_input_errors, check_parameters
-from kernelproof.estimators.kernel_arguments import holds_parameters, shared_values, with_values
+from kernelproof.estimators.kernel_arguments import (
+    holds_parameters,
+    require_assumed_values_used,
+    shared_values,
+    with_values,
+)
 from kernelproof.formula.functions import Floats
 from kernelproof.numeric.floats import ROUNDING_SLACK
 from kernelproof.tiles.gram import Gram, Indexes, TableGram, formula_gram
@@ -105,6 +110,8 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
                 f"the kernel {kernel} is not a formula with parameters to give values to"
             )
         if not is_named:
+            if isinstance(kernel, str):
+                require_assumed_values_used(kernel, self.assume)
             values |= shared_values(self, lambda: self._gamma_for(rows, weights))
             return (with_values(kernel, values), {}) if callable(kernel) else (kernel, values)
         if kernel == "precomputed":

@@ -50,7 +50,7 @@ def shared_values(estimator: Any, gamma: Callable[[], float]) -> dict[str, Any]:
         return {}  # which spares reading the formula
     own = _parameters_of(kernel, estimator.assume)
     given = own.given | (own.free.keys() & (estimator.kernel_params or {}).keys())
-    values = {}
+    values: dict[str, Any] = {}
     for name, default in defaults.items():
         value, fallback = getattr(estimator, name), own.free.get(name)
         # Where the two defaults differ, a search that came to the estimator's would be misread.
@@ -69,6 +69,16 @@ def shared_values(estimator: Any, gamma: Callable[[], float]) -> dict[str, Any]:
         else:
             values[name] = value if isinstance(value, Real) else gamma()
     return values
+
+
+def require_assumed_values_used(kernel: str, assume: str | Iterable[str]) -> None:
+    """An assumption such as "g = 5" gives a value, which some parameter has to take."""
+    assumed = parse_assumptions(assume)
+    for name in sorted(assumed.names - {"n"}):
+        if assumed.interval(name).only_value is not None:
+            own = _parameters_of(kernel, ())
+            if name not in own.free:
+                raise InputError(_no_such(name, kernel, [*own.free]))
 
 
 def holds_parameters(kernel: Any) -> bool:

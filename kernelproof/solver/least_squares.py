@@ -26,24 +26,27 @@ def solve_ridge(
     if len(points) > DIRECT_ROWS:
         weights, solved = _conjugate_gradients(gram, points, ridge, targets, watcher)
         return weights, solved and _is_small(_rounding(gram.diagonal[points], weights), targets)
-    matrix = gram.block(points, points)
+    matrix: Floats = np.asarray(gram.block(points, points), float)
     diagonal = matrix.diagonal().copy()
     matrix[np.diag_indices(len(points))] += ridge
 
     def solves(weights: Floats) -> bool:
-        return _is_small(_size(matrix @ weights - targets) + _rounding(diagonal, weights), targets)
+        residual = _size(matrix @ weights - targets)
+        return _is_small(np.add(residual, _rounding(diagonal, weights)), targets)
 
     with suppress(LinAlgError), gram.workers.lent_to_blas():
         weights = cho_solve(cho_factor(matrix.T, check_finite=False), targets)
         if (solved := solves(weights)) or ridge.any():
             return weights, solved
     # Singular, or made so by rounding: the shortest of the best weights.
-    weights = lstsq(matrix, targets, cond=len(points) * _EPSILON)[0]
+    cut = len(points) * _EPSILON
+    weights, _, rank, singular = lstsq(matrix, targets, cond=cut)
     if solves(weights) or ridge.any():
         return weights, solves(weights)
-    # With no ridge a residual is legitimate, unless the cut-off took what tells the points apart.
+    # With no ridge a residual is legitimate, if what was cut off is only rounding: far below
+    # what was kept, and below what tells the points apart.
     contrast = (diagonal + diagonal[0] - 2 * matrix[0]).max()
-    is_resolved = len(points) * _EPSILON * diagonal.sum() <= _ERROR * contrast
+    is_resolved = cut * singular[0] <= _ERROR * min(contrast, singular[max(rank, 1) - 1])
     return weights, bool(is_resolved) and _is_small(_rounding(diagonal, weights), targets)
 
 

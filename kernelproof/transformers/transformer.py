@@ -101,7 +101,7 @@ class KernelTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc
         fitted = getattr(self, "feature_names_in_", None)
         names = fitted if input_features is None else list(input_features)
         # scikit-learn's checks look for the opening words of these messages.
-        if fitted is not None and not np.array_equal(fitted, names):
+        if fitted is not None and names is not None and list(fitted) != list(names):
             raise InputError("input_features is not equal to feature_names_in_")
         if names is not None and len(names) != self.n_features_in_:
             raise InputError(

@@ -74,6 +74,8 @@ def test_scikit_learns_own_names_ignore_what_they_ignore_there():
 def test_other_arguments_that_could_have_no_effect_are_refused():
     with pytest.raises(kp.InputError, match="no domain"):
         kp.SVC(kernel="precomputed", domain="R^n").fit(X @ X.T, Y)
+    with pytest.raises(kp.InputError, match=r"g is not a parameter .* are gamma"):
+        kp.SVC(kernel="laplacian", assume="g = 5").fit(X, Y)
     with pytest.raises(kp.InputError, match="takes no order"):
         kp.ExactFeatures("dot(x,z)^2", order=1).fit(X)
     with pytest.raises(kp.InputError, match="its parameters are gamma"):

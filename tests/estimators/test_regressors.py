@@ -133,3 +133,10 @@ def test_ridge_on_distant_rows_is_right_or_not_converged(monkeypatch, offset, al
     if model.converged_ or (offset == 0 and alpha):
         assert model.converged_
         assert model.predict(rows) == pytest.approx(rows @ weights, abs=0.01)
+
+
+def test_ridge_with_no_penalty_does_not_pass_off_a_truncated_solution():
+    rows, targets = np.linspace(0, 1, 30)[:, None], np.arange(30) % 2
+    assert kp.KernelRidge(alpha=0).fit(rows, targets).converged_  # of rank 1, exactly
+    with pytest.warns(kp.KernelproofWarning, match="did not converge"):
+        assert not kp.KernelRidge(alpha=0, kernel="rbf").fit(rows, targets).converged_

@@ -216,7 +216,11 @@ def test_verdicts_from_many_threads_are_those_from_one():
 
 @pytest.mark.parametrize(
     ("formula", "is_brief"),
-    [("dot(x,z)/(norm(x)*norm(z))", True), ("log(x)*log(z)", True), ("x*z/x/z/(x-7)/(z-7)", False)],
+    [
+        ("dot(x,z)/(norm(x)*norm(z))", True),
+        ("log(x)*log(z)", True),
+        ("x*z/x/z/(2*x-1)/(2*z-1)", False),
+    ],
 )
 def test_the_search_is_brief_if_only_a_usual_part_of_the_domain_is_at_fault(
     monkeypatch, formula, is_brief

@@ -8,11 +8,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from kernelproof.features.finite.expansion import Monomial
 from kernelproof.features.finite.writing import Writer, product
 from kernelproof.formula import tree
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
+from kernelproof.logic.maps.sparse import Monomial
 
 Exact = dict[Monomial, Fraction]
 

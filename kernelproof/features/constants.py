@@ -1,24 +1,25 @@
 """Coefficients that do not depend on x or z: fractions, or SymPy expressions built from trees."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 from typing import Any
 
 import sympy
-from flint import arb, fmpq
+from flint import arb
 
 from kernelproof.errors import InputError
-from kernelproof.features.forms import Forms
 from kernelproof.formula import reals, tree
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.printing import short_text, to_text
 from kernelproof.formula.tree import Expr
+from kernelproof.logic.maps.matrix import CoefficientMatrix, Pair
+from kernelproof.logic.maps.scalars import Products, Scalar, constant_value
+from kernelproof.logic.maps.sparse import bits
 
 Coefficient = Any  # a Fraction wherever the value is rational, and otherwise a sympy.Expr
+Coefficients = dict[Pair, Coefficient]
 
 MAX_BITS = 6000  # of a number, so that its text can be read back
 _MAX_EXPONENT = 64
@@ -30,50 +31,51 @@ class Constants:
     """Translates between trees and coefficients, for the parameters of one claim.
 
     Only arithmetic reaches SymPy. Any other constant, such as cos(1), stands as a symbol.
-    What SymPy makes of a power or a sum is only a suggestion, which the normal forms confirm.
+    What SymPy makes of a power or a sum is only a suggestion, which the checker confirms.
     """
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
         self._trees: dict[sympy.Expr, Expr] = {sympy.pi: tree.PI, sympy.E: tree.E}
+        self._coefficients: dict[Expr, Coefficient] = {tree.PI: sympy.pi, tree.E: sympy.E}
+        self._scalars: dict[sympy.Expr, Expr] = {}
         self._nonzero: set[sympy.Expr] = set()
 
-    def atom(self, expr: Expr) -> Coefficient:
-        """A constant that is not a sum, a product or a whole power."""
-        if expr in (tree.PI, tree.E):
-            return sympy.pi if expr == tree.PI else sympy.E
-        if not tree.parameters(expr):
-            value = self._value(expr, {})
-            if isinstance(value, fmpq):
-                return reals.to_fraction(value)
-        symbol = sympy.Symbol(to_text(expr))
-        self._trees[symbol] = expr
+    def scalar(self, value: Coefficient) -> Scalar:
+        """As the checker takes it."""
+        if isinstance(value := plain(value), Fraction):
+            return value
+        if value not in self._scalars:
+            self._scalars[value] = self.as_tree(value)
+            self._coefficients[self._scalars[value]] = value
+        return self._scalars[value]
+
+    def coefficient(self, scalar: Scalar) -> Coefficient:
+        if isinstance(scalar, Fraction):
+            return scalar
+        if scalar in self._coefficients:
+            return self._coefficients[scalar]
+        match scalar:
+            case tree.Call("/", (tree.ONE, below)):
+                return 1 / self.coefficient(below)
+        symbol = sympy.Symbol(to_text(scalar))
+        self._trees[symbol] = scalar
         return symbol
 
-    def power(self, base: Coefficient, exponent: Fraction) -> Coefficient | None:
-        """None if SymPy could take long over it, or its result is not confirmed."""
+    def coefficients(self, matrix: CoefficientMatrix) -> Coefficients:
+        return {pair: self.coefficient(value) for pair, value in matrix.entries.items()}
+
+    def total(self, products: Products) -> Scalar:
+        terms = (sympy.Mul(*(symbolic(self.coefficient(f)) for f in term)) for term in products)
+        return self.scalar(reduced(sympy.Add(*terms)))
+
+    def power(self, base: Scalar, exponent: Fraction) -> Scalar | None:
+        """None if SymPy could take long over it."""
         if max(abs(exponent.numerator), exponent.denominator) > _MAX_EXPONENT:
             return None
-        is_short = bits(base) < 256 if isinstance(base, Fraction) else sympy.count_ops(base) < 20
-        if not is_short:
-            return None
-        result = plain(symbolic(base) ** symbolic(exponent))
-        typed = tree.power(self.as_tree(base), number(exponent))
-        return result if Forms(self.claim).same(typed, self.as_tree(result)) else None
-
-    def require_sum(self, products: Sequence[Sequence[Coefficient]], total: Coefficient) -> None:
-        """Show that these products add up to `total`."""
-        values = [total, *(factor for factors in products for factor in factors)]
-        if all(isinstance(value, Fraction) for value in values):
-            if sum(map(math.prod, products)) != total:
-                raise AssertionError("the features do not multiply out to the kernel")
-            return
-        terms = (tree.multiply(*map(self.as_tree, factors)) for factors in products)
-        if not Forms(self.claim).same(tree.add(*terms), self.as_tree(total)):
-            raise InputError(
-                "the feature map could not be confirmed symbolically; simplify the formula's "
-                "constants, or give its parameters values"
-            )
+        value = self.coefficient(base)
+        is_short = bits(value) < 256 if isinstance(value, Fraction) else sympy.count_ops(value) < 20
+        return self.scalar(symbolic(value) ** symbolic(exponent)) if is_short else None
 
     def as_tree(self, value: Coefficient) -> Expr:
         value = plain(value)
@@ -128,11 +130,6 @@ class Constants:
         return None
 
 
-def constant_value(expr: Expr, params: Mapping[str, Fraction]) -> reals.Real:
-    """For a formula without inputs, inside `reals.precision`."""
-    return evaluate_exact(expr, [Fraction(0)], [Fraction(0)], params)
-
-
 def symbolic(value: Coefficient) -> sympy.Expr:
     if isinstance(value, Fraction | int):
         return sympy.Rational(value.numerator, value.denominator)
@@ -150,10 +147,6 @@ def reduced(value: Coefficient) -> Coefficient:
     if isinstance(value, Fraction | int):
         return Fraction(value)
     return plain(sympy.cancel(sympy.cancel(value)))
-
-
-def bits(value: Fraction) -> int:
-    return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
 def number(value: Fraction) -> Expr:

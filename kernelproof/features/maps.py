@@ -7,13 +7,14 @@ from kernelproof.errors import InputError
 from kernelproof.features.claims import proved_claim
 from kernelproof.features.finite.base import FeatureMap
 from kernelproof.features.finite.map import FiniteMap
-from kernelproof.features.separation import NotSeparable
+from kernelproof.features.series.infinite_rank import is_infinite
 from kernelproof.features.series.map import SeriesMap, require_truncation
 from kernelproof.features.series.search import find_series
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.printing import short_text
 from kernelproof.kernels.front_door import KernelLike
+from kernelproof.logic.maps.functions import NotSeparable
 
 
 def feature_map(
@@ -30,9 +31,27 @@ def feature_map(
 ) -> FeatureMap:
     """The map φ with dot(φ(x), φ(z)) = k(x, z), on `dim` inputs.
 
-    A formula is proved first. Parameters that get no value stay in the features as symbols.
-    A power series has no last feature: `order` keeps its terms up to that power, with an
-    `error_bound` that is proved within `radius` of the origin. A finite map ignores both.
+    Args:
+        kernel: A formula, a catalog name, a `Kernel`, or anything else that `verify` reads as a
+            formula. It is proved first.
+        dim: The number of inputs. Needed unless the formula or the domain fixes it.
+        domain: Where the inputs lie, as for `verify`. On bits, a sphere or a simplex the map may be
+            shorter, and then holds only there.
+        assume: Conditions on the parameters, such as "c >= 0".
+        order: For a power series, the highest power to keep, up to 200. A finite map ignores it.
+        radius: How far from the origin a truncation's `error_bound` must hold. By default 1, or
+            what the series and the domain allow.
+        timeout: The most seconds for each proof.
+        **params: Values of parameters. Those that get none stay in the features as symbols.
+
+    Returns:
+        A `FeatureMap`. That of a series without `order` has no last feature: iterate over it, or
+        call `truncated`.
+
+    Raises:
+        NotAKernelError: If the kernel is refuted.
+        UnprovedKernelError: If it is neither proved nor refuted.
+        InputError: If no closed form or no bound is found, or the map is too large to derive.
 
     >>> feature_map("(dot(x,z) + c)^2", dim=2, assume="c >= 0").features
     ['c', 'sqrt(2*c)*x1', 'sqrt(2*c)*x2', 'x1^2', 'sqrt(2)*x1*x2', 'x2^2']
@@ -62,7 +81,7 @@ def map_of(
         raise InputError(f"{names[0]} is a Python function, which has no formula to expand")
     _require_known_degree(claim)
     series = find_series(claim, timeout)
-    if not (series and series.is_infinite):
+    if not (series and is_infinite(series)):
         try:
             return FiniteMap(claim)
         except InputError as error:

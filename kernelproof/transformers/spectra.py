@@ -9,13 +9,14 @@ import numpy as np
 
 from kernelproof.budget import OutOfBudget
 from kernelproof.errors import InputError
-from kernelproof.features.forms import Forms, by_varying_part, is_quadratic
+from kernelproof.features.forms import Forms
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.coordinates import in_coordinates
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Call, Expr
+from kernelproof.logic.maps.region import by_varying_part, is_quadratic
 from kernelproof.logic.rules.rule import polynomial
 from kernelproof.logic.symbolic import poly
 from kernelproof.logic.symbolic.identity import as_single_angles

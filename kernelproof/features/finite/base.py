@@ -16,6 +16,7 @@ from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text, to_text
+from kernelproof.logic.defined import Refusal
 from kernelproof.logic.symbolic.calculus import NotSmooth
 from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.render.document import FORMATS, Block, Heading, document_text, notebook_latex
@@ -33,8 +34,14 @@ class Document(str):
 class FeatureMap(ABC):
     """Made by `feature_map`. Iterating gives the features one at a time, however many they are.
 
-    If `is_minimal`, then `count` is the kernel's rank, so no shorter map exists. With symbolic
-    parameters it is the rank at general values: c = 0 may leave some features 0.
+    Attributes:
+        count: The number of features: `math.inf` for a series that is not truncated.
+        is_minimal: Whether `count` is shown to be the kernel's rank, so that no shorter map exists.
+            With symbolic parameters that is the rank at general values: c = 0 may leave some
+            features 0.
+        dim: The number of inputs.
+        parameters: The names of the symbols in the features.
+        claim: The kernel's formula, domain and assumptions.
     """
 
     count: int | float  # inf for a series without end
@@ -64,15 +71,32 @@ class FeatureMap(ABC):
 
     @abstractmethod
     def transform(self, X: ArrayLike, /, **params: float) -> Floats:
-        """One row of features for each row of X. Symbolic parameters need their values here."""
+        """The features' values.
+
+        Args:
+            X: Points of the domain, one in each row.
+            **params: A value for each of `parameters`.
+
+        Returns:
+            One row of `count` features for each row of X.
+
+        Raises:
+            InputError: If a row is outside the domain, a value is missing or overflows, or the
+                result would be too large.
+        """
 
     def derivation(
         self, format: str = "text", at: Sequence[ArrayLike] = (), *, full: bool = False
     ) -> str:
-        """The steps from the kernel to φ as text, markdown or latex, or φ as python source.
+        """The steps from the kernel to φ, for a reader, or φ as source code.
 
-        `at` holds one or two points at which to work the identity out exactly. A long listing
-        shows its first entries and its general term, unless `full`.
+        Args:
+            format: "text", "markdown", "latex" (a whole document) or "python" (a NumPy function).
+            at: One or two points at which to work the identity out exactly.
+            full: List every feature. Otherwise a long map shows its first and its general term.
+
+        Returns:
+            The text, which a notebook shows typeset.
         """
         if format not in (*FORMATS, "python"):
             raise InputError(f"the format must be {', '.join(FORMATS)} or python, not {format!r}")
@@ -88,7 +112,16 @@ class FeatureMap(ABC):
         return document
 
     def to_dict(self, at: Sequence[ArrayLike] = (), *, full: bool = False) -> dict[str, object]:
-        """`count` is None for a series without end, and `features` if they are not listed."""
+        """The map as `features --json` prints it.
+
+        Args:
+            at: One or two points at which to give the features' exact values.
+            full: List the features even if there are over 25,000.
+
+        Returns:
+            Plain data. `count` is None for a series without end, and `features` if they are not
+            listed.
+        """
         data: dict[str, object] = {
             "format": 1,
             "formula": to_text(self.claim.formula),
@@ -140,7 +173,7 @@ class FeatureMap(ABC):
 
 @contextmanager
 def bounded(claim: Claim) -> Iterator[None]:
-    """Turns the end of a budget into a message."""
+    """Turns the end of a budget, or the checker's refusal, into a message."""
     try:
         yield
     except TooMany as error:
@@ -148,6 +181,11 @@ def bounded(claim: Claim) -> Iterator[None]:
             f"{short_text(claim.formula)} on {claim.domain} has at least 10^{error.args[0]} "
             "features, which is too large to count exactly; use the kernel itself, which needs "
             "none of them"
+        ) from None
+    except Refusal as refusal:
+        raise InputError(
+            f"the feature map could not be confirmed, as the checker {refusal}; simplify the "
+            "formula's constants, or give its parameters values"
         ) from None
     except NotSmooth:
         raise InputError(

@@ -11,11 +11,11 @@ import numpy as np
 
 from kernelproof.errors import InputError
 from kernelproof.features.constants import Coefficient, Constants
-from kernelproof.features.finite.expansion import Monomial, graded
 from kernelproof.features.finite.squares import Feature
 from kernelproof.formula import reals
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
+from kernelproof.logic.maps.sparse import Monomial, graded
 from kernelproof.numeric.floats import evaluate_floats
 
 _MAX_VALUES = 1 << 29  # in one result: 4 GiB

@@ -10,14 +10,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from itertools import islice
 
 import networkx
 from flint import arb, arb_mat
 
 from kernelproof.budget import Budget, OutOfBudget
-from kernelproof.features.finite.expansion import Monomial, graded
 from kernelproof.features.forms import Forms
 from kernelproof.features.samples import general_values, sample_points
 from kernelproof.features.separation import is_thin
@@ -28,20 +26,20 @@ from kernelproof.formula.exact import Point, evaluate_exact
 from kernelproof.formula.interval import POSITIVE
 from kernelproof.formula.shapes import least_dimension
 from kernelproof.formula.tree import Expr
+from kernelproof.logic.maps.matrix import variable
+from kernelproof.logic.maps.sparse import Monomial, Polynomial, graded
 from kernelproof.logic.symbolic.poly import TooLarge
 
 _WORK = 3_000_000  # operations on balls: a few seconds
 _SPARE_POINTS = 24
 _MAX_DENOMINATOR = 10**9
 
-Combination = dict[Monomial, Fraction]
-
 
 @dataclass
 class Relations:
     """Monomials that are combinations of others. If `complete`, those others are independent."""
 
-    combinations: dict[Monomial, Combination] = field(default_factory=dict)
+    combinations: dict[Monomial, Polynomial] = field(default_factory=dict)
     complete: bool = True
 
 
@@ -72,15 +70,7 @@ def keeps_independence(g: Expr, claim: Claim) -> bool:
 class _Search:
     def __init__(self, claim: Claim, functions: Sequence[Expr], monomials: set[Monomial]) -> None:
         self.claim, size = claim, claim.least_dimension
-        self.variables = {
-            i: functions[i - size]
-            if i >= size
-            else tree.Select(tree.X, (i,))
-            if size > 1
-            else tree.X
-            for monomial in monomials
-            for i in monomial
-        }
+        self.variables = {i: variable(i, size, functions) for m in monomials for i in m}
         self.relations, self.budget, self.forms = Relations(), Budget(_WORK), Forms(claim)
         self._is_box = claim.domain.shape == BOX and not is_thin(claim.domain)
         if self._is_box:  # later coordinates play no part
@@ -94,12 +84,12 @@ class _Search:
         if not self._is_box or size == 1:
             return [list(monomials)]
         used = {
-            i: {node.indices[0] for node in tree.walk(variable) if isinstance(node, tree.Select)}
-            for i, variable in self.variables.items()
+            i: {node.indices[0] for node in tree.walk(expr) if isinstance(node, tree.Select)}
+            for i, expr in self.variables.items()
         }
         linked = networkx.utils.UnionFind()
         for monomial in monomials:
-            linked.union(*(i for variable in set(monomial) for i in used[variable]))
+            linked.union(*(i for v in set(monomial) for i in used[v]))
         groups = defaultdict(list)
         for monomial in sorted(monomials - {()}):
             groups[linked[min(used[monomial[0]])]].append(monomial)

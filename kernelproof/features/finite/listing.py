@@ -1,23 +1,24 @@
 """The features of a kernel with a finite map, found by multiplying out and completing squares."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
 
 from kernelproof.budget import Budget
 from kernelproof.errors import InputError
-from kernelproof.features.constants import Coefficient, Constants, reduced
-from kernelproof.features.finite.expansion import Coefficients, Expansion, Monomial, graded
-from kernelproof.features.finite.independence import Relations, find_relations
+from kernelproof.features.constants import Coefficient, Constants
+from kernelproof.features.finite.independence import find_relations
 from kernelproof.features.finite.squares import Feature, NotSquares, features_of
-from kernelproof.features.forms import Forms
-from kernelproof.features.separation import Separation, beyond_polynomials
+from kernelproof.features.forms import Forms, readable
+from kernelproof.features.separation import beyond_polynomials, separated
 from kernelproof.formula import tree
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import follows_inputs
 from kernelproof.formula.tree import Expr
+from kernelproof.logic.defined import Refusal
+from kernelproof.logic.maps.expansion import Expansion
+from kernelproof.logic.maps.functions import Functions
+from kernelproof.logic.maps.sparse import Monomial, graded
 
 WORK = 2_000_000  # products of coefficients in one stage: a few seconds
 # Inputs of a formula that goes over them all: for a polynomial, and for any other.
@@ -49,11 +50,12 @@ class Expanded(Listing):
         if any(map(_spans_inputs, tree.walk(claim.formula))):
             limit = _MAX_SEPARATED if any(beyond_polynomials(claim.formula)) else _MAX_EXPANDED
             Budget(limit).spend(claim.least_dimension)
-        separation = Separation(claim)
-        expansion = Expansion(claim.least_dimension, constants, budget, separation)
+        functions = Functions(claim, separated, readable)
         self._constants, self._budget = constants, Budget(budget.work)
-        self._coefficients = expansion.coefficients(claim.formula, claim.domain)
-        self.functions = separation.functions
+        self._matrix = Expansion(
+            claim, claim.least_dimension, constants, budget, functions
+        ).of_claim()
+        self.functions = self._matrix.functions
         try:
             self._features = self._with_functions() if self.functions else self._squares()
         except NotSquares:
@@ -61,47 +63,35 @@ class Expanded(Listing):
                 f"{short_text(claim.formula)} is a kernel, but its features rest on an identity "
                 "between its functions that was not found; write it as a sum of terms f(x)*f(z)"
             ) from None
-        self.count, self.term_count = len(self._features), len(self._coefficients)
+        self.count, self.term_count = len(self._features), len(self._matrix.entries)
 
     def __iter__(self) -> Iterator[Feature]:
         return iter(self._features)
 
     def terms(self) -> Iterator[Term]:
-        for x, z in sorted(self._coefficients, key=lambda key: tuple(map(graded, key))):
-            yield x, z, self._coefficients[x, z]
+        entries = self._matrix.entries
+        for x, z in sorted(entries, key=lambda key: tuple(map(graded, key))):
+            yield x, z, self._constants.coefficient(entries[x, z])
 
     def _squares(self) -> list[Feature]:
-        return features_of(self._coefficients, self._constants, self._budget)
+        return features_of(self._matrix, self._constants, self._budget)
 
     def _with_functions(self) -> list[Feature]:
-        monomials = {monomial for key in self._coefficients for monomial in key}
+        monomials = {monomial for key in self._matrix.entries for monomial in key}
         relations = find_relations(self._constants.claim, self.functions, monomials)
         self.is_minimal = relations.complete
-        merged = self._merged(relations)
+        merged = self._matrix.merged(relations.combinations, self._constants, self._budget)
         features = features_of(merged, self._constants, self._budget)
         if not relations.complete:
             self._require_positive(features)
         # The functions as they were typed read better, unless an identity saves features.
         if relations.combinations:
-            with suppress(InputError):
+            with suppress(InputError, Refusal):
                 if len(typed := self._squares()) == len(features):
                     self._require_positive(typed)
                     return typed
-        self._coefficients = merged
+        self._matrix = merged
         return features
-
-    def _merged(self, relations: Relations) -> Coefficients:
-        products = defaultdict(list)
-        for (x, z), value in self._coefficients.items():
-            left, right = (relations.combinations.get(m, {m: Fraction(1)}) for m in (x, z))
-            self._budget.spend(len(left) * len(right))
-            for a, p in left.items():
-                for b, q in right.items():
-                    products[a, b].append((value, p * q))
-        merged = {key: reduced(sum(v * c for v, c in terms)) for key, terms in products.items()}
-        for terms, total in {(tuple(products[key]), total) for key, total in merged.items()}:
-            self._constants.require_sum(terms, total)
-        return {key: total for key, total in merged.items() if total != 0}
 
     def _require_positive(self, features: list[Feature]) -> None:
         """Among dependent functions, the kernel's proof says nothing of a weight's sign."""

@@ -6,8 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from kernelproof.budget import Budget
-from kernelproof.features.constants import Coefficient, Constants, constant_value, number, reduced
-from kernelproof.features.finite.expansion import Expansion
+from kernelproof.features.constants import Coefficient, Constants, number, reduced
 from kernelproof.features.finite.listing import WORK, Listing
 from kernelproof.features.finite.squares import Feature
 from kernelproof.features.finite.writing import Writer, product, variables_of, with_coordinates
@@ -15,6 +14,8 @@ from kernelproof.features.forms import Forms
 from kernelproof.formula import reals, tree
 from kernelproof.formula.exact import Point
 from kernelproof.formula.tree import Expr
+from kernelproof.logic.maps.expansion import Expansion
+from kernelproof.logic.maps.scalars import constant_value
 from kernelproof.render.document import Block
 from kernelproof.render.equations import Agreement, Value, Values
 

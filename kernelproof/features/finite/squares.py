@@ -12,12 +12,19 @@ from flint import fmpz
 
 from kernelproof.budget import Budget
 from kernelproof.errors import InputError
-from kernelproof.features.constants import Coefficient, Constants, bits, plain, reduced, symbolic
-from kernelproof.features.finite.expansion import Coefficients, Monomial, graded
+from kernelproof.features.constants import (
+    Coefficient,
+    Coefficients,
+    Constants,
+    plain,
+    reduced,
+    symbolic,
+)
+from kernelproof.logic.maps.matrix import CoefficientMatrix, Square
+from kernelproof.logic.maps.sparse import Monomial, bits, graded
 from kernelproof.logic.matrices import Squares, decompose
 
 Terms = tuple[tuple[Monomial, Coefficient], ...]
-_Factors = tuple[Coefficient, ...]
 
 _SYMBOLIC_COST = 150  # of each operation in an expression that SymPy reduces to lowest terms
 _MAX_FACTORED_OPERATIONS = 40
@@ -38,8 +45,9 @@ class NotSquares(InputError):
     """The matrix is not PSD, which only an identity among its functions can make up for."""
 
 
-def features_of(coefficients: Coefficients, constants: Constants, budget: Budget) -> list[Feature]:
+def features_of(kernel: CoefficientMatrix, constants: Constants, budget: Budget) -> list[Feature]:
     """As many features as the matrix has rank, checked to multiply out to it exactly."""
+    coefficients = constants.coefficients(kernel)
     if any(coefficients.get((b, a)) != value for (a, b), value in coefficients.items()):
         raise NotSquares
     split = cache(split_root)
@@ -50,7 +58,7 @@ def features_of(coefficients: Coefficients, constants: Constants, budget: Budget
         for weight, vector in _squares(matrix, constants, budget):
             terms = tuple((m, c) for m, c in zip(block, vector, strict=True) if c != 0)
             features.append(Feature(weight, *split(weight), terms))
-    require_product(features, coefficients, constants)
+    kernel.require_squares(as_squares(features, constants))
     return sorted(features, key=lambda feature: graded(feature.terms[0][0]))
 
 
@@ -117,18 +125,9 @@ def _split_rational(value: Fraction) -> tuple[Fraction, Fraction]:
     return outside, value / outside**2
 
 
-def require_product(
-    features: Iterable[Feature], coefficients: Coefficients, constants: Constants
-) -> None:
-    """The inner product of the features, minus the kernel, must be 0 in every coefficient."""
-    products: dict[tuple[Monomial, Monomial], list[_Factors]] = {key: [] for key in coefficients}
+def as_squares(features: Iterable[Feature], constants: Constants) -> Iterator[Square]:
+    """As the checker takes them."""
+    scalar = constants.scalar
     for feature in features:
-        square: _Factors = feature.outside, feature.outside, feature.inside
-        if all(isinstance(factor, Fraction) for factor in square):
-            square = (math.prod(square),)
-        for a, p in feature.terms:
-            for b, q in feature.terms:
-                products.setdefault((a, b), []).append((*square, p, q))
-    # Many entries make the same demand.
-    for terms, total in {(tuple(v), coefficients.get(k, Fraction(0))) for k, v in products.items()}:
-        constants.require_sum(terms, total)
+        terms = [(monomial, scalar(value)) for monomial, value in feature.terms]
+        yield Square(scalar(feature.outside), scalar(feature.inside), terms)

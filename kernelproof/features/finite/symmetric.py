@@ -7,10 +7,9 @@ from functools import cache
 
 from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.features.constants import Coefficient, Constants, plain
-from kernelproof.features.finite.expansion import Expansion, Monomial
 from kernelproof.features.finite.independence import keeps_independence
 from kernelproof.features.finite.listing import Listing, Term
-from kernelproof.features.finite.squares import Feature, require_product, split_root
+from kernelproof.features.finite.squares import Feature, as_squares, split_root
 from kernelproof.features.finite.weights import (
     Binomial,
     CoordinateProduct,
@@ -20,19 +19,21 @@ from kernelproof.features.finite.weights import (
     Weights,
 )
 from kernelproof.features.forms import Forms, is_polynomial
-from kernelproof.features.separation import NotSeparable, is_thin
+from kernelproof.features.separation import is_thin
 from kernelproof.formula import tree
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.tree import Call, Expr, Reduce
+from kernelproof.logic.maps.expansion import Expansion
+from kernelproof.logic.maps.factors import factors_of
+from kernelproof.logic.maps.functions import NotSeparable
+from kernelproof.logic.maps.sparse import Monomial
+from kernelproof.logic.maps.symmetry import MAX_POWER, SLOTS, require_weights, slot
 from kernelproof.logic.symbolic.poly import Monomial as Form, Poly, TooLarge, term
 from kernelproof.prove.trees import quotient, raised, typed_factors
 
 _ONE = Fraction(1)
-_PRODUCT = tree.multiply(tree.X, tree.Z)
-_MAX_POWER = 64  # of x*z in a sum
-_MAX_CHECKED_INPUTS, _CHECK_WORK = 16, 200_000
-_SLOTS = _MAX_POWER + 1  # x[k] stands for the sum of (x*z)^k, and x[0] for a product's x*z
+_MAX_CHECKED_INPUTS = 16
 
 
 class Symmetric(Listing):
@@ -72,16 +73,10 @@ class Symmetric(Listing):
         size = max(1, self.weights.most_variables)
         if size > _MAX_CHECKED_INPUTS:
             return False
-        slots: dict[Expr, Expr] = {
-            _slot(k): Reduce("sum", (raised(_PRODUCT, tree.number(k)),)) for k in range(1, _SLOTS)
-        }
-        formula = tree.substitute(self._profile, {**slots, _slot(0): _PRODUCT})
+        claim, constants = self._constants.claim, self._constants
         with suppress(OutOfBudget):
-            expansion = Expansion(size, self._constants, Budget(_CHECK_WORK))
-            coefficients = expansion.coefficients(formula)
-            require_product(
-                self._features(self.weights.monomials(size), ()), coefficients, self._constants
-            )
+            squares = as_squares(self._features(self.weights.monomials(size), ()), constants)
+            require_weights(claim, self.factor, self._profile, size, squares, constants)
             return True
         return False
 
@@ -91,7 +86,7 @@ def symmetric_listing(constants: Constants, budget: Budget) -> Symmetric | None:
     if is_thin(claim.domain):
         return None
     forms = Forms(claim)
-    factors = forms.factors(claim.formula)
+    factors = factors_of(forms.at, claim.formula)
     g, of_z = (tree.multiply(*(f for f in factors if f.inputs == {name})) for name in "xz")
     rest = tree.multiply(*(f for f in factors if len(f.inputs) != 1))
     with suppress(NotSeparable, TooLarge):
@@ -100,7 +95,9 @@ def symmetric_listing(constants: Constants, budget: Budget) -> Symmetric | None:
         sign, top, bottom = typed_factors(profile)
         if any(factor.inputs for factor in bottom):
             profile = quotient([tree.number(sign), *top], bottom)
-        if g == of_z == tree.ONE or forms.same(tree.swap_inputs(g), of_z) and _is_factor(g, claim):
+        if g == of_z == tree.ONE or (
+            forms.same(tree.swap_inputs(g), of_z) and _is_factor(g, claim)
+        ):
             return Symmetric(_weights(profile, constants, budget), g, profile, constants)
     return None
 
@@ -110,19 +107,15 @@ def _is_factor(g: Expr, claim: Claim) -> bool:
     return not is_polynomial(Forms(claim).of(g)) and keeps_independence(g, claim)
 
 
-def _slot(power: int) -> Expr:
-    return tree.Select(tree.X, (power,))
-
-
 def _in_slots(node: Expr, forms: Forms) -> Expr:
     size = forms.claim.least_dimension
     if not node.inputs:
         return _constant(node, forms)
     match node:
         case Reduce("dot", (tree.Input() as left, tree.Input() as right)) if left != right:
-            return _slot(1)
+            return slot(1)
         case Call("*", (tree.Input() as left, tree.Input() as right)) if left != right:
-            return _slot(1)
+            return slot(1)
         case Call():
             return node.with_children([_in_slots(child, forms) for child in node.children])
         case Reduce("prod") if size > 1:
@@ -149,11 +142,9 @@ def _polynomial(form: Poly, forms: Forms) -> Expr:
             case ():
                 terms.append(constant)
             case ((atom, exponent),) if atom.kind == "sum" and exponent.whole == 1:
-                terms.append(tree.multiply(constant, _slot(_power(atom.args[0].ordered[0][0]))))
+                terms.append(tree.multiply(constant, slot(_power(atom.args[0].ordered[0][0]))))
             case _:
-                terms.append(
-                    tree.multiply(constant, raised(_slot(0), tree.number(_power(varying))))
-                )
+                terms.append(tree.multiply(constant, raised(slot(0), tree.number(_power(varying)))))
     return tree.add(*terms)
 
 
@@ -161,7 +152,7 @@ def _power(monomial: Form) -> int:
     """k, for (x*z)^k in the running coordinate."""
     match monomial:
         case ((x, k), (z, same)) if (x.label, z.label) == (("x", None), ("z", None)) and k == same:
-            if k.whole is not None and 1 <= k.whole <= _MAX_POWER:
+            if k.whole is not None and 1 <= k.whole <= MAX_POWER:
                 return k.whole
     raise NotSeparable
 
@@ -170,8 +161,8 @@ def _weights(profile: Expr, constants: Constants, budget: Budget) -> Weights:
     size = constants.claim.least_dimension
 
     def expanded(*factors: Expr) -> dict[Monomial, Coefficient]:
-        found = Expansion(_SLOTS, constants, budget).coefficients(tree.multiply(*factors))
-        return {slots: value for (slots, _), value in found.items()}
+        found = Expansion(constants.claim, SLOTS, constants, budget).of(tree.multiply(*factors))
+        return {slots: value for (slots, _), value in constants.coefficients(found).items()}
 
     def nonzero(values: Sequence[Coefficient]) -> bool:
         for value in values:

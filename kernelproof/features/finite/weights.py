@@ -15,10 +15,11 @@ from flint import fmpz
 
 from kernelproof.budget import Budget
 from kernelproof.errors import InputError
-from kernelproof.features.constants import MAX_BITS, Coefficient, Constants, bits, reduced
-from kernelproof.features.finite.expansion import Monomial
+from kernelproof.features.constants import MAX_BITS, Coefficient, Constants
 from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
+from kernelproof.logic.maps.scalars import added_up
+from kernelproof.logic.maps.sparse import Monomial, bits
 from kernelproof.prove.trees import raised
 
 Exponents = tuple[int, ...]  # those that are not 0, largest first
@@ -111,13 +112,13 @@ class PowerSums(Weights):
                 products[exponents].append((value, Fraction(ways, _orders(exponents, size))))
         self.size, self.table = size, {}
         for exponents, terms in sorted(products.items(), key=lambda item: (sum(item[0]), item[0])):
-            total = reduced(sum(value * ways for value, ways in terms))
-            constants.require_sum(terms, total)
+            scalars = tuple((constants.scalar(value), ways) for value, ways in terms)
+            total = constants.coefficient(added_up(constants.claim, scalars, constants))
             if total != 0:
                 constants.require_nonzero(total)
                 self.table[exponents] = total
         self.count = sum(_orders(exponents, size) for exponents in self.table)
-        self.most_variables = max(map(len, self.table), default=0)
+        self.most_variables = min(size, max(map(len, polynomial), default=0))
 
     def monomials(self, size: int) -> Iterator[Monomial]:
         for degree in sorted(set(map(sum, self.table))):

@@ -5,12 +5,12 @@ from functools import cache
 from itertools import groupby
 
 from kernelproof.features.constants import Coefficient, Constants
-from kernelproof.features.finite.expansion import Monomial
 from kernelproof.features.finite.squares import Feature, Terms
 from kernelproof.formula import tree
 from kernelproof.formula.coordinates import in_coordinates
 from kernelproof.formula.printing import to_text
 from kernelproof.formula.tree import Call, Expr
+from kernelproof.logic.maps.sparse import Monomial
 from kernelproof.prove.trees import quotient, raised
 
 Variables = Callable[[int, str], Expr]  # from a variable's number and "x" or "z"

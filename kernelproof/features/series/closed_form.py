@@ -1,13 +1,13 @@
 """A formula for the coefficient of any power in a series."""
 
-from kernelproof.features.series.taylor import Part
+from kernelproof.features.series.taylor import Taylor
 from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.symbolic.poly import ONE, Monomial, Poly, term
 from kernelproof.prove.trees import quotient
 
 
-def general_coefficient(part: Part, j: Expr) -> Expr | None:
+def general_coefficient(part: Taylor, j: Expr) -> Expr | None:
     """For sums of exponentials, powers and logarithms of a linear function."""
     pieces = []
     for monomial, scale in part.line.terms(part.profile).items():
@@ -19,7 +19,7 @@ def general_coefficient(part: Part, j: Expr) -> Expr | None:
     return result if all(part.forms.same(w, part.coefficient(i)) for w, i in firsts) else None
 
 
-def _of_term(part: Part, monomial: Monomial, scale: Poly, j: Expr) -> Expr | None:
+def _of_term(part: Taylor, monomial: Monomial, scale: Poly, j: Expr) -> Expr | None:
     line, write, whole = part.line, part.forms.write, term(monomial)
     if not monomial:
         return tree.Where(("==",), (j, tree.ZERO), write(scale), tree.ZERO)

@@ -3,13 +3,14 @@
 from contextlib import suppress
 from itertools import islice
 
-from kernelproof.features.constants import constant_value
 from kernelproof.features.samples import general_values, sample_points
-from kernelproof.features.separation import is_binary
-from kernelproof.features.series.taylor import INNER_PRODUCT, Part
+from kernelproof.features.series.taylor import Taylor
 from kernelproof.formula import reals
 from kernelproof.formula.domain import BALL, BOX
 from kernelproof.formula.exact import evaluate_exact
+from kernelproof.logic.maps.scalars import constant_value
+from kernelproof.logic.maps.series import INNER_PRODUCT, Series
+from kernelproof.logic.rules.rule import diagonal
 from kernelproof.logic.symbolic import poly as forms_of
 from kernelproof.logic.symbolic.poly import ONE, Poly
 
@@ -29,14 +30,30 @@ _TRANSCENDENTAL = {
 _CONTINUOUS = {"input", "sum", "sin", "cos", "symbol", "number", "e"}
 
 
-def has_infinite_rank(part: Part) -> bool:
+def is_infinite(series: Series) -> bool:
+    """True only if it is shown.
+
+    Adding kernels never lowers the rank, and nor does a factor that is never 0 at z = x.
+    """
+    for product in series.products:
+        factors = [*(part.formula for part in product.parts), product.cofactor]
+        for i, part in enumerate(product.parts):
+            taylor, others = Taylor(series.claim, part), factors[:i] + factors[i + 1 :]
+            if _has_infinite_rank(taylor) and all(
+                0 not in taylor.forms.signs(diagonal(f)) for f in others
+            ):
+                return True
+    return False
+
+
+def _has_infinite_rank(part: Taylor) -> bool:
     """True only if F is no polynomial, s takes infinitely many values and g is never 0."""
     return (
         _is_no_polynomial(part) and 0 not in part.forms.signs(part.factor) and _inner_varies(part)
     )
 
 
-def _is_no_polynomial(part: Part) -> bool:
+def _is_no_polynomial(part: Taylor) -> bool:
     """F is a polynomial plus polynomials times exponentials, or times one other function.
 
     Exponentials with different rates are independent over the polynomials, and a
@@ -70,7 +87,7 @@ def _is_no_polynomial(part: Part) -> bool:
     return atom.kind == "number" or atom.kind in _TRANSCENDENTAL and exponent == ONE
 
 
-def _is_nonzero(part: Part, constant: Poly) -> bool:
+def _is_nonzero(part: Taylor, constant: Poly) -> bool:
     """At general values of the parameters."""
     with suppress(reals.Undecided, reals.Undefined), reals.precision(256):
         value = constant_value(part.forms.write(constant), general_values(part.forms.claim))
@@ -78,13 +95,13 @@ def _is_nonzero(part: Part, constant: Poly) -> bool:
     return False
 
 
-def _inner_varies(part: Part) -> bool:
+def _inner_varies(part: Taylor) -> bool:
     """On a connected set, a continuous function has one value or infinitely many."""
     claim = part.forms.claim
     domain, coordinates = claim.domain, claim.domain.coordinates
     if part.inner == INNER_PRODUCT:
         is_few = domain.shape.unit_power and claim.least_dimension == 1
-        return not (is_few or is_binary(domain) or coordinates.low == coordinates.high)
+        return not (is_few or domain.is_binary or coordinates.low == coordinates.high)
     form = part.forms.of(part.inner)
     is_continuous = all(atom.kind in _CONTINUOUS for atom in form.walk()) and all(
         (e.whole or 0) > 0

@@ -14,13 +14,13 @@ from kernelproof.errors import InputError
 from kernelproof.features.finite.base import FeatureMap, bounded
 from kernelproof.features.finite.derivation import FIRST, Step, first_of, numbered_steps
 from kernelproof.features.finite.map import FiniteMap
-from kernelproof.features.series.product import Series
-from kernelproof.features.series.region import NoBound
-from kernelproof.features.series.remainder import Bound, error_bound
+from kernelproof.features.series.infinite_rank import is_infinite
+from kernelproof.features.series.remainder import Bound, NoBound, error_bound
 from kernelproof.features.series.steps import general_steps, series_steps
 from kernelproof.formula import tree
 from kernelproof.formula.numbers import exact_number, number_text
 from kernelproof.formula.printing import short_text, to_text
+from kernelproof.logic.maps.series import Series
 from kernelproof.render.document import Block, plain_lines
 from kernelproof.render.equations import ErrorBound, FeatureList
 
@@ -32,10 +32,22 @@ class SeriesMap(FeatureMap):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series.claim)
-        self.series, self.count, self.is_minimal = series, math.inf, series.is_infinite
+        self.series, self.count, self.is_minimal = series, math.inf, is_infinite(series)
 
     def truncated(self, order: int, radius: float | None = None) -> "TruncatedMap":
-        """The terms of the series up to the power `order`."""
+        """The first terms of the series, as a finite map with a proved `error_bound`.
+
+        Args:
+            order: The highest power to keep, from 0 to 200.
+            radius: How far from the origin the bound must hold. By default 1, or what the series
+                and the domain allow.
+
+        Returns:
+            The map of those terms.
+
+        Raises:
+            InputError: If no bound is found within the radius.
+        """
         return TruncatedMap(self.series, order, radius)
 
     def __iter__(self) -> Iterator[str]:
@@ -104,7 +116,11 @@ class SeriesMap(FeatureMap):
 class TruncatedMap(FiniteMap):
     """|k(x, z) - φ(x)·φ(z)| <= `error_bound` for all x and z whose norms are at most `radius`.
 
-    With symbolic parameters, `error_bound` is None and `error_formula` gives the bound.
+    Attributes:
+        order: The highest power that is kept.
+        radius: Within which of the origin the bound holds.
+        error_bound: The bound, or None if parameters are symbols.
+        error_formula: The bound as a formula, which may hold those symbols.
     """
 
     _SUBJECT = "p"

@@ -1,7 +1,6 @@
 """Find the parts g(x) * g(z) * F(s) of a kernel, each a power series in a finite kernel s.
 
-The search is free to guess. A result stands only if the parts give the kernel back, each s and
-whatever else is left are proved kernels, and each F passes the checker's own rule for power series.
+The search is free to guess. A result stands only if the checker makes a `Series` of it.
 """
 
 from collections import defaultdict
@@ -13,17 +12,18 @@ from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.errors import InputError
 from kernelproof.features.constants import Constants
 from kernelproof.features.finite.listing import WORK, Expanded
-from kernelproof.features.forms import Forms, by_varying_part, unused_name
+from kernelproof.features.forms import Forms, readable, unused_name
 from kernelproof.features.separation import beyond_polynomials
-from kernelproof.features.series.product import Product, Series
-from kernelproof.features.series.taylor import INNER_PRODUCT, Part
+from kernelproof.features.series.taylor import Taylor
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.coordinates import in_coordinates
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.defined import Refusal
-from kernelproof.logic.rules.rule import Fact
-from kernelproof.logic.rules.series import series
+from kernelproof.logic.maps.factors import unfolded_factors
+from kernelproof.logic.maps.region import by_varying_part
+from kernelproof.logic.maps.series import INNER_PRODUCT, Part, Product, Series
+from kernelproof.logic.maps.spelling import context_for
+from kernelproof.logic.proof import Proof
 from kernelproof.logic.symbolic import poly as forms_of
 from kernelproof.logic.symbolic.calculus import NotSmooth
 from kernelproof.logic.symbolic.factoring import common_factor, is_constant, primitive
@@ -51,7 +51,7 @@ _MAX_FACTORS = 32  # series in one product; each is searched for and proved by i
 def find_series(claim: Claim, timeout: float) -> Series | None:
     if _is_finite_as_typed(claim.formula):
         return None
-    with suppress(TooLarge, OutOfBudget):
+    with suppress(TooLarge, OutOfBudget, Refusal):
         return _as_sum(claim, timeout) or _as_products(claim, timeout)
     return None
 
@@ -62,51 +62,49 @@ def _is_finite_as_typed(formula: Expr) -> bool:
 
 def _as_products(claim: Claim, timeout: float) -> Series | None:
     """Each typed term is finite, or a product of a finite kernel and of series."""
-    forms, products, rest = Forms(claim), [], []
+    at, products, rest = context_for(claim), [], []
+    proofs: list[Proof] = []
     for summand in tree.operands(claim.formula, "+"):
-        factors = [part for factor in forms.factors(summand) for part in _unfolded(factor, forms)]
+        factors = unfolded_factors(at, summand)
         if sum(len(factor.inputs) == 2 for factor in factors) > _MAX_FACTORS:
             return None
-        parts, others = [], []
+        parts, typed, others = [], [], []
         for factor in factors:
             is_new = factor != claim.formula and not _is_finite_as_typed(factor)
             match _as_sum(replace(claim, formula=factor), timeout) if is_new else None:
-                case Series(_, [Product([part])], tree.ZERO):
+                case Series(_, [Product([part])], tree.ZERO, own):
                     parts.append(part)
+                    typed.append(factor)
+                    proofs += own
                 case _:
                     others.append(factor)
         if parts:
-            products.append(Product(parts, quotient(others)))
+            products.append(Product(parts, quotient(others), typed))
         else:
             rest.append(summand)
-    finite = {tree.add(*rest), *(product.cofactor for product in products)} - {tree.ZERO, tree.ONE}
-    if products and all(_is_finite_kernel(claim, formula, timeout) for formula in finite):
-        return Series(claim, products, tree.add(*rest))
-    return None
+    if not products:
+        return None
+    for formula in {tree.add(*rest), *(p.cofactor for p in products)} - {tree.ZERO, tree.ONE}:
+        if (proof := _as_finite_kernel(claim, formula, timeout)) is None:
+            return None
+        proofs.append(proof)
+    return Series(claim, products, tree.add(*rest), proofs)
 
 
-def _unfolded(factor: Expr, forms: Forms) -> list[Expr]:
-    """A product over few coordinates as its factors."""
-    size = forms.claim.least_dimension
-    if isinstance(factor, tree.Reduce) and factor.name == "prod" and size <= _MAX_FACTORS:
-        return forms.factors(in_coordinates(factor, size))
-    return [factor]
-
-
-def _is_finite_kernel(claim: Claim, formula: Expr, timeout: float) -> bool:
+def _as_finite_kernel(claim: Claim, formula: Expr, timeout: float) -> Proof | None:
     claim = replace(claim, formula=formula)
     try:
         Expanded(Constants(claim), Budget(WORK))
-    except InputError:
-        return False
-    return prove_claim(claim, timeout) is not None
+    except (InputError, Refusal):
+        return None
+    return prove_claim(claim, timeout)
 
 
 def _as_sum(claim: Claim, timeout: float) -> Series | None:
     reductions = {node.name for node in tree.walk(claim.formula) if isinstance(node, tree.Reduce)}
     # Writing sums out is slow, and only helps to look inside one.
     for forms in Forms(claim).readings() if reductions & {"sum", "prod"} else [Forms(claim)]:
-        with suppress(TooLarge, OutOfBudget, NotSmooth):
+        with suppress(TooLarge, OutOfBudget, NotSmooth, Refusal):
             if found := _Search(forms, timeout).series():
                 return found
     return None
@@ -117,6 +115,7 @@ class _Search:
         self.forms, self.at, self.claim, self.timeout = forms, forms.at, forms.claim, timeout
         self.variable = unused_name("t", self.claim)
         self.t = forms.of(self.variable)
+        self.proofs: list[Proof] = []
 
     def series(self) -> Series | None:
         forms, parts = self.forms, []
@@ -130,11 +129,14 @@ class _Search:
         if not parts:
             return None
         remainder = forms.write(rest)
-        whole = tree.add(*(part.formula for part in parts), remainder)
-        is_valid = not rest or _is_finite_kernel(self.claim, remainder, self.timeout)
-        if is_valid and forms.same(whole, self.claim.formula):
-            return Series(self.claim, [Product([part]) for part in parts], remainder)
-        return None
+        if rest and not self._is_finite_kernel(remainder):
+            return None
+        return Series(self.claim, [Product([part]) for part in parts], remainder, self.proofs)
+
+    def _is_finite_kernel(self, formula: Expr) -> bool:
+        if proof := _as_finite_kernel(self.claim, formula, self.timeout):
+            self.proofs.append(proof)
+        return proof is not None
 
     def _candidates(self, form: Poly) -> Iterator[Poly]:
         """What joins x and z inside a function or an exponent, innermost first."""
@@ -150,7 +152,7 @@ class _Search:
         inner = self.forms.write(s)
         if self.forms.same(inner, INNER_PRODUCT):
             return INNER_PRODUCT
-        return inner if _is_finite_kernel(self.claim, inner, self.timeout) else None
+        return inner if self._is_finite_kernel(inner) else None
 
     def _parts_in(self, form: Poly, s: Poly, inner: Expr) -> tuple[list[Part], Poly]:
         """The parts that are series in s, and what is left."""
@@ -167,16 +169,16 @@ class _Search:
                         sources[split.of_x] += term(monomial, value)
         parts = []
         for factor, profile in profiles.items():
-            part = Part(self.forms, self.forms.write(factor), inner, profile, self.variable)
-            if not part.is_polynomial and self._has_positive_series(part):
+            g, function = map(self.forms.write, (factor, profile))
+            part = Part(self.at, g, inner, function, self.variable, readable)
+            if not Taylor(self.claim, part).is_polynomial and self._has_positive_series(part):
                 parts.append(part)
                 form -= sources[factor]
         return parts, form
 
     def _has_positive_series(self, part: Part) -> bool:
-        premise = Fact("psd", part.inner, self.claim.domain)
         try:
-            series.derive(self.at, premise, profile=part.function, variable=self.variable)
+            part.require_series()
             part.coefficient(1)
         except (Refusal, NotSmooth):
             return False

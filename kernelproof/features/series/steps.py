@@ -9,11 +9,12 @@ from kernelproof.features.finite.map import FiniteMap
 from kernelproof.features.finite.writing import renumbered
 from kernelproof.features.forms import unused_name
 from kernelproof.features.series.closed_form import general_coefficient
-from kernelproof.features.series.product import Product, Series
-from kernelproof.features.series.taylor import INNER_PRODUCT, Part
+from kernelproof.features.series.taylor import Taylor
 from kernelproof.formula import tree
+from kernelproof.formula.claim import Claim
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
+from kernelproof.logic.maps.series import INNER_PRODUCT, Part, Product, Series
 from kernelproof.render.equations import Definition, Sum, equation
 
 _SHOWN_DEGREES = range(6)
@@ -44,14 +45,13 @@ def general_steps(series: Series) -> Iterator[Step]:
             sources.append("the next series")
         if sources:
             yield [f"Multiply one feature of {' and one of '.join(sources)}, in every way."]
-        yield from map(_general_term, product.parts)
+        yield from (_general_term(series.claim, part) for part in product.parts)
     if series.rest != tree.ZERO:
         yield [f"The features of `{_text(series.rest)}` come in addition."]
 
 
-def _general_term(part: Part) -> Step:
-    claim = part.forms.claim
-    closed = general_coefficient(part, degree_name(claim))
+def _general_term(claim: Claim, part: Part) -> Step:
+    closed = general_coefficient(Taylor(claim, part), degree_name(claim))
     known = [] if closed else [(j, part.coefficient(j)) for j in _SHOWN_DEGREES]
     span = "is any whole number"
     if not closed:

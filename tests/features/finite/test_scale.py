@@ -36,7 +36,7 @@ def test_counting_by_symmetry_agrees_with_multiplying_out(formula, dim):
 
 def test_the_check_by_symmetry_rejects_a_wrong_weight(monkeypatch):
     monkeypatch.setattr(weights, "_multinomial", lambda parts: 1)
-    with pytest.raises(AssertionError, match="do not multiply out"):
+    with pytest.raises(kp.InputError, match="could not be confirmed"):
         list(kp.feature_map(kp.Polynomial(), dim=5))
 
 

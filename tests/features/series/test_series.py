@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import kernelproof as kp
+from kernelproof.features.series.infinite_rank import is_infinite
 from kernelproof.features.series.search import find_series
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.parser import parse_term
@@ -109,7 +110,7 @@ def test_a_series_with_a_negative_or_lopsided_part_is_not_accepted(formula):
 )
 def test_a_series_of_finite_rank_is_never_called_infinite(formula, domain):
     series = find_series(read_claim(formula, domain), timeout=2)
-    assert series is None or not series.is_infinite
+    assert series is None or not is_infinite(series)
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def _covariance(matrix: Floats) -> Floats:
     with np.errstate(over="ignore"):
         correlations = np.divide(matrix, scales, out=np.zeros_like(matrix), where=scales > 0)
     advice = "this table is no covariance, so repair with clip"
-    result = _nearest_with_unit_diagonal(correlations, advice) * scales
+    result: Floats = _nearest_with_unit_diagonal(correlations, advice) * scales
     np.fill_diagonal(result, matrix.diagonal())
     return result
 

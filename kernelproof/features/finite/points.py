@@ -76,7 +76,8 @@ class PointCheck:
         value = with_coordinates(kernel, size, self._coordinate)
         if self.functions or kernel != self.claim.formula:
             return self._forms.tidied(value)
-        return self._write.constant(Expansion(size, self.constants, Budget(WORK)).constant(value))
+        expansion = Expansion(self.claim, size, self.constants, Budget(WORK))
+        return self._write.constant(self.constants.coefficient(expansion.constant(value)))
 
 
 def _value(exact: Expr) -> Value:

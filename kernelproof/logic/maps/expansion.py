@@ -82,17 +82,17 @@ class Expansion:
             case Call("*", factors):
                 return ring.product(list(map(self._expand, factors)))
             case Call("/", (top, bottom)) if not bottom.inputs:
-                below = self._constant(bottom)
+                below = self.constant(bottom)
                 share = 1 / below if isinstance(below, Fraction) else tree.divide(tree.ONE, below)
                 return ring.times(self._expand(top), self._scalar(share))
             case Call("/", (top, bottom)):
                 return self._quotient(node, top, bottom)
             case Call("exp", (exponent,)) if tree.as_rational(exponent) is not None:
-                return self._root_or_power(node, tree.E, self._constant(exponent))
+                return self._root_or_power(node, tree.E, self.constant(exponent))
             case Call("sqrt", (base,)):
                 return self._root_or_power(node, base, Fraction(1, 2))
             case Call("^", (base, exponent)) if not exponent.inputs:
-                return self._root_or_power(node, base, self._constant(exponent))
+                return self._root_or_power(node, base, self.constant(exponent))
         return self._atom(node)
 
     def _root_or_power(self, node: Expr, base: Expr, exponent: Scalar) -> Polynomial:
@@ -103,7 +103,7 @@ class Expansion:
             case Call("sqrt", (inner,)):
                 return self._root_or_power(node, inner, exponent / 2)
             case Call("^", (inner, root)) if not root.inputs:
-                order = self._constant(root)
+                order = self.constant(root)
                 if isinstance(order, Fraction) and order.denominator > 1:
                     return self._root_or_power(node, inner, exponent * order)
             case Call("abs", (inner,)) if exponent % 2 == 0:
@@ -111,7 +111,7 @@ class Expansion:
         if exponent.denominator == 1 and exponent >= 0:
             return self._ring.power(self._expand(base), int(exponent))
         if not base.inputs:
-            value = self._simplifier.power(known := self._constant(base), exponent)
+            value = self._simplifier.power(known := self.constant(base), exponent)
             typed = tree.power(as_formula(known), tree.number(exponent))
             if value is not None and is_constant_value(self._claim, typed, value):
                 return self._scalar(value)
@@ -145,7 +145,7 @@ class Expansion:
         position = self._dimension + self._functions.position(node)
         return {(_SIDE * ("z" in node.inputs) + position,): _ONE}
 
-    def _constant(self, node: Expr) -> Scalar:
+    def constant(self, node: Expr) -> Scalar:
         return self._grouped(self._expand(node)).get(((), ()), Fraction(0))
 
     def _scalar(self, value: Scalar) -> Polynomial:
@@ -175,11 +175,13 @@ class Expansion:
             groups[x, z].append((monomial[len(x) + len(z) :], value))
         # Many monomials share one coefficient, which need be simplified only once.
         sums = {terms: self._combined(terms) for terms in set(map(tuple, groups.values()))}
-        return {key: value for key, terms in groups.items() if (value := sums[tuple(terms)]) != 0}
+        return {key: total for key, terms in groups.items() if (total := sums[tuple(terms)]) != 0}
 
     def _combined(self, terms: tuple[tuple[Monomial, Fraction], ...]) -> Scalar:
         if not any(constants for constants, _ in terms):
             return terms[0][1]
         self._ring.budget.spend(_SYMBOLIC_COST * len(terms))
-        products = tuple((c, *(self._constants[i - 2 * _SIDE] for i in m)) for m, c in terms)
-        return added_up(self._claim, products, self._simplifier)
+        products: list[tuple[Scalar, ...]] = [
+            (c, *(self._constants[i - 2 * _SIDE] for i in m)) for m, c in terms
+        ]
+        return added_up(self._claim, tuple(products), self._simplifier)

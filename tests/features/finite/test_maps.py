@@ -228,7 +228,7 @@ def test_what_is_not_a_kernel_has_no_map():
         (kp.Linear(), 2.5, "whole number"),
         (kp.Bilinear([[1, 0], [0, 1]]), 3, "takes 2"),
         (kp.FeatureKernel(np.sort), 2, "Python function"),
-        (np.dot, 2, "Kernel or a formula"),
+        (42, 2, "not int"),
     ],
 )
 def test_a_bad_request_is_refused_with_the_cause(kernel, dim, cause):

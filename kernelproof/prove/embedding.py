@@ -10,7 +10,6 @@ from kernelproof.logic.symbolic.factoring import collect, is_constant
 from kernelproof.logic.symbolic.poly import HALF, ONE, Poly
 from kernelproof.logic.symbolic.powers import power
 from kernelproof.prove.abstraction import Variable, distance_variable, square_root
-from kernelproof.prove.expansion import expansions, sum_of_squares
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import (
     additive_parts,
@@ -18,6 +17,7 @@ from kernelproof.prove.separation import (
     mixed_atoms,
     multiplicative_parts,
 )
+from kernelproof.prove.squares import expansions, sum_of_squares
 
 
 @dataclass(frozen=True)

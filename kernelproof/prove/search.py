@@ -21,7 +21,7 @@ from kernelproof.logic.symbolic.normal import context_of, normal
 from kernelproof.logic.symbolic.poly import Poly, TooLarge
 from kernelproof.prove.goal import Goal, Stuck, Tactic
 from kernelproof.prove.samples import MAX_SCREENED_DIMENSION, looks_symmetric
-from kernelproof.prove.tactics import BY_FORM, BY_SPELLING
+from kernelproof.prove.strategy import BY_FORM, BY_SPELLING
 from kernelproof.prove.trees import Writer
 
 _WORK = 100_000

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from kernelproof.logic.rules.rule import Kind
-from kernelproof.prove import (
+from kernelproof.prove.goal import Tactic
+from kernelproof.prove.tactics import (
     cases,
     centring,
     expansion,
@@ -14,7 +15,6 @@ from kernelproof.prove import (
     structure,
     waves,
 )
-from kernelproof.prove.goal import Tactic
 
 # These depend on how the goal is spelled, so they are tried on every spelling.
 BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {

@@ -13,8 +13,8 @@ from kernelproof.logic.symbolic.powers import power
 from kernelproof.logic.symbolic.signs import enclosure, signs
 from kernelproof.prove.abstraction import Variable
 from kernelproof.prove.goal import Goal, Stuck
-from kernelproof.prove.profiles import readings
 from kernelproof.prove.separation import mixed_atoms
+from kernelproof.prove.tactics.profiles import readings
 from kernelproof.prove.trees import quotient, typed_factors
 
 

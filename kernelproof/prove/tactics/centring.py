@@ -13,7 +13,6 @@ from kernelproof.logic.rules import distances
 from kernelproof.logic.symbolic.calculus import NotSmooth
 from kernelproof.logic.symbolic.poly import HALF, ONE, Poly, term
 from kernelproof.prove.abstraction import Variable
-from kernelproof.prove.cases import zero_case
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import (
     additive_parts,
@@ -22,7 +21,8 @@ from kernelproof.prove.separation import (
     multiplicative_parts,
     swapped,
 )
-from kernelproof.prove.structure import typed_sum
+from kernelproof.prove.tactics.cases import zero_case
+from kernelproof.prove.tactics.structure import typed_sum
 from kernelproof.prove.trees import typed_terms
 
 

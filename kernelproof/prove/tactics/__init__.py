@@ -1,0 +1,1 @@
+"""The tactics, one file to an idea. `prove.strategy` lists them in the order of trying."""

@@ -173,21 +173,11 @@ class Assumptions:
 
 def parse_assumptions(assume: str | Iterable[str] | None) -> Assumptions:
     """Read conditions such as `0 < a <= 2` and `d in N`. One text may list several."""
-    given = [assume] if isinstance(assume, str) else [] if assume is None else assume
-    if not isinstance(given, Iterable) or isinstance(given, Mapping):
-        raise InputError("assumptions must be a list of texts such as 'g > 0'")
     parts: list[Assumptions] = []
-    room = MAX_ASSUMPTION_CHARACTERS
-    for text in given:
-        if not isinstance(text, str):
-            found = reprlib.repr(text)
-            raise InputError(f"an assumption must be text such as 'g > 0', not {found}")
-        if (room := room - len(text)) < 0:
-            raise InputError(
-                f"the assumptions are longer than {MAX_ASSUMPTION_CHARACTERS:,} characters in all"
-            )
+    for text in listed_assumptions(assume):
         try:
-            listed = [_parse_one(part) for part in split_outside_brackets(text, r"[,;]|\band\b")]
+            conditions = split_outside_brackets(text, r"[,;]|\band\b")
+            listed = [_parse_one(condition) for condition in conditions if condition.strip()]
             _refuse_shared_bounds(text, listed)
             parts += listed
         except InputError as error:
@@ -197,6 +187,24 @@ def parse_assumptions(assume: str | Iterable[str] | None) -> Assumptions:
         tuple(dict.fromkeys(c for part in parts for c in part.comparisons)),
         frozenset().union(*(part.integers for part in parts)),
     )
+
+
+def listed_assumptions(assume: str | Iterable[str] | None) -> list[str]:
+    """The texts that were given, without the empty ones."""
+    given = [assume] if isinstance(assume, str) else [] if assume is None else assume
+    if not isinstance(given, Iterable) or isinstance(given, Mapping):
+        raise InputError("assumptions must be a list of texts such as 'g > 0'")
+    texts, room = [], MAX_ASSUMPTION_CHARACTERS
+    for text in given:
+        if not isinstance(text, str):
+            found = reprlib.repr(text)
+            raise InputError(f"an assumption must be text such as 'g > 0', not {found}")
+        if (room := room - max(len(text), 1)) < 0:
+            raise InputError(
+                f"the assumptions are longer than {MAX_ASSUMPTION_CHARACTERS:,} characters in all"
+            )
+        texts.append(text)
+    return [text for text in texts if text.strip()]
 
 
 def require_satisfiable(assumptions: Assumptions, dimension: int | None, least: int) -> None:

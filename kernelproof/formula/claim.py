@@ -25,6 +25,7 @@ class Claim:
     domain: Domain
     assumptions: Assumptions = field(default_factory=Assumptions)
     warnings: tuple[str, ...] = field(default=(), compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)  # on what its text called the inputs
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
@@ -48,4 +49,5 @@ def read_claim(
     require_satisfiable(assumptions, reading.domain.dimension, least_dimension(reading.formula))
     unused = sorted(assumptions.names - used)
     doubts = [f"{name} has an assumption but is not in the formula" for name in unused]
-    return Claim(reading.formula, reading.domain, assumptions, (*reading.warnings, *doubts))
+    warnings = (*reading.warnings, *doubts)
+    return Claim(reading.formula, reading.domain, assumptions, warnings, reading.notes)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.names import NUMBERED_INPUT
+from kernelproof.formula.inputs import with_standard_inputs
 from kernelproof.formula.parser import Parser, require_readable_text
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import (
@@ -26,11 +26,13 @@ class Reading:
     formula: Expr
     domain: Domain
     warnings: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 def read_formula(text: str, domain: Domain | None = None) -> Reading:
     """Parse k(x, z), and choose its domain if none is given."""
-    tokens = _with_standard_inputs(text, tokenize(text))
+    renamed = with_standard_inputs(text, tokenize(text), domain)
+    tokens = renamed.tokens
     if tokens[0].kind == "end":
         raise FormulaError("the formula is empty")
     _refuse_mixed_numbering(text, tokens)
@@ -53,7 +55,7 @@ def read_formula(text: str, domain: Domain | None = None) -> Reading:
         warnings += _doubts_about_default(
             formula, chosen, [expr for expr, _ in parser.barred.values()]
         )
-    return Reading(formula, chosen, tuple(warnings))
+    return Reading(formula, chosen, tuple(warnings), renamed.notes)
 
 
 def read_function(text: str) -> Expr:
@@ -90,40 +92,6 @@ def _indexes_inputs(formula: Expr) -> bool:
     return any(isinstance(n, tree.Select) and follows_inputs(n.vector) for n in tree.walk(formula))
 
 
-def _with_standard_inputs(text: str, tokens: list[Token]) -> list[Token]:
-    """Drop a leading `k(x,z) =`, and rename the inputs to x and z."""
-    words = [token.text for token in tokens[:7]]
-    has_header = words[1::2] == ["(", ",", ")"] and words[6:] == ["="]
-    if has_header and all(token.kind in ("name", "greek") for token in tokens[:5:2]):
-        first, second, tokens = words[2], words[4], tokens[7:]
-        if first == second:
-            raise FormulaError(f"both inputs are called {first}")
-        renaming = {first: "x", second: "z"}
-        for token in tokens:
-            letter = _input_letter(token)
-            is_stray = letter and not {token.text, letter} & {first, second}
-            is_numbered = re.fullmatch(rf"({first}|{second})_?[0-9]+", token.text) and not letter
-            if is_stray or is_numbered:
-                cause = f"the inputs are {first} and {second}, so {token.text} is unclear"
-                raise FormulaError(cause, text, token.column)
-        return [_renamed(token, renaming) for token in tokens]
-    if any(_input_letter(token) == "z" for token in tokens):
-        return tokens
-    return [_renamed(token, {"y": "z"}) for token in tokens]
-
-
-def _input_letter(token: Token) -> str | None:
-    is_input = token.text in ("x", "y", "z") or NUMBERED_INPUT.fullmatch(token.text)
-    return token.text[0] if is_input else None
-
-
-def _renamed(token: Token, names: dict[str, str]) -> Token:
-    if token.text in names:
-        return token._replace(kind="name", text=names[token.text])
-    letter = _input_letter(token)
-    return token._replace(text=names[letter] + token.text[1:]) if letter in names else token
-
-
 def _refuse_mixed_numbering(text: str, tokens: list[Token]) -> None:
     numbered = next((t for t in tokens if re.fullmatch("[xz]_?0*[1-9][0-9]{0,8}", t.text)), None)
     indexed = any(a.text in ("x", "z") and b.text == "[" for a, b in pairwise(tokens))
@@ -142,8 +110,8 @@ def _require_inputs(formula: Expr) -> None:
     if not names or formula.inputs:
         return
     distance = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
-    meant: list[Expr] = [tree.X, tree.Z] if len(names) > 1 and "r" not in names else [distance]
-    chosen = ["r"] if "r" in names else names[-len(meant) :]
+    meant: list[Expr] = [tree.X, tree.Z] if len(names) > 1 else [distance]
+    chosen = names[-len(meant) :]
     guess = tree.substitute(formula, dict(zip(map(tree.Param, chosen), meant, strict=True)))
     raise FormulaError(
         f"the formula uses neither input, x or z, so {', '.join(names)} would be constant; "

@@ -96,7 +96,7 @@ def _plain_form(found: re.Match[str]) -> tuple[Kind, str]:
     word = found[0] if found[0].isascii() else found[0].translate(_SCRIPTS)
     match found.lastgroup:
         case "greek":
-            return "greek", _letter_name(word[0]) + word[1:]
+            return "greek", letter_name(word[0]) + word[1:]
         case "symbol":
             return ("name", _WORDS[word]) if word in _WORDS else ("symbol", _PLAIN.get(word, word))
         case "number" | "superscript" | "subscript" as kind:
@@ -104,7 +104,7 @@ def _plain_form(found: re.Match[str]) -> tuple[Kind, str]:
     return "name", word
 
 
-def _letter_name(letter: str) -> str:
+def letter_name(letter: str) -> str:
     if letter == "ℓ":
         return "ell"
     described = unicodedata.name(unicodedata.normalize("NFKC", letter), "UNNAMED")

@@ -11,7 +11,9 @@ from kernelproof.algebra.kernel import Kernel, Proved
 from kernelproof.budget import OutOfBudget, limited, now
 from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.falsify.source import FormulaSource
+from kernelproof.formula.assumptions import listed_assumptions
 from kernelproof.formula.claim import Claim
+from kernelproof.latex.marks import has_latex_marks
 from kernelproof.logic.proof import Proof
 from kernelproof.verdicts.decision import require_limits, verify_claim
 from kernelproof.verdicts.verdict import Origin, Verdict
@@ -33,6 +35,18 @@ class Request:
     timeout: float = 10
     seed: int = 0
     warns: bool = True  # if not, the caller shows the claim's `warnings` itself
+
+    def __post_init__(self) -> None:
+        """From here on, the domain and the assumptions are in the plain language."""
+        texts = listed_assumptions(self.assume)
+        if any(map(has_latex_marks, [self.domain, *texts])):
+            from kernelproof.latex.translation import plain_assumptions, plain_domain
+
+            listed = (plain_assumptions(t) if has_latex_marks(t) else [t] for t in texts)
+            texts = [text for part in listed for text in part]
+            if self.domain and has_latex_marks(self.domain):
+                object.__setattr__(self, "domain", plain_domain(self.domain))
+        object.__setattr__(self, "assume", tuple(texts))
 
 
 @dataclass(frozen=True)

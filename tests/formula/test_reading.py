@@ -48,7 +48,7 @@ def test_spellings_mean_the_same(typed, read):
 @pytest.mark.parametrize(
     ("typed", "advice"),
     [
-        ("exp(-r^3)", "exp(-norm(x - z)^3)"),
+        ("exp(-h^3)", "exp(-norm(x - z)^3)"),
         ("(u-v)^2", "(x - z)^2"),
         ("xz", "x*z or dot(x,z)"),
         ("xy + 1", "x*y or dot(x,y)"),

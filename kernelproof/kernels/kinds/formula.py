@@ -9,7 +9,7 @@ from kernelproof.algebra.kernel import Kernel, Proved
 from kernelproof.budget import now
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import read_claim
-from kernelproof.formula.domain import Domain
+from kernelproof.formula.domain import Domain, parse_domain
 from kernelproof.kernels.subject import Reading, Request, Subject, proof_of, warn_of_doubts
 from kernelproof.kernels.values import bind
 
@@ -25,10 +25,13 @@ class Formula(Subject):
 
     def parse(self, request: Request) -> Reading:
         """The claim exactly as it is written."""
-        domain: str | Domain | None = request.domain
-        if domain is None and request.dimension:
-            domain = Domain(dimension=request.dimension)
-        return Reading(read_claim(self.value, domain, request.assume))
+        claim = read_claim(self.value, self.domain_for(request), request.assume)
+        return Reading(claim, claim.notes)
+
+    def domain_for(self, request: Request) -> Domain | None:
+        if request.domain is not None:
+            return parse_domain(request.domain)
+        return Domain(dimension=request.dimension) if request.dimension else None
 
     def read(self, request: Request) -> Reading:
         reading = self.parse(request)

@@ -1,0 +1,1 @@
+"""LaTeX to the plain language. Whatever cannot be read for certain is refused."""

@@ -1,0 +1,143 @@
+"""The conditions after a formula, as a domain and assumptions."""
+
+import re
+from collections.abc import Sequence
+
+from kernelproof.latex import cases
+from kernelproof.latex.layout import spelling
+from kernelproof.latex.reader import Reader
+from kernelproof.latex.scope import Scope
+from kernelproof.latex.sets import read_set
+from kernelproof.latex.source import refusal
+from kernelproof.latex.syntax import Node, Symbol, symbols
+
+Conditions = Sequence[tuple[Node, bool]]
+
+_FROM_ZERO = (r"\{0,1,…\}", r"\{0,1,2,…\}", "N_0", "Z_>=0")
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def is_about_inputs(scope: Scope, condition: Node) -> bool:
+    return any(scope.point(symbol) or scope.definition_of(symbol) for symbol in symbols(condition))
+
+
+def kind_given(condition: Node) -> str:
+    """What a condition on parameters shows them to be."""
+    where = spelling(condition.script) if condition.kind == "in" else ""
+    if where == "⪰0":
+        return "psd"
+    return "matrix" if "×" in where else "vector" if re.match(r"R\S*\^\w", where) else "number"
+
+
+def domain_of(reader: Reader, conditions: Conditions) -> str | None:
+    """From the conditions on the inputs, which must say the same of both. It sets `dimensions`."""
+    scope = reader.scope
+    sets: dict[str, Node] = {}
+    bounds: dict[str, dict[str, str]] = {"x": {}, "z": {}}
+    for condition, after_comma in conditions:
+        if condition.kind == "in":
+            if text := _member_of(reader, condition):
+                sets[text] = condition
+        elif found := _bounds(reader, condition):
+            point, ends = found
+            other = bounds["z" if point == "x" else "x"]
+            if after_comma and len(other) == len(ends) == 1 and other.keys() != ends.keys():
+                ends = {**other, **ends}  # as in 0 <= s, t <= 1
+                other.update(ends)
+            bounds[point] |= ends
+    if bounds["x"] != bounds["z"] or len(sets) + bool(bounds["x"]) > 1:
+        raise refusal("both inputs must range over one set", conditions[-1][0])
+    if bounds["x"]:
+        text = f"{bounds['x'].get('low', '(-inf')},{bounds['x'].get('high', 'inf)')}"
+        return text + "^n" * any(role.symbol.bold for role in scope.roles)
+    return next(iter(sets), None)
+
+
+def _member_of(reader: Reader, condition: Node) -> str | None:
+    scope, member = reader.scope, condition.parts[0]
+    where = spelling(condition.script)
+    if re.fullmatch("[XDT]|Omega", where):
+        return None  # any set
+    value = reader.value(member.parts[0] if member.kind == "fence" else member)
+    if not value.signed and where in ("[0,∞)", "R_+", "R^+", "R_>=0"):
+        return None
+    if any(role.part for role in scope.roles) and member.kind != "fence":
+        if re.fullmatch(r"R(\^\w)?", where) and not where[-1].isdigit():
+            return None
+        raise refusal("give the set of space and time together, as a product", condition)
+    found = read_set(condition.script, condition, lambda end: reader.entry(end).text)
+    is_point = re.fullmatch(r"[xz](\[.*\])?", value.text)
+    is_lag = isinstance(member, Symbol | Node) and "x" in value.text and "z" in value.text
+    if not is_point and not (is_lag and re.fullmatch(r"[RZ](\^\w+)?( x R)?", found.text)):
+        raise refusal(_PARTIAL, condition)
+    scope.dimensions.update(found.dimensions)
+    return found.text
+
+
+_PARTIAL = "this leaves open what the kernel is elsewhere; give all cases, or remove the condition"
+
+
+def _bounds(reader: Reader, chain: Node) -> tuple[str, dict[str, str]] | None:
+    """An input and its ends. None for what always holds, such as r >= 0."""
+    if chain.kind != "chain" or not set(chain.marks) <= _MIRRORED.keys():
+        raise refusal(_PARTIAL, chain)
+    sides = [None if _is_infinity(part) else reader.value(part) for part in chain.parts]
+    varying = [place for place, side in enumerate(sides) if side and side.varies]
+    if len(varying) != 1 or len(sides) > 3:
+        raise refusal(_PARTIAL, chain)
+    ends, (place,) = {}, varying
+    for other, side in enumerate(sides):
+        if side and other != place:
+            if abs(other - place) > 1:
+                raise refusal(_PARTIAL, chain)
+            mark = chain.marks[place] if other > place else _MIRRORED[chain.marks[other]]
+            low, high = "[("[mark == ">"] + side.text, side.text + "])"[mark == "<"]
+            ends |= {"low": low} if ">" in mark else {"high": high}
+    point = sides[place]
+    assert point
+    if point.text in ("x", "z"):
+        return point.text, ends
+    if point.signed or ends not in ({"low": "[0"}, {"low": "(0"}):
+        raise refusal(_PARTIAL, chain)
+    return None
+
+
+def _is_infinity(node: Node) -> bool:
+    return node.kind == "infinity"
+
+
+def assumptions_of(reader: Reader, conditions: Conditions) -> list[str]:
+    """Those with only a comma between them stay one text, so `0 < a, b < 1` is refused."""
+    texts: list[str] = []
+    for condition, after_comma in conditions:
+        if text := _assumption(reader, condition):
+            texts.append(f"{texts.pop()}, {text}" if texts and after_comma else text)
+    return texts
+
+
+def _assumption(reader: Reader, condition: Node) -> str | None:
+    scope, member = reader.scope, condition.parts[0]
+    if condition.kind != "in":
+        return cases.condition(reader, _finite(condition)).text
+    where, kind = spelling(condition.script), kind_given(condition)
+    if not isinstance(member, Symbol):
+        raise refusal("only a parameter can be in a set here", member)
+    if re.fullmatch(r"\\\{1,(2,)?…,\w\\\}", where) and scope.dimensions.get(where[-3]) == "n":
+        return None  # the range of an index
+    if kind != "number":
+        name = scope.name_of(member)
+        text = f"{name} is psd" if kind == "psd" else f"{name} is a {kind}"
+        return text + (f", {name} > 0" if kind == "vector" and "+" in where else "")
+    name = reader.entry(member).text
+    if where in _FROM_ZERO:
+        return f"{name} in Z, {name} >= 0"
+    if condition.script and condition.script[0].is_a("(", "[") and "-∞" not in where:
+        return cases.condition(reader, condition).text
+    return f"{name} in {read_set(condition.script, condition, lambda e: reader.entry(e).text).text}"
+
+
+def _finite(chain: Node) -> Node:
+    """0 < a < infinity says no more than 0 < a."""
+    if chain.kind == "chain" and len(chain.parts) > 2 and _is_infinity(chain.parts[-1]):
+        return Node("chain", chain.column, chain.parts[:-1], marks=chain.marks[:-1])
+    return chain

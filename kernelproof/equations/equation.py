@@ -1,45 +1,42 @@
 """A fitted function as a formula in the columns of the data, with no more digits than it needs."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Context
 from fractions import Fraction
+from functools import reduce
 
 import numpy as np
 
+from kernelproof.budget import Budget
 from kernelproof.features.finite.writing import Writer, product
 from kernelproof.formula import tree
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
-from kernelproof.logic.maps.sparse import Monomial
-
-Exact = dict[Monomial, Fraction]
+from kernelproof.logic.maps.sparse import Monomial, Polynomial, Ring
 
 _LEAST_DIGITS, _FLOAT_DIGITS = 4, 15
 _ROUND = 1e-3  # how nearly equal a circle's axes are
 
 
-def substituted(polynomial: Mapping[Monomial, float], slopes: Floats, offsets: Floats) -> Exact:
+def substituted(
+    polynomial: Mapping[Monomial, float], slopes: Floats, offsets: Floats
+) -> Polynomial:
     """With slope*x + offset in place of each coordinate. Large offsets would cancel in floats."""
-    lines = {i: (Fraction(slopes[i]), Fraction(offsets[i])) for i in range(len(slopes))}
-    result: Exact = defaultdict(Fraction)
-    for monomial, value in polynomial.items():
-        terms: Exact = {(): Fraction(value)}
-        for i in monomial:
-            slope, offset = lines.get(i, (Fraction(1), Fraction(0)))
-            following: Exact = defaultdict(Fraction)
-            for known, share in terms.items():
-                following[(*known, i)] += share * slope
-                if offset:
-                    following[known] += share * offset
-            terms = following
-        for known, share in terms.items():
-            result[known] += share
-    return dict(result)
+    ring = Ring(Budget())
+    lines = {
+        i: ring.sum([{(i,): Fraction(a), (): Fraction(b)}])
+        for i, (a, b) in enumerate(zip(slopes, offsets, strict=True))
+    }
+    return dict.fromkeys(polynomial, Fraction(0)) | ring.sum(
+        reduce(
+            ring.times, (lines.get(i, {(i,): Fraction(1)}) for i in monomial), {(): Fraction(value)}
+        )
+        for monomial, value in polynomial.items()
+    )
 
 
-def rounded(polynomial: Exact, reach: Sequence[float], tolerance: float) -> Exact:
+def rounded(polynomial: Polynomial, reach: Sequence[float], tolerance: float) -> Polynomial:
     """Within `tolerance` of the polynomial wherever no variable exceeds its `reach`."""
     result = {}
     for monomial, value in polynomial.items():
@@ -51,13 +48,13 @@ def rounded(polynomial: Exact, reach: Sequence[float], tolerance: float) -> Exac
     return result
 
 
-def outgrows_floats(polynomial: Exact) -> bool:
+def outgrows_floats(polynomial: Polynomial) -> bool:
     """Whether a coefficient needed more digits than a float keeps."""
     short = Context(prec=_FLOAT_DIGITS + 2)
     return any(short.divide(c.numerator, c.denominator) != c for c in polynomial.values())
 
 
-def formula_of(polynomial: Exact, write: Writer) -> Expr:
+def formula_of(polynomial: Polynomial, write: Writer) -> Expr:
     """By falling degree."""
     return tree.add(
         *(
@@ -67,7 +64,7 @@ def formula_of(polynomial: Exact, write: Writer) -> Expr:
     )
 
 
-def shape_of(polynomial: Exact, size: int) -> str | None:
+def shape_of(polynomial: Polynomial, size: int) -> str | None:
     """What its zeros are called, if it is a line, a plane, a sphere or a conic."""
     degree = max(map(len, polynomial), default=0)
     if size < 2 or degree not in (1, 2) or any(i >= size for m in polynomial for i in m):

@@ -23,6 +23,7 @@ from kernelproof.features.maps import map_of
 from kernelproof.formula import tree
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text, to_text
+from kernelproof.logic.maps.sparse import Polynomial
 from kernelproof.numeric.floats import evaluate_floats
 from kernelproof.solver import pairs
 from kernelproof.tiles.points import dense
@@ -151,7 +152,7 @@ def _primal(phi: FiniteMap, rows: Floats, duals: Floats) -> tuple[Floats, Floats
 
 def _terms(
     phi: FiniteMap, w: Floats, b: float, scaling: Scaling, rows: Floats, tolerance: float
-) -> equation.Exact:
+) -> Polynomial:
     """The function in the unscaled columns, to within `tolerance` around the `rows`."""
     evaluator = phi.evaluator
     polynomial = dict(zip(evaluator.monomials, evaluator.in_monomials(w).tolist(), strict=True))

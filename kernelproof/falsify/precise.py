@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import chain
 from operator import mul
 
@@ -10,7 +11,7 @@ from flint import arb, arb_mat
 
 from kernelproof.budget import Budget
 from kernelproof.falsify.source import Entries
-from kernelproof.falsify.weights import lowest_terms
+from kernelproof.falsify.weights import lowest_terms, roundings
 from kernelproof.formula import reals
 from kernelproof.formula.reals import Undecided, Undefined
 
@@ -18,8 +19,8 @@ from kernelproof.formula.reals import Undecided, Undefined
 BITS = 768
 _JITTER_BITS = 576
 _OPERATION_PRICE = 0.9
-_MULTIPLES = (*range(1, 13), 15, 20, 30, 50)
 _MOST_DIGITS = 400  # of a weight
+_SIZES = (*range(1, 13), 15, 20, 30, 50, *(10**digits for digits in range(2, _MOST_DIGITS)))
 
 
 def precise_weights(
@@ -94,13 +95,10 @@ class _Factor:
 
 
 def _rounded(direction: Sequence[arb], matrix: arb_mat, budget: Budget) -> tuple[int, ...] | None:
-    largest = max(abs(value).mid() for value in direction)
-    multiples = [arb(m) / largest for m in _MULTIPLES]
-    multiples += [arb(10) ** digits / largest for digits in range(2, _MOST_DIGITS)]
     # For evenly spaced points the highest difference often works, and it is easy to recognise.
     size = len(direction)
     difference = [(-1) ** k * math.comb(size - 1, k) for k in range(size)]
-    rounded = ([_nearest_whole(value * multiple) for value in direction] for multiple in multiples)
+    rounded = roundings(_as_fractions(direction), _SIZES)
     for weights in chain([difference], rounded):
         budget.spend(_OPERATION_PRICE * size * (6 + size / 4))
         column = arb_mat([[weight] for weight in weights])
@@ -109,6 +107,11 @@ def _rounded(direction: Sequence[arb], matrix: arb_mat, budget: Budget) -> tuple
     return None
 
 
-def _nearest_whole(value: arb) -> int:
-    mantissa, exponent = map(int, (value + 0.5).mid().man_exp())
-    return mantissa << exponent if exponent >= 0 else mantissa >> min(-exponent, 2 * BITS)
+def _as_fractions(direction: Sequence[arb]) -> list[Fraction]:
+    """Scaled, and without what is too small to round to a weight: exponents can be enormous."""
+    largest = max(abs(value).mid() for value in direction)
+    shares = ((value / largest).mid().man_exp() for value in direction)
+    return [
+        Fraction(int(m)) * Fraction(2) ** int(e) if e > -4 * BITS else Fraction(0)
+        for m, e in shares
+    ]

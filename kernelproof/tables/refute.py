@@ -1,6 +1,5 @@
 """Witnesses for a table: few items, with small whole weights."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -10,6 +9,7 @@ import numpy as np
 
 from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.errors import EvidenceError
+from kernelproof.falsify.weights import lowest_terms, roundings
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.matrices import NegativeDirection, decompose, quadratic_form
 from kernelproof.logic.tables.similarities import Ruling, Table, TableWitness, rule_by_witness
@@ -58,7 +58,7 @@ def refute_along(table: Table, direction: NegativeDirection) -> Ruling | None:
             if isinstance(outcome, NegativeDirection):
                 weights = {row: a for row, a in zip(rows, outcome.vector, strict=True) if a}
     part = table.submatrix(list(weights))
-    for whole in _whole_weights(list(weights.values()), _EXACT_WEIGHTS):
+    for whole in roundings(list(weights.values()), _sizes(_EXACT_WEIGHTS)):
         if quadratic_form(part, list(map(Fraction, whole))) < 0:
             return _ruling(table, list(weights), whole)
     return None
@@ -66,7 +66,7 @@ def refute_along(table: Table, direction: NegativeDirection) -> Ruling | None:
 
 def _refute_on(table: Table, rows: list[int], part: Floats, scales: Floats) -> Ruling | None:
     direction = lowest_eigenvector(part) / scales
-    candidates = _whole_weights(list(map(Fraction, direction)), _FLOAT_WEIGHTS)
+    candidates = roundings(list(map(Fraction, direction)), _sizes(_FLOAT_WEIGHTS))
     promising = (w for w in candidates if _looks_negative(part, scales, w))
     rulings = (_ruling(table, rows, weights) for weights in islice(promising, _EXACT_CHECKS))
     return next(filter(None, rulings), None)
@@ -92,19 +92,17 @@ def _looks_negative(part: Floats, scales: Floats, weights: Sequence[int]) -> boo
     return bool(vector @ part @ vector < -np.finfo(float).eps * (vector @ vector))
 
 
-def _whole_weights(direction: Sequence[Fraction], limit: int) -> Iterator[list[int]]:
-    """Ever closer to `direction`, with the largest weight rising from 1."""
-    largest, size = max(map(abs, direction)), 1
+def _sizes(limit: int) -> Iterator[int]:
+    """Of the largest weight, rising from 1."""
+    size = 1
     while size <= limit:
-        yield [round(weight * size / largest) for weight in direction]
+        yield size
         size = size + 1 if size < 20 else size * 3 // 2 if size < _FLOAT_WEIGHTS else size * 10**9
 
 
 def _ruling(table: Table, rows: Sequence[int], weights: Sequence[int]) -> Ruling | None:
-    used = [(row, weight) for row, weight in zip(rows, weights, strict=True) if weight]
-    divisor = math.gcd(*weights) * (1 if used[0][1] > 0 else -1)
-    coefficients = tuple(Fraction(weight, divisor) for _, weight in used)
-    witness = TableWitness("negative", tuple(row for row, _ in used), (), coefficients)
+    used = {row: Fraction(a) for row, a in zip(rows, lowest_terms(weights), strict=True) if a}
+    witness = TableWitness("negative", tuple(used), (), tuple(used.values()))
     try:
         return rule_by_witness(table, witness)
     except EvidenceError:

@@ -3,14 +3,16 @@
 Throughout, φ is a function with d coordinates, c >= 0, and r = c*norm(φ(x) - φ(z)).
 """
 
-import math
 from fractions import Fraction
+
+from flint import fmpq_poly
 
 from kernelproof.formula import tree
 from kernelproof.formula.domain import SPHERE, Domain
 from kernelproof.formula.interval import NONNEGATIVE, Interval
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import short_text
+from kernelproof.formula.reals import to_fraction
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.rules.profile import line_of, read_profile
@@ -103,14 +105,13 @@ def overlap_function(dimension: int, smoothness: int, r: Expr) -> Expr:
     u = tree.call("min", r, tree.ONE)
     if dimension == 2:
         return _filled("2/pi*(acos(u) - u*sqrt(1 - u^2))", u=u)
-    half = dimension // 2
-    integrand = [Fraction(0)] * dimension
-    integrand[::2] = [Fraction((-1) ** j * math.comb(half, j)) for j in range(half + 1)]
+    t = fmpq_poly([0, 1])
+    integrand = (1 - t**2) ** (dimension // 2)
     for _ in range(smoothness + 1):
-        rising = [c / (k + 1) for k, c in enumerate(integrand)]
-        coefficients = [Fraction(1), *(-c / sum(rising) for c in rising)]
-        integrand = [Fraction(0), *coefficients]
-    return polynomial(coefficients, u)
+        rising = integrand.integral()
+        overlap = 1 - rising / rising(1)
+        integrand = t * overlap
+    return polynomial(list(map(to_fraction, overlap.coeffs())), u)
 
 
 @rule(

@@ -3,9 +3,12 @@
 from dataclasses import replace
 from fractions import Fraction
 
+from flint import fmpq_poly
+
 from kernelproof.formula import tree
 from kernelproof.formula.domain import SPHERE
 from kernelproof.formula.interval import Interval
+from kernelproof.formula.reals import to_fraction
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import bounds, signs_of
@@ -81,9 +84,9 @@ def gegenbauer(at: Context, *, degree: Expr) -> Expr:
 
 
 def gegenbauer_coefficients(degree: int, dimension: int) -> list[Fraction]:
-    before, current = [Fraction(1)], [Fraction(0), Fraction(1)]
+    t = fmpq_poly([0, 1])
+    before, current = fmpq_poly([1]), t
     for k in range(1, degree):
-        pairs = zip([Fraction(0), *current], [*before, *[Fraction(0)] * 2], strict=True)
-        following = [((2 * k + dimension - 2) * a - k * b) / (k + dimension - 2) for a, b in pairs]
+        following = ((2 * k + dimension - 2) * t * current - k * before) / (k + dimension - 2)
         before, current = current, following
-    return current if degree else before
+    return list(map(to_fraction, (current if degree else before).coeffs()))

@@ -13,6 +13,7 @@ import numpy as np
 
 from kernelproof.budget import Budget
 from kernelproof.falsify import margins
+from kernelproof.falsify.thinning import thinned
 from kernelproof.falsify.weights import float_weights
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.observed import ObservedWitness
@@ -98,27 +99,18 @@ class BlackBox:
                 clear = lowest < min(lowest.min() / 100, -2 * _ERROR * size)
                 for position in dict.fromkeys([clear.argmax(), lowest.argmin()]):
                     yield "negative", subsets[position].tolist()
-        if self._fails(unit, list(range(len(unit)))):
+        if margins.margins(unit, self._arithmetic) < -2 * _ERROR * len(unit):
             yield "negative", self._shrunk(unit)
 
-    def _fails(self, unit: Floats, chosen: list[int]) -> bool:
-        block = unit[np.ix_(chosen, chosen)]
-        return bool(margins.margins(block, self._arithmetic) < -2 * _ERROR * len(chosen))
-
     def _shrunk(self, unit: Floats) -> list[int]:
-        """Drop the points that matter least, many at a time while that works."""
-        chosen, step = list(range(len(unit))), len(unit) // 4
+        """Fewer points need less of a margin, so each round may let more go."""
+        chosen = np.arange(len(unit))
         while True:
-            _, direction = margins.lowest_direction(unit[np.ix_(chosen, chosen)], self._arithmetic)
-            order = [chosen[i] for i in np.argsort(abs(direction), kind="stable")]
-            singly = (order[:i] + order[i + 1 :] for i in range(len(order)))
-            trials = [order[step:]] if step > 1 else singly
-            if smaller := next((t for t in trials if t and self._fails(unit, t)), None):
-                chosen, step = sorted(smaller), min(step, len(smaller) // 4)
-            elif step > 1:
-                step //= 2
-            else:
-                return chosen
+            block, floor = unit[np.ix_(chosen, chosen)], 2 * _ERROR * len(chosen)
+            kept = thinned(block, floor, self._arithmetic, thorough=True)
+            if len(kept) == len(chosen):
+                return list(map(int, chosen))
+            chosen = chosen[kept]
 
     def _confirmed(
         self, kind: Kind, items: Items, places: list[int], gram: Floats, scale: Floats

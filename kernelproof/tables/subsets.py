@@ -4,9 +4,11 @@ import itertools
 import math
 
 import numpy as np
-from scipy.linalg import eigh
 from scipy.linalg.lapack import dpotrf
 
+from kernelproof.budget import Budget
+from kernelproof.falsify.margins import lowest_direction
+from kernelproof.falsify.thinning import thinned
 from kernelproof.formula.functions import Floats
 from kernelproof.tables.exchange import NOISE, Exchange
 
@@ -51,9 +53,7 @@ def failing_sets(matrix: Floats) -> list[list[int]]:
 
 
 def lowest_eigenvector(matrix: Floats) -> Floats:
-    if len(matrix) <= _MAX_SHRUNK:
-        return np.linalg.eigh(matrix)[1][:, 0]
-    return np.asarray(eigh(matrix, subset_by_index=[0, 0])[1][:, 0])
+    return lowest_direction(matrix, Budget())[1]
 
 
 def _widened(matrix: Floats, items: list[int]) -> list[int]:
@@ -91,10 +91,8 @@ def _from_order(matrix: Floats, order: list[int]) -> list[int] | None:
         items = _failing_prefix(matrix, heaviest) or heaviest
         if len(items) > _MAX_SHRUNK:
             return items
-    for item in items[::-1]:
-        if item in items:
-            items = _failing_prefix(matrix, [i for i in items if i != item]) or items
-    return items
+    kept = thinned(matrix[np.ix_(items, items)], NOISE, Budget(), thorough=True)
+    return [items[i] for i in kept]
 
 
 def _failing_prefix(matrix: Floats, order: list[int]) -> list[int] | None:

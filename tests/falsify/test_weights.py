@@ -7,7 +7,7 @@ from flint import fmpq
 from kernelproof.budget import Budget
 from kernelproof.falsify.precise import precise_weights
 from kernelproof.falsify.thinning import thinned
-from kernelproof.falsify.weights import float_weights
+from kernelproof.falsify.weights import float_weights, roundings
 from kernelproof.formula.reals import Undefined, rational
 from kernelproof.logic.matrices import quadratic_form
 
@@ -51,3 +51,21 @@ def test_thinning_finds_the_block_that_fails():
     block = [7, 40, 41, 77, 99]
     unit[np.ix_(block, block)] = 1.3 * np.eye(5) - 0.3
     assert list(thinned(unit, 1e-6, Budget())) == block
+
+
+def test_thorough_thinning_leaves_no_point_that_could_go():
+    points = np.random.default_rng(0).normal(size=(100, 2))
+    unit = np.maximum(1 - np.linalg.norm(points[:, None] - points, axis=2) / 3, 0)
+    kept = thinned(unit, 1e-6, Budget(), thorough=True)
+    assert len(kept) < len(thinned(unit, 1e-6, Budget()))
+    assert np.linalg.eigvalsh(unit[np.ix_(kept, kept)])[0] < -1e-6
+    for point in kept:
+        rest = kept[kept != point]
+        assert np.linalg.eigvalsh(unit[np.ix_(rest, rest)])[0] > -1.1e-6
+
+
+def test_roundings_are_the_nearest_whole_weights_of_each_size():
+    direction = [Fraction(k, 7) for k in range(-12, 9)] + [Fraction(1, 3)]
+    sizes = [*range(1, 30), 10**40]
+    expected = [[round(weight * size * 7 / 12) for weight in direction] for size in sizes]
+    assert list(roundings(direction, sizes)) == expected

@@ -14,7 +14,7 @@ from kernelproof.errors import EvidenceError
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.exact import evaluate_exact
-from kernelproof.formula.functions import Floats
+from kernelproof.formula.functions import FUNCTIONS, Floats
 from kernelproof.formula.reals import Real
 from kernelproof.formula.shapes import length
 from kernelproof.logic.pairs import is_stationary, pair_keys
@@ -26,14 +26,6 @@ Entries = Callable[[int, int], Real]
 
 _NODE_PRICE = 9.0  # Python's overhead for one node, in floats or in exact arithmetic
 _COORDINATE_PRICE = 0.004  # one element of one array operation
-_FUNCTION_PRICES = {  # for one element, where it is well above that
-    **dict.fromkeys(["^", "exp", "log", "sqrt", "/"], 0.012),
-    **dict.fromkeys(["sin", "cos", "tan", "sinh", "cosh", "tanh", "sinc", "erf"], 0.025),
-    **dict.fromkeys(["asin", "acos", "atan"], 0.025),
-    **dict.fromkeys(["gamma", "factorial", "gcd", "lcm"], 0.08),
-    **dict.fromkeys(["besselj", "besselk", "binomial"], 0.6),
-}
-_EXACT_PRICES = {"besselj": 400, "besselk": 400, "binomial": 150, "gamma": 30, "factorial": 30}
 _MOST_CONSTANTS = 8
 
 
@@ -140,13 +132,13 @@ class FormulaSource:
         return 0.7 * self._overhead + self._special_price + vectors + dimension
 
     def _add_price(self, node: tree.Expr) -> None:
-        name = node.name if isinstance(node, tree.Call) else ""
-        self._special_price += _EXACT_PRICES.get(name, 0)
+        function = FUNCTIONS[node.name] if isinstance(node, tree.Call) else None
+        self._special_price += function.exact_price if function else 0
         is_vector = length(node, self.claim.domain.dimension) != 1
         self._vector_nodes += is_vector
         if len(node.inputs) < 2:
             return
-        price = _FUNCTION_PRICES.get(name, _COORDINATE_PRICE * max(1, len(node.children) - 1))
+        price = (function and function.price) or _COORDINATE_PRICE * max(1, len(node.children) - 1)
         if is_vector or isinstance(node, tree.Reduce):
             self._vector_price += price / 2
             self._scalar_price += 2 * _COORDINATE_PRICE  # NumPy's start-up for a short last axis

@@ -5,6 +5,7 @@ from functools import reduce
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.limits import MAX_NODES
+from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import length
 from kernelproof.formula.tree import Expr
 
@@ -38,17 +39,15 @@ def in_coordinates(expr: Expr, dimension: int, index: int = 0) -> Expr:
                 return tree.call("+" if name == "sum" else "*", *entries(inner))
             case tree.Reduce("maxnorm", (inner,)):
                 return _largest([tree.call("abs", entry) for entry in entries(inner)])
-            case tree.Reduce():
-                return at(tree.as_sum(node), 0)
-            case tree.Vector(items):
-                return at(items[i], 0)
-            case tree.Select(vector, indices):
-                return at(vector, indices[i])
-            case tree.MatVec(rows, vector):
-                return at(tree.dot(rows[i], vector), 0)
+            case tree.Number() | tree.Constant() | tree.Input() | tree.Param():
+                return node
+            case tree.Call() | tree.Where():
+                return node.with_children([at(child, i) for child in node.children])
             case tree.Opaque(name):
                 raise FormulaError(f"{name} is a Python function, which has no formula")
-        return node.with_children([at(child, i) for child in node.children])
+        if part := tree.defining_part(node, i):
+            return at(*part)
+        raise FormulaError(f"{short_text(node)} cannot be written out coordinate by coordinate")
 
     return at(expr, index)
 

@@ -9,9 +9,9 @@ from itertools import pairwise
 from flint import arb, fmpq
 
 from kernelproof.budget import count_step, uncounted
-from kernelproof.formula import reals, special, tree
+from kernelproof.formula import reals, tree
 from kernelproof.formula.caching import cached_property
-from kernelproof.formula.functions import FUNCTIONS
+from kernelproof.formula.functions import FUNCTIONS, values as function_values
 from kernelproof.formula.interval import REALS, Interval, is_infinite
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.reals import Real, Undecided, Undefined
@@ -21,6 +21,7 @@ from kernelproof.formula.tree import Expr
 Point = Sequence[Fraction]
 
 _LONG = 8  # coordinates, from which looking for repeats among them pays
+_ALIKE = (tree.Number, tree.Constant, tree.Input, tree.Param, tree.Call, tree.Reduce, tree.Where)
 _JOIN_AND_REPEAT: Mapping[str, tuple[Callable[[Real, Real], Real], ...]] = {
     "sum": (reals.add, reals.multiply),
     "prod": (reals.multiply, reals.power),
@@ -38,15 +39,14 @@ def apply_exact(name: str, args: Sequence[Real]) -> Real:
     function = FUNCTIONS[name]
     if function.accepts is not REALS and not _is_in(args[-1], function.accepts):
         raise Undefined(f"{name} of a number outside {function.accepts}")
-    return reduce(function.exact, args) if len(args) > 2 else function.exact(*args)
+    return reduce(function.exact, args) if function.arity == 2 else function.exact(*args)
 
 
 @lru_cache(maxsize=1024)
 @uncounted
 def treats_coordinates_alike(expr: Expr) -> bool:
     """True only if nothing in `expr` tells one coordinate from another."""
-    positional = tree.Select | tree.Vector | tree.MatVec | tree.Opaque
-    return not any(isinstance(node, positional) for node in tree.walk(expr))
+    return all(isinstance(node, _ALIKE) for node in tree.walk(expr))
 
 
 @lru_cache(maxsize=256)
@@ -56,7 +56,7 @@ def _on_diagonal(expr: Expr) -> Expr:
     return tree.substitute(expr, {tree.Z: tree.X})
 
 
-_as_sum = lru_cache(maxsize=1024)(tree.as_sum)
+_defining_part = lru_cache(maxsize=1024)(tree.defining_part)
 
 
 class _Evaluation:
@@ -115,19 +115,15 @@ class _Evaluation:
                 parts = (v if k == 1 else repeat(v, fmpq(k)) for v, k in self._entries(inner))
                 return reduce(join, parts)
             case tree.Reduce("maxnorm", (inner,)):
-                return reduce(special.maximum, (reals.absolute(v) for v, _ in self._entries(inner)))
-            case tree.Reduce():
-                return self.at(_as_sum(node), 0)
+                return reduce(
+                    function_values.maximum, (reals.absolute(v) for v, _ in self._entries(inner))
+                )
             case tree.Where(relations, compared, then, otherwise):
                 signs = [self._compare(a, b, index) for a, b in pairwise(compared)]
                 holds = all(s in tree.RELATIONS[r] for r, s in zip(relations, signs, strict=True))
                 return self.at(then if holds else otherwise, index)
-            case tree.Vector(items):
-                return self.at(items[index], 0)
-            case tree.Select(vector, indices):
-                return self.at(vector, indices[index])
-            case tree.MatVec(rows, vector):
-                return self.at(tree.dot(rows[index], vector), 0)
+        if part := _defining_part(node, index):
+            return self.at(*part)
         raise Undecided("a Python function has no exact value")
 
     def _call(self, node: Expr, name: str, args: tuple[Expr, ...], index: int) -> Real:

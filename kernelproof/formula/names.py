@@ -12,21 +12,12 @@ from kernelproof.formula.limits import MAX_DIMENSION
 from kernelproof.formula.tree import Expr
 
 _ALIASES = {
-    "ln": "log",
-    "arcsin": "asin",
-    "arccos": "acos",
-    "arctan": "atan",
-    "minimum": "min",
-    "maximum": "max",
-    "absolute": "abs",
-    "fabs": "abs",
-    "sgn": "sign",
+    **{alias: name for name, function in FUNCTIONS.items() for alias in function.aliases},
     "inner": "dot",
     "pow": "power",
-    "Gamma": "gamma",
 }
 _ARITIES = {
-    **{name: (f.arity,) for name, f in FUNCTIONS.items() if name.isalpha() and name != "neg"},
+    **{name: (f.arity,) for name, f in FUNCTIONS.items() if name.isalnum() and name != "neg"},
     "sum": (1,),
     "prod": (1,),
     "dot": (2,),
@@ -43,6 +34,13 @@ _RUN_TOGETHER = re.compile(r"(?:[xyz]_?[0-9]*T?){2,}")
 def is_function(word: str) -> bool:
     name = word.rpartition(".")[2]
     return _ALIASES.get(name, name) in _ARITIES
+
+
+def is_reserved(word: str) -> bool:
+    """Whether it names a function even where it is not called."""
+    module, _, name = word.rpartition(".")
+    function = FUNCTIONS.get(_ALIASES.get(name, name))
+    return is_function(word) and (bool(module) or function is None or function.is_reserved)
 
 
 def function_name(word: str) -> str:
@@ -67,6 +65,8 @@ def apply_function(name: str, args: Sequence[Expr]) -> Expr:
     if len(args) not in _ARITIES[name]:
         counts = " or ".join(map(str, _ARITIES[name]))
         advice = "; the largest |coordinate| is norm(u, inf)" if name == "max" else ""
+        if len(args) == 1 and not is_reserved(name):
+            advice = f"; for a product, write {name}*(...)"
         raise FormulaError(f"{name} takes {counts} argument(s), not {len(args)}{advice}")
     if name in ("power", "square"):
         return tree.power(args[0], args[1] if name == "power" else tree.TWO)
@@ -79,6 +79,8 @@ def value_of_name(word: str) -> Expr:
         return tree.Constant(name)
     if word in ("x", "z"):
         return tree.Input(word)
+    if word == "mod":
+        raise FormulaError("mod is a function; write mod(a, b)")
     if word.lower() in _KEYWORDS:
         raise FormulaError(
             f"{word!r} is not part of the language; for cases, nest where(condition, a, b), "
@@ -86,7 +88,7 @@ def value_of_name(word: str) -> Expr:
         )
     if name == "inf":
         raise FormulaError("inf is only allowed in norm(u, inf) and in domains")
-    if is_function(word) and (module or name.lower() != "gamma"):
+    if is_reserved(word):
         raise FormulaError(f"{word} is a function; write {word}(...)")
     if module:
         raise FormulaError(f"unknown name {word}")

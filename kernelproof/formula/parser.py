@@ -271,10 +271,14 @@ class Parser(Cursor):
         """True for e^2x and |x|^2H, but not for x^2z^2 or s^2 exp(x*z)."""
         following = self.peek()
         is_input = following.text in ("x", "z") or names.NUMBERED_INPUT.fullmatch(following.text)
-        is_plain = is_input or following.kind == "symbol" or names.is_function(following.text)
+        is_plain = is_input or following.kind == "symbol" or self._at_call()
         if following.spaced:
             return base == tree.E
         return not base.inputs or not is_plain or following.kind == "greek"
+
+    def _at_call(self) -> bool:
+        word = self.peek().text
+        return names.is_reserved(word) or (names.is_function(word) and self.peek(1).text == "(")
 
     def _postfix(self) -> Expr:
         expr = self._atom()
@@ -408,7 +412,13 @@ class Parser(Cursor):
 
     def _named(self, token: Token) -> Expr:
         if not self.at("(") or token.text in ("pi", "x", "z"):
-            return names.value_of_name(token.text)
+            value = names.value_of_name(token.text)
+            is_letter = token.text.lower() in ("beta", "gamma")
+            if names.is_function(token.text) and not is_letter and self._starts_factor():
+                raise FormulaError(
+                    f"write {token.text}(...) for the function, or {token.text}*... for a product"
+                )
+            return value
         if token.kind == "greek" and token.text == "gamma":
             raise FormulaError(
                 "γ(...) is ambiguous; write γ*(...) for a product, gamma(...) for Euler's gamma"

@@ -1,8 +1,8 @@
 """Trees as text that parses back to the same tree."""
 
-from collections.abc import Iterable
+from functools import lru_cache
 
-from kernelproof.budget import count_step
+from kernelproof.budget import uncounted
 from kernelproof.formula import tree
 from kernelproof.formula.numbers import number_text
 from kernelproof.formula.tree import Call, Expr
@@ -11,39 +11,50 @@ _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _PRECEDENCE = {"+": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 
 
+@lru_cache(maxsize=256)
+@uncounted
 def to_text(expr: Expr) -> str:
     """The form that people read: `min(x, z) + 1`."""
-    match expr:
+    return tree.fold(expr, _text)
+
+
+def _text(node: Expr, texts: list[str]) -> str:
+    def part(position: int, at_least: int) -> str:
+        return (
+            texts[position]
+            if _precedence(children[position]) >= at_least
+            else f"({texts[position]})"
+        )
+
+    children = node.children
+    match node:
         case tree.Number(value):
-            count_step()
             return number_text(value)
         case tree.Constant(name) | tree.Input(name) | tree.Param(name):
             return name
-        case Call("+", (first, *rest)):
-            return to_text(first) + "".join(map(_later_term, rest))
-        case Call("neg", (inner,)):
-            return "-" + _bracketed(inner, _PRODUCT)
-        case Call("*" | "/" as operator, (first, *rest)):
-            return operator.join(
-                [_bracketed(first, _PRODUCT), *(_bracketed(factor, _POWER) for factor in rest)]
-            )
-        case Call("^", (base, tree.Param("T"))):
-            return f"{_bracketed(base, _ATOM)}^(T)"  # x^T is a transpose
-        case Call("^", (base, exponent)):
-            return f"{_bracketed(base, _ATOM)}^{_bracketed(exponent, _ATOM)}"
-        case tree.Reduce("maxnorm", (inner,)):
-            return f"norm({to_text(inner)}, inf)"
+        case Call("+"):
+            return texts[0] + "".join(map(_later_term, children[1:], texts[1:]))
+        case Call("neg"):
+            return "-" + part(0, _PRODUCT)
+        case Call("*" | "/" as operator):
+            return operator.join(part(i, _POWER if i else _PRODUCT) for i in range(len(texts)))
+        case Call("^", (_, tree.Param("T"))):
+            return f"{part(0, _ATOM)}^(T)"  # x^T is a transpose
+        case Call("^"):
+            return f"{part(0, _ATOM)}^{part(1, _ATOM)}"
+        case tree.Reduce("maxnorm"):
+            return f"norm({texts[0]}, inf)"
         case Call(name) | tree.Reduce(name) | tree.Opaque(name):
-            return f"{name}({_listed(expr.children)})"
-        case tree.Where(relations, compared, then, otherwise):
-            return f"where({chain_text(relations, compared)}, {_listed([then, otherwise])})"
-        case tree.Vector(items):
-            return f"[{_listed(items)}]"
-        case tree.Select(vector, indices):
-            return f"{_bracketed(vector, _ATOM)}[{_indices_text(indices)}]"
-        case tree.MatVec(rows, vector):
-            return f"[{_listed(rows)}]@{_bracketed(vector, _ATOM)}"
-    raise TypeError(f"not a formula: {expr!r}")
+            return f"{name}({', '.join(texts)})"
+        case tree.Where(relations):
+            return f"where({_chain(relations, texts[:-2])}, {', '.join(texts[-2:])})"
+        case tree.Vector():
+            return f"[{', '.join(texts)}]"
+        case tree.Select(_, indices):
+            return f"{part(0, _ATOM)}[{_indices_text(indices)}]"
+        case tree.MatVec():
+            return f"[{', '.join(texts[:-1])}]@{part(-1, _ATOM)}"
+    raise TypeError(f"not a formula: {node!r}")
 
 
 def compact_text(expr: Expr) -> str:
@@ -58,26 +69,22 @@ def short_text(expr: Expr, width: int = 100) -> str:
 
 
 def chain_text(relations: tuple[str, ...], compared: tuple[Expr, ...]) -> str:
-    links = zip(relations, compared[1:], strict=True)
-    return to_text(compared[0]) + "".join(f" {sign} {to_text(side)}" for sign, side in links)
+    return _chain(relations, [to_text(side) for side in compared])
 
 
-def _later_term(term: Expr) -> str:
-    if isinstance(term, Call) and term.name == "neg":
-        return " - " + _bracketed(term.args[0], _PRODUCT)
-    return " + " + to_text(term)
+def _chain(relations: tuple[str, ...], sides: list[str]) -> str:
+    links = zip(relations, sides[1:], strict=True)
+    return sides[0] + "".join(f" {sign} {side}" for sign, side in links)
 
 
-def _bracketed(expr: Expr, at_least: int) -> str:
+def _later_term(term: Expr, text: str) -> str:
+    return f" - {text[1:]}" if isinstance(term, Call) and term.name == "neg" else f" + {text}"
+
+
+def _precedence(expr: Expr) -> int:
     if isinstance(expr, Call):
-        precedence = _PRECEDENCE.get(expr.name, _ATOM)
-    else:
-        precedence = _PRODUCT if isinstance(expr, tree.MatVec) else _ATOM
-    return to_text(expr) if precedence >= at_least else f"({to_text(expr)})"
-
-
-def _listed(items: Iterable[Expr]) -> str:
-    return ", ".join(map(to_text, items))
+        return _PRECEDENCE.get(expr.name, _ATOM)
+    return _PRODUCT if isinstance(expr, tree.MatVec) else _ATOM
 
 
 def _indices_text(indices: tuple[int, ...]) -> str:

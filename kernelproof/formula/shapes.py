@@ -34,6 +34,8 @@ def length(expr: Expr, dimension: int | None) -> Length:
     check_clock()
     lengths = [length(child, dimension) for child in expr.children]
     match expr:
+        case tree.Number() | tree.Constant() | tree.Param():
+            return 1
         case tree.Input():
             return dimension or INPUT_LENGTH
         case tree.Call() | tree.Where():
@@ -42,6 +44,7 @@ def length(expr: Expr, dimension: int | None) -> Length:
             raise FormulaError(f"the order of a norm must be a scalar, not {short_text(order)}")
         case tree.Reduce():
             _broadcast(expr, lengths)
+            return 1
         case tree.Vector(items):
             if any(size != 1 for size in lengths):
                 raise FormulaError(f"the entries of {short_text(expr)} must be scalars")
@@ -59,7 +62,7 @@ def length(expr: Expr, dimension: int | None) -> Length:
             return len(rows)
         case tree.Opaque(_, function, _, returns):
             return returns or AnyLength(function)
-    return 1
+    raise TypeError(f"not a formula: {expr!r}")
 
 
 def _broadcast(expr: Expr, lengths: Iterable[Length]) -> Length:
@@ -81,9 +84,7 @@ def _broadcast(expr: Expr, lengths: Iterable[Length]) -> Length:
 
 def follows_inputs(expr: Expr) -> bool:
     """Whether `expr` is a vector as long as the inputs, judging by its form alone."""
-    if isinstance(expr, tree.Call | tree.Where):
-        return any(map(follows_inputs, expr.children))
-    return isinstance(expr, tree.Input)
+    return any(isinstance(node, tree.Input) for node in tree.walk(expr, tree.broadcast_parts))
 
 
 def least_dimension(expr: Expr) -> int:

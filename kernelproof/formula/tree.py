@@ -4,15 +4,18 @@ Build trees with the functions below rather than the classes: they keep one shap
 spelling, so that printing a tree and parsing the text gives the same tree back.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar
+from operator import attrgetter
+from typing import Any, ClassVar, TypeVar
 
 from kernelproof.budget import count_step
 from kernelproof.formula.caching import cached_property
 
 _REDUCTION_DEPTH = 5  # norm(u, p) is evaluated as sum(abs(u)^p)^(1/p)
+
+T = TypeVar("T")
 
 
 class Expr:
@@ -298,8 +301,31 @@ def as_sum(expr: Reduce) -> Expr:
     return power(total, divide(ONE, rest[0]))
 
 
-def walk(expr: Expr) -> Iterator[Expr]:
-    """Every distinct node, parents first and from left to right."""
+def defining_part(node: Expr, index: int) -> tuple[Expr, int] | None:
+    """For a node that only picks out or abbreviates: which coordinate of what its own one is."""
+    match node:
+        case Reduce("dot" | "norm"):
+            return as_sum(node), 0
+        case Vector(items):
+            return items[index], 0
+        case Select(vector, indices):
+            return vector, indices[index]
+        case MatVec(rows, vector):
+            return dot(rows[index], vector), 0
+    return None
+
+
+Parts = Callable[[Expr], Sequence[Expr]]
+_children: Parts = attrgetter("children")
+
+
+def broadcast_parts(node: Expr) -> Sequence[Expr]:
+    """The children of a node that acts per coordinate, and none of any other."""
+    return node.children if isinstance(node, Call | Where) else ()
+
+
+def walk(expr: Expr, parts: Parts = _children) -> Iterator[Expr]:
+    """Every distinct node that `parts` leads to, parents first and from left to right."""
     seen: set[Expr] = set()
     stack = [expr]
     while stack:
@@ -309,20 +335,39 @@ def walk(expr: Expr) -> Iterator[Expr]:
                 count_step()
             seen.add(node)
             yield node
-            stack.extend(reversed(node.children))
+            stack.extend(reversed(parts(node)))
+
+
+def fold(
+    expr: Expr,
+    combine: Callable[[Expr, list[T]], T],
+    parts: Parts = _children,
+    known: MutableMapping[Expr, T] | None = None,
+) -> T:
+    """`combine(node, the results for its parts)`, from the leaves up, once for each node.
+
+    `known` holds results that are given, and gains the others.
+    """
+    done = {} if known is None else known
+
+    def visit(node: Expr) -> T:
+        if node in done:
+            return done[node]
+        count_step()
+        result = done[node] = combine(node, [visit(part) for part in parts(node)])
+        return result
+
+    return visit(expr)
+
+
+def rewrite(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """Change each node, after its children."""
+    return fold(expr, lambda node, children: change(node.with_children(children)))
 
 
 def substitute(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
     """Replace subtrees, all at once."""
-    done = dict(replacements)
-
-    def visit(node: Expr) -> Expr:
-        if node not in done:
-            count_step()
-            done[node] = node.with_children([visit(child) for child in node.children])
-        return done[node]
-
-    return visit(expr)
+    return fold(expr, lambda node, children: node.with_children(children), known=dict(replacements))
 
 
 def swap_inputs(expr: Expr) -> Expr:

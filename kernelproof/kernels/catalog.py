@@ -82,7 +82,9 @@ def named_claim(
     settled = {*fixed, *given.names, *(values or ())} - {"n"}
     ranges = [text for text in entry.assume if not parse_assumptions(text).names & settled]
     replacements: dict[Expr, Expr] = {tree.Param(name): value for name, value in fixed.items()}
-    formula = compact_text(_without_ones(tree.substitute(parse_term(entry.formula), replacements)))
+    formula = compact_text(
+        tree.rewrite(tree.substitute(parse_term(entry.formula), replacements), _without_ones)
+    )
     own = parse_domain(entry.domain)
     claim = read_claim(formula, own if domain is None else domain, [*ranges, *given.texts])
     return replace(claim, warnings=tuple(w for w in claim.warnings if "assumption" in w))
@@ -104,7 +106,6 @@ def with_open_parameters(text: str, assume: Iterable[str]) -> tuple[str, dict[st
 
 def _without_ones(expr: Expr) -> Expr:
     """Most defaults are 1, and 1*u, u/1 and u^1 only clutter the formula that is shown."""
-    expr = expr.with_children([_without_ones(child) for child in expr.children])
     match expr:
         case tree.Call("*", factors):
             return tree.multiply(*(factor for factor in factors if factor != tree.ONE))

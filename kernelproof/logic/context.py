@@ -55,8 +55,12 @@ class Context:
     def _variant(self, guards: tuple[Guard, ...], explicit: bool) -> "Context":
         if (guards, explicit) == (self.guards, self.explicit):
             return self
-        key = "variant", guards, explicit
-        if key not in self.cache:
-            self.cache[key] = replace(self, guards=guards, explicit=explicit)
-        variant: Context = self.cache[key]
-        return variant
+        # Guards can lead back to a question that is still open, and only the cache of the context
+        # that asked it can tell. So all variants keep one list, and each exists once.
+        variants: dict[tuple[tuple[Guard, ...], bool], Context] = self.cache.setdefault(
+            "variants", {(self.guards, self.explicit): self}
+        )
+        if (guards, explicit) not in variants:
+            variant = variants[guards, explicit] = replace(self, guards=guards, explicit=explicit)
+            variant.cache["variants"] = variants
+        return variants[guards, explicit]

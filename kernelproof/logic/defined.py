@@ -16,6 +16,7 @@ from kernelproof.logic.symbolic.images import image
 from kernelproof.logic.symbolic.normal import Index, indices, normal, zero_test
 from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.logic.symbolic.signs import enclosure, is_integer, signs
+from kernelproof.logic.symbolic.stated import requirements
 
 
 class Refusal(EvidenceError):
@@ -98,13 +99,11 @@ def _contexts(at: Context, known: frozenset[Expr]) -> Iterator[Context]:
 
 def always_evaluated(expr: Expr) -> set[Expr]:
     """The subtrees that are not inside a branch of `where`."""
-    found: set[Expr] = set()
-    pending = [expr]
-    while pending:
-        if (node := pending.pop()) not in found:
-            found.add(node)
-            pending += node.operands if isinstance(node, tree.Where) else node.children
-    return found
+    return set(
+        tree.walk(
+            expr, lambda node: node.operands if isinstance(node, tree.Where) else node.children
+        )
+    )
 
 
 class _Walk:
@@ -160,46 +159,40 @@ def _has_conditions(expr: Expr) -> bool:
 
 def _has_condition(node: Expr) -> bool:
     if isinstance(node, tree.Call):
-        return FUNCTIONS[node.name].has_gaps or FUNCTIONS[node.name].accepts is not REALS
+        return not FUNCTIONS[node.name].is_total
     return isinstance(node, tree.Reduce) and node.name == "norm" and len(node.args) == 2
 
 
 def _unmet_condition(at: Context, name: str, args: tuple[Expr, ...], index: Index) -> str | None:
     function = FUNCTIONS[name]
-    if function.accepts is REALS and not function.has_gaps:
+    if function.is_total:
         return None
-    first, last = args[0], args[-1]
+    if len(args) != function.arity:
+        return f"{name} has {function.arity} argument(s)"
+    values = dict(zip(function.names, args, strict=True))
+    replacements: dict[Expr, Expr] = {tree.Param(key): arg for key, arg in values.items()}
 
-    def has(expr: Expr, *allowed: int) -> bool:
-        return signs_of(at, expr, index) <= set(allowed)
+    def holds(condition: str) -> bool:
+        for each in requirements(condition):
+            gap = tree.substitute(each.gap, replacements)
+            if not (
+                signs_of(at, gap, index) <= each.signs if each.signs else is_whole(at, gap, index)
+            ):
+                return False
+        return True
 
-    def whole(expr: Expr) -> bool:
-        return is_whole(at, expr, index)
+    if not _lies_in(at, args[-1], function.accepts, index):
+        place = "> 0" if function.accepts == POSITIVE else f"lies in {function.accepts}"
+        return f"{short_text(args[-1], 60)} {place}"
+    case = next((case for case in function.defined if holds(case.applies)), None)
+    if case is None:
+        return f"{name} has a value"
+    if any(map(holds, case.enough)):
+        return None
+    return case.says.format_map({key: short_text(arg, 60) for key, arg in values.items()})
 
-    match name:
-        case "/":
-            met, condition = has(last, -1, 1), "{1} is never 0"
-        case "^" if whole(last):
-            met, condition = has(last, 0, 1) or has(first, -1, 1), "{0} is never 0"
-        case "^" if has(last, 0, 1):
-            met, condition = has(first, 0, 1), "{0} >= 0"
-        case "^":
-            met, condition = has(first, 1), "{0} > 0"
-        case "tan":
-            met, condition = has(tree.call("cos", first), -1, 1), "cos({0}) is never 0"
-        case "gamma":
-            met, condition = has(first, 1), "{0} > 0"
-        case "factorial" | "binomial":
-            is_polynomial = name == "binomial" and whole(last) and has(last, 0, 1)
-            met, condition = is_polynomial or has(tree.add(first, tree.ONE), 1), "{0} > -1"
-        case "besselj":
-            met = whole(first) or has(last, 1) or has(last, 0, 1) and has(first, 0, 1)
-            condition = "{1} > 0"
-        case "gcd" | "lcm":
-            met, condition = whole(first) and whole(last), "{0} and {1} are whole numbers"
-        case _ if function.accepts == POSITIVE:
-            met, condition = has(last, 1), "{1} > 0"
-        case _:
-            met = not function.has_gaps and bounds(at, last, index).within(function.accepts)
-            condition = f"{{1}} lies in {function.accepts}"
-    return None if met else condition.format(short_text(first, 60), short_text(last, 60))
+
+def _lies_in(at: Context, expr: Expr, interval: Interval, index: Index) -> bool:
+    if interval is REALS or bounds(at, expr, index).within(interval):
+        return True
+    return interval == POSITIVE and signs_of(at, expr, index) <= {1}

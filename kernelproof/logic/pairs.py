@@ -73,11 +73,10 @@ def _by_difference(key: PairKey, rows: list[list[int]]) -> PairKey:
 @uncounted
 def is_stationary(expr: Expr) -> bool:
     """True only if x and z occur in nothing but forms such as x - z, z[0] - x[0] and x < z."""
-    if not expr.inputs:
-        return True
-    if isinstance(expr, tree.Input):
-        return False
-    count_step()
+    return not any(isinstance(node, tree.Input) for node in tree.walk(expr, _beside_differences))
+
+
+def _beside_differences(expr: Expr) -> list[Expr]:
     parts = Counter(expr.children)
     if isinstance(expr, tree.Call) and expr.name == "+":
         for term in filter(_is_coordinates, expr.args):
@@ -88,7 +87,7 @@ def is_stationary(expr: Expr) -> bool:
         first, *others = expr.operands
         if _is_coordinates(first) and others == [tree.swap_inputs(first)]:
             parts = Counter([expr.then, expr.otherwise])
-    return all(map(is_stationary, +parts))
+    return [part for part in +parts if part.inputs]
 
 
 def _is_coordinates(expr: Expr) -> bool:

@@ -19,6 +19,7 @@ from kernelproof.formula.interval import NONNEGATIVE, REALS, Interval
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 from kernelproof.numeric.logarithms import has_steep_factor, rescued
+from kernelproof.numeric.routines import resolve
 
 Params = Mapping[str, float | Fraction | Floats]
 
@@ -146,12 +147,16 @@ class _Evaluation:
             args[-1] = self._confine(args[-1], function.accepts)
         elif name == "^" and args[1].size == 1 and args[1].item() % 1:
             args[0] = self._confine(args[0], NONNEGATIVE)
-        return reduce(function.floats, args) if len(args) > 2 else function.floats(*args)
+        routine = resolve(function.routine)
+        return reduce(routine, args) if function.arity == 2 else routine(*args)
 
     def _confine(self, values: Floats, interval: Interval) -> Floats:
         low, high = float(interval.low), float(interval.high)
         inside = values > low if interval.low_open else values >= low - self.slack
-        return np.where(inside & (values <= high + self.slack), np.clip(values, low, high), np.nan)
+        inside &= (
+            values < high if interval.high_open and high < np.inf else values <= high + self.slack
+        )
+        return np.where(inside, np.clip(values, low, high), np.nan)
 
     def _reduce(self, name: str, args: list[Floats]) -> Floats:
         first = args[0]

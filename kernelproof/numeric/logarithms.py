@@ -4,29 +4,33 @@ The Matérn function is one: for a large order, u^v is tiny just where besselk(v
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 
 import numpy as np
 
 from kernelproof.budget import count_step, uncounted
 from kernelproof.formula import tree
-from kernelproof.formula.functions import Floats
+from kernelproof.formula.functions import FUNCTIONS, Floats
 from kernelproof.formula.limits import MAX_BESSEL_ORDER
 from kernelproof.formula.tree import Expr
 
-_STEEP = ("gamma", "factorial", "besselk")
 _SAFE = 1e100  # three factors within this, and its reciprocal, stay in the range of floats
 
 
 @lru_cache(maxsize=1024)
 @uncounted
 def has_steep_factor(expr: Expr) -> bool:
-    match expr:
+    calls = (node for node in tree.walk(expr, _factors) if isinstance(node, tree.Call))
+    return any(FUNCTIONS[call.name].is_steep for call in calls)
+
+
+def _factors(node: Expr) -> Sequence[Expr]:
+    match node:
         case tree.Call("*" | "/" | "neg" | "sqrt", parts):
-            return any(map(has_steep_factor, parts))
+            return parts
         case tree.Call("^", (base, _)):
-            return has_steep_factor(base)
-    return isinstance(expr, tree.Call) and expr.name in _STEEP
+            return [base]
+    return []
 
 
 def rescued(
@@ -36,30 +40,37 @@ def rescued(
     extreme = reduce(np.logical_or, ((abs(a) > _SAFE) | (abs(a) < 1 / _SAFE) for a in args))
     if not extreme.any():
         return result
-    sign, log = _sign_and_log(node, value)
+    sign, log = tree.fold(node, partial(_sign_and_log, value), _factors)
     return np.where(extreme & np.isfinite(log), sign * np.exp(log), result)
 
 
-def _sign_and_log(node: Expr, value: Callable[[Expr], Floats]) -> tuple[Floats, Floats]:
+def _sign_and_log(
+    value: Callable[[Expr], Floats], node: Expr, factors: list[tuple[Floats, Floats]]
+) -> tuple[Floats, Floats]:
     """The logarithm of the size is not finite for a true zero, or where there is no value."""
-    from scipy.special import gammaln, gammasgn  # slow to import
+    from scipy.special import gammaln, gammasgn, ive, log_ndtr  # slow to import
 
     match node:
-        case tree.Call("*" | "/" as name, parts):
-            signs, logs = zip(*(_sign_and_log(part, value) for part in parts), strict=True)
+        case tree.Call("*" | "/" as name):
+            signs, logs = zip(*factors, strict=True)
             return reduce(np.multiply, signs), reduce(np.add if name == "*" else np.subtract, logs)
-        case tree.Call("neg", (inner,)):
-            sign, log = _sign_and_log(inner, value)
+        case tree.Call("neg"):
+            sign, log = factors[0]
             return -sign, log
-        case tree.Call("^" | "sqrt", (base, *rest)):
+        case tree.Call("^" | "sqrt", (_, *rest)):
             exponent = value(rest[0]) if rest else np.array([0.5])
-            sign, log = _sign_and_log(base, value)
+            sign, log = factors[0]
             return sign**exponent, exponent * log
         case tree.Call("exp", (inner,)):
             return np.ones(1), value(inner)
         case tree.Call("gamma" | "factorial" as name, (inner,)):
             argument = value(inner) + (name == "factorial")
             return gammasgn(argument), gammaln(argument)
+        case tree.Call("erfc", (inner,)):
+            return np.ones(1), np.log(2) + log_ndtr(-np.sqrt(2) * value(inner))
+        case tree.Call("besseli", (order, inner)):
+            scaled = ive(value(order), value(inner))
+            return np.sign(scaled), np.log(abs(scaled)) + abs(value(inner))
         case tree.Call("besselk", (order, inner)):
             return np.ones(1), _log_bessel_k(value(node), abs(value(order)), value(inner))
     return np.sign(value(node)), np.log(abs(value(node)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from kernelproof.formula import tree
+from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.numbers import number_text
 from kernelproof.formula.tree import Call, Expr
 
@@ -14,8 +15,6 @@ _GREEK = re.compile(
     "|upsilon|phi|chi|psi|omega|ell|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Phi|Psi|Omega"
 )
 _FENCES = {
-    "abs": (r"\lvert", r"\rvert"),
-    "floor": (r"\lfloor", r"\rfloor"),
     "dot": (r"\langle", r"\rangle"),
     "norm": (r"\lVert", r"\rVert"),
 }
@@ -56,20 +55,16 @@ def to_latex(expr: Expr) -> str:
             return rf"\frac{{{to_latex(top)}}}{{{to_latex(bottom)}}}"
         case Call("^", (base, exponent)):
             return f"{_bracketed(base, _ATOM)}^{{{to_latex(exponent)}}}"
-        case Call("sqrt", (inner,)):
-            return rf"\sqrt{{{to_latex(inner)}}}"
+        case Call(name, args) if template := FUNCTIONS[name].latex:
+            return re.sub("#([1-9])", lambda place: to_latex(args[int(place[1]) - 1]), template)
         case tree.Reduce("norm", (inner, order)):
             return f"{_fenced('norm', [inner])}_{{{to_latex(order)}}}"
         case tree.Reduce("maxnorm", args):
             return _fenced("norm", args) + r"_{\infty}"
-        case Call(name, args) | tree.Reduce(name, args) if name in _FENCES:
+        case tree.Reduce(name, args) if name in _FENCES:
             return _fenced(name, args)
         case Call("factorial", (inner,)):
             return _bracketed(inner, _ATOM) + "!"
-        case Call("gamma", args):
-            return r"\Gamma" + _arguments(args)
-        case Call("besselj" | "besselk" as name, (order, inner)):
-            return f"{name[-1].upper()}_{{{to_latex(order)}}}{_arguments([inner])}"
         case tree.Reduce(name, (inner,)) if _takes_index(expr):
             return rf"\{name}_{{{_INDEX}}} {_bracketed(tree.substitute(inner, _INDEXED), _PRODUCT)}"
         case Call(name, args) | tree.Reduce(name, args):

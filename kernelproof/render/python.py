@@ -1,5 +1,6 @@
 """A feature map as the source of a NumPy function."""
 
+import inspect
 import keyword
 import math
 from collections.abc import Mapping, Sequence
@@ -8,28 +9,15 @@ from itertools import pairwise
 
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
+from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.numbers import number_text
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Call, Expr
+from kernelproof.numeric.routines import resolve
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _PRECEDENCE = {"+": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
-_FUNCTIONS = {
-    **{name: f"np.{name}({{}})" for name in ("sqrt", "exp", "log", "abs", "sign", "floor")},
-    **{name: f"np.{name}({{}})" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"a{name}": f"np.arc{name}({{}})" for name in ("sin", "cos", "tan")},
-    **{name: f"np.{name}(np.int64({{}}), np.int64({{}}))" for name in ("gcd", "lcm")},
-    **{name: f"special.{name}({{}})" for name in ("erf", "gamma")},
-    "min": "np.minimum({}, {})",
-    "max": "np.maximum({}, {})",
-    "sinc": "np.sinc(({})/np.pi)",
-    "factorial": "special.gamma({} + 1)",
-    # SciPy has no value for a negative whole top.
-    "binomial": "np.where((({0}) < 0) & (({0}) % 1 == 0) & (({1}) >= 0), "
-    "(-1.0)**({1})*special.binom(({1}) - ({0}) - 1, {1}), special.binom({0}, {1}))",
-    "besselj": "special.jv({}, {})",
-    "besselk": "special.kv({}, {})",
-}
+_MODULES = {"numpy": "np", "scipy.special": "special"}
 _MOST_OPERANDS = 150  # in a row: Python's compiler recurses once for each
 _LARGEST = 10**300
 _OWN_NAMES = ("np", "special", "result", "float", "len", "ValueError")
@@ -43,7 +31,8 @@ def features_source(
     arguments = {name: _argument(name, parameters) for name in parameters}
     signature = ", ".join(["X", "*", *arguments.values()] if arguments else ["X"])
     conditions = "".join(f", {text}" for text in claim.assumptions.texts)
-    code = _Printer({"pi": "np.pi", "e": "np.e", **arguments}).code
+    printer = _Printer({"pi": "np.pi", "e": "np.e", **arguments})
+    code = printer.code
     steps = [f"        {name} = {code(function)}" for name, function in shared.items()]
     body = [
         f"def features({signature}):",
@@ -60,7 +49,7 @@ def features_source(
     ]
     needs_scipy = any("special." in line for line in body[2:])
     imports = ["import numpy as np", *["from scipy import special"] * needs_scipy]
-    return "\n".join([*imports, "", "", *body])
+    return "\n".join([*imports, "", "", *printer.copied.values(), *body])
 
 
 def _argument(name: str, taken: Sequence[str]) -> str:
@@ -85,6 +74,7 @@ def _folded(expr: Call) -> float | None:
 class _Printer:
     def __init__(self, names: Mapping[str, str]) -> None:
         self.names = names
+        self.copied: dict[str, str] = {}  # the source of each routine that no library has
 
     def code(self, expr: Expr, at_least: int = _SUM) -> str:
         precedence = _PRECEDENCE.get(expr.name, _ATOM) if isinstance(expr, Call) else _ATOM
@@ -119,9 +109,21 @@ class _Printer:
             case Call("min" | "max" as name, (first, *rest)) if len(rest) > 1:
                 return code(tree.call(name, first, tree.call(name, *rest)))
             case Call(name, args):
-                return _FUNCTIONS[name].format(*map(code, args))
+                return self._call(name, [code(arg) for arg in args])
             case tree.Where(relations, compared, then, otherwise):
                 links = zip(relations, pairwise(map(code, compared)), strict=True)
                 test = " & ".join(f"({a} {relation} {b})" for relation, (a, b) in links)
                 return f"np.where({test}, {code(then)}, {code(otherwise)})"
         raise TypeError(f"not a formula in coordinates: {expr!r}")
+
+    def _call(self, name: str, args: Sequence[str]) -> str:
+        function = FUNCTIONS[name]
+        if function.code:
+            return function.code.format_map(dict(zip(function.names, args, strict=True)))
+        module, _, routine = function.routine.rpartition(".")
+        if not module:
+            # No parameter's name starts with an underscore.
+            self.copied[name] = (
+                inspect.getsource(resolve(routine)).replace("def ", "def _", 1) + "\n"
+            )
+        return f"{_MODULES[module] + '.' if module else '_'}{routine}({', '.join(args)})"

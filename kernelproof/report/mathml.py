@@ -48,7 +48,7 @@ def _math(elements: Iterable[Element]) -> str:
 def _mend(element: Element) -> None:
     """Set right what the converter leaves to TeX's rules, which browsers do not have."""
     text = element.text = element.text and html.unescape(element.text)
-    if element.tag == "mo" and text and re.fullmatch("[a-z]{2,}|∞|…", text):
+    if element.tag == "mo" and text and re.fullmatch("[a-z][a-z0-9]+|∞|…", text):
         element.tag = "mi"  # as an operator, the name of a function gets wide margins
     elif text == "Γ":
         element.set("mathvariant", "normal")

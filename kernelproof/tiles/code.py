@@ -50,6 +50,13 @@ class Op(IntEnum):
     ATAN = 28
     ERF = 29
     SINC = 30
+    ERFC = 31
+    ASINH = 32
+    ACOSH = 33
+    ATANH = 34
+    EXPM1 = 35
+    LOG1P = 36
+    MOD = 37
 
 
 class Pairing(IntEnum):

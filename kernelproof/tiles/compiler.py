@@ -1,6 +1,6 @@
 """Turn a formula and two sets of points into code for the evaluator, and features to run it on.
 
-Whatever depends on one point only is computed here, once per point, by `formula.floats`. That
+Whatever depends on one point only is computed here, once per point, by `numeric.floats`. That
 includes Python functions. Only what depends on both points becomes instructions.
 """
 
@@ -13,6 +13,7 @@ import numpy as np
 from kernelproof.formula import tree
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.interval import NONNEGATIVE, Interval
+from kernelproof.formula.parser import parse_term
 from kernelproof.formula.tree import Call, Expr, Reduce
 from kernelproof.tiles import patterns
 from kernelproof.tiles.assembler import Assembler, UnsupportedError, Value
@@ -21,7 +22,6 @@ from kernelproof.tiles.layout import Layout
 from kernelproof.tiles.pairings import GROUP
 from kernelproof.tiles.points import Rows, evaluate_rows
 
-_OPERATORS = {"+": Op.ADD, "*": Op.MULTIPLY, "/": Op.DIVIDE, "^": Op.POWER}
 _FOLDS = {"sum": Op.ADD, "prod": Op.MULTIPLY, "maxnorm": Op.MAX}
 _SLOW_OPS = Op.EXP, Op.SQRT, Op.DIVIDE
 _MAX_UNROLLED_POWER = 64  # repeated squaring loses a bit of precision with each doubling
@@ -138,10 +138,13 @@ class _Compiler:
                 return self.program.affine(self.at(inner, index), 1.0, op=Op.EXP)
             case Call("^", (base, exponent)) if not exponent.inputs:
                 return self._power(base, self._number(exponent, index), index)
-            case Call(name, args) if op := _OPERATORS.get(name, Op.__members__.get(name.upper())):
+            case Call(name, args) if instruction := FUNCTIONS[name].instruction:
                 *others, last = (self.at(arg, index) for arg in args)
                 last = self._confined(last, FUNCTIONS[name].accepts)
+                op = Op[instruction]
                 return self.program.fold(op, [*others, last]) if others else emit(op, last)
+            case Call(name, args):
+                return self.at(_in_simpler_functions(name, args), index)
             case Reduce():
                 return self._reduction(node)
             case tree.Where(relations, compared, then, otherwise):
@@ -152,19 +155,15 @@ class _Compiler:
                 ]
                 holds = self.program.fold(Op.MULTIPLY, links)
                 return emit(Op.CHOOSE, holds, self.at(then, index), self.at(otherwise, index))
-            case tree.Vector(items):
-                return self.at(items[index], 0)
-            case tree.Select(vector, indices):
-                return self.at(vector, indices[index])
-            case tree.MatVec(rows, vector):
-                if sides_of := patterns.as_difference(node):
-                    return self.at(tree.subtract(*sides_of), index)
-                return self.at(tree.dot(rows[index], vector), 0)
+            case tree.MatVec() if sides_of := patterns.as_difference(node):
+                return self.at(tree.subtract(*sides_of), index)
+        if part := tree.defining_part(node, index):
+            return self.at(*part)
         raise UnsupportedError
 
     def _sum_or_product(self, name: str, args: tuple[Expr, ...], index: int) -> Value:
         varying = (self.at(arg, index) for arg in args if arg.inputs)
-        value = self.program.fold(_OPERATORS[name], varying)
+        value = self.program.fold(Op.ADD if name == "+" else Op.MULTIPLY, varying)
         numbers = [self._number(arg, index) for arg in args if not arg.inputs]
         if name == "+":
             return self.program.affine(value, 1.0, sum(numbers, 0.0))
@@ -197,7 +196,7 @@ class _Compiler:
         return program.emit(Op.CHOOSE, is_zero, zero, power)
 
     def _confined(self, value: Value, interval: Interval) -> Value:
-        if interval.low_open:
+        if interval.low_open:  # all the reals, or ends that the instruction tests itself
             return value
         bounds = float(interval.low), float(interval.high), min(self.slack, 1e300)
         return self.program.emit(Op.CONFINE, value, numbers=bounds)
@@ -222,6 +221,15 @@ class _Compiler:
             table if table.shape[1] == width else np.repeat(table, width, axis=1)
             for table in map(self._table, sides)
         ]
+
+
+def _in_simpler_functions(name: str, args: tuple[Expr, ...]) -> Expr:
+    function = FUNCTIONS[name]
+    for formula in function.reduces_to:
+        if not formula.when:
+            values = zip(map(tree.Param, function.names), args, strict=True)
+            return tree.substitute(parse_term(formula.text), dict(values))
+    raise UnsupportedError
 
 
 def _truth_table(relation: str) -> tuple[float, ...]:

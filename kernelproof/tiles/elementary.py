@@ -85,10 +85,13 @@ def log(t: float) -> float:
 
 
 @compiled()
-def library_function(op: int, t: float, exponent: float) -> float:
+def library_function(op: int, t: float, second: float) -> float:
+    """`second` is the exponent of a power, or the divisor of a remainder."""
     if op == Op.POWER:
-        undefined = t != t or exponent != exponent or t == 0 and exponent < 0
-        return np.nan if undefined else float(t**exponent)
+        undefined = t != t or second != second or (t == 0 and second < 0)
+        return np.nan if undefined else float(t**second)
+    if op == Op.MOD:
+        return float(np.remainder(t, second))
     if op == Op.SIGN:
         return 1.0 if t > 0 else -1.0 if t < 0 else t
     if op == Op.FLOOR:
@@ -113,4 +116,18 @@ def library_function(op: int, t: float, exponent: float) -> float:
         return math.atan(t)
     if op == Op.ERF:
         return math.erf(t)
-    return math.sin(t) / t if t != 0 else 1.0
+    if op == Op.ERFC:
+        return math.erfc(t)
+    if op == Op.ASINH:
+        return math.asinh(t)
+    if op == Op.ACOSH:
+        return math.acosh(t)
+    if op == Op.ATANH:
+        return math.atanh(t) if abs(t) < 1 else np.nan
+    if op == Op.EXPM1:
+        return math.expm1(t)
+    if op == Op.LOG1P:
+        return math.log1p(t) if t > -1 else np.nan
+    if op == Op.SINC:
+        return math.sin(t) / t if t != 0 else 1.0
+    return np.nan

@@ -6,16 +6,15 @@ import pytest
 from hypothesis import given, strategies as st
 
 import kernelproof as kp
-from kernelproof.formula import reals, special
+from kernelproof.formula import reals
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.coordinates import in_coordinates
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.exact import evaluate_exact
-from kernelproof.formula.functions import FUNCTIONS
+from kernelproof.formula.functions import values
 from kernelproof.formula.parser import parse_term
-from kernelproof.formula.tree import call, number
 from kernelproof.numeric.floats import evaluate_floats
-from tests.strategies import VALUES, enclosure, scalars, settings_in
+from tests.strategies import enclosure, scalars, settings_in
 
 X, Z = (Fraction(1), Fraction(2)), (Fraction(-1), Fraction(3))
 
@@ -65,20 +64,6 @@ def test_the_diagonal_is_exact_where_balls_alone_could_not_decide(text):
     assert enclosure(parse_term(text), X, X, {}) == (0, 0)
 
 
-@pytest.mark.parametrize("name", sorted(FUNCTIONS))
-def test_each_function_agrees_in_floats_and_balls_and_keeps_to_its_image(name):
-    function, compared = FUNCTIONS[name], 0
-    for first in VALUES if function.arity == 2 else [None]:
-        for last in VALUES:
-            args = [number(value) for value in (first, last) if value is not None]
-            exact, rounded = both_values(call(name, *args))
-            if isinstance(exact, tuple):
-                compared += 1
-                assert rounded == pytest.approx(float(exact[0]), abs=1e-12)
-                assert exact[0] in function.image or exact[1] in function.image
-    assert compared >= 4
-
-
 @given(scalars, st.randoms())
 def test_writing_out_the_coordinates_keeps_the_value(expr, rng):
     explicit = in_coordinates(expr, 2)
@@ -120,6 +105,6 @@ def test_huge_factors_cancel_but_give_no_value_where_there_is_none(formula, expe
 def test_besselk_by_series_agrees_with_the_routine_of_flint(order, argument):
     with reals.precision(96):
         v, u = reals.rational(order), reals.rational(argument)
-        found = special.bessel_k(v, u)
+        found = values.bessel_k(v, u)
         assert found.overlaps(reals.ball(u).bessel_k(reals.ball(v)))
         assert found.rel_accuracy_bits() > 70

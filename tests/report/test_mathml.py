@@ -23,10 +23,9 @@ def test_formulas_show_their_symbols(formula, symbols):
     assert shown(formula) == symbols
 
 
-@pytest.mark.parametrize("name", [name for name in FUNCTIONS if name.isalpha() and name != "neg"])
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if name.isalnum() and name != "neg"])
 def test_every_function_is_typeset(name):
-    arity = 2 if name in ("min", "max", "binomial", "besselj", "besselk", "gcd", "lcm") else 1
-    symbols = shown(f"{name}({', '.join('QW'[:arity])})")
+    symbols = shown(f"{name}({', '.join('QWVU'[: FUNCTIONS[name].arity])})")
     assert "Q" in symbols and "\\" not in symbols
 
 

@@ -8,25 +8,13 @@ from kernelproof.features.series.taylor import Taylor
 from kernelproof.formula import reals
 from kernelproof.formula.domain import BALL, BOX
 from kernelproof.formula.exact import evaluate_exact
+from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.logic.maps.scalars import constant_value
 from kernelproof.logic.maps.series import INNER_PRODUCT, Series
 from kernelproof.logic.rules.rule import diagonal
 from kernelproof.logic.symbolic import poly as forms_of
 from kernelproof.logic.symbolic.poly import ONE, Poly
 
-_TRANSCENDENTAL = {
-    "log",
-    "erf",
-    "sin",
-    "cos",
-    "tan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "asin",
-    "acos",
-    "atan",
-}
 _CONTINUOUS = {"input", "sum", "sin", "cos", "symbol", "number", "e"}
 
 
@@ -84,7 +72,8 @@ def _is_no_polynomial(part: Taylor) -> bool:
         is_negative = 1 not in part.forms.signs(part.forms.write(exponent))
         is_singular = is_negative or exponent.value is not None and exponent.whole is None
         return is_singular and _is_nonzero(part, exponent) and _is_nonzero(part, linear[0])
-    return atom.kind == "number" or atom.kind in _TRANSCENDENTAL and exponent == ONE
+    is_transcendental = atom.kind in FUNCTIONS and FUNCTIONS[atom.kind].is_transcendental
+    return atom.kind == "number" or (is_transcendental and exponent == ONE)
 
 
 def _is_nonzero(part: Taylor, constant: Poly) -> bool:

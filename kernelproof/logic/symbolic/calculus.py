@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from kernelproof.formula.functions import FUNCTIONS
-from kernelproof.formula.interval import POSITIVE, REALS, Interval
+from kernelproof.formula.interval import POSITIVE, Interval
 from kernelproof.logic.context import Context, Guard
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.factoring import collect, common_factor
 from kernelproof.logic.symbolic.identity import is_zero
-from kernelproof.logic.symbolic.normal import apply, rebuild
+from kernelproof.logic.symbolic.normal import apply, has_value, normal, rebuild, stated
 from kernelproof.logic.symbolic.poly import (
-    HALF,
     ONE,
     ZERO,
     Atom,
@@ -31,11 +30,9 @@ from kernelproof.logic.symbolic.signs import (
     is_positive,
     signs,
 )
+from kernelproof.logic.symbolic.stated import stated_formula
 from kernelproof.logic.symbolic.univariate import is_nonnegative_polynomial
 
-_ENTIRE = ("sin", "cos", "sinh", "cosh", "tanh", "atan", "erf")  # analytic on the whole line
-_CONTINUOUS = (*_ENTIRE, "symbol", "group", "log", "tan", "asin", "acos", "besselk", "sinc")
-_AT_INFINITY = {"atan": of(forms.PI) * HALF, "erf": ONE, "tanh": ONE}
 _MAX_DEGREE = 60
 _MAX_DERIVATIVES = 8
 
@@ -75,11 +72,20 @@ class Line:
             varies = of(atom).has(self.t)
             if exponent.has(self.t) and not is_positive(self.at, of(atom)):
                 return False
-            if varies and atom.kind not in _CONTINUOUS:
+            if varies and not self._is_continuous(atom):
                 return False
             if not all(map(self.is_continuous, [exponent, *(atom.args if varies else ())])):
                 return False
         return True
+
+    def _is_continuous(self, atom: Atom) -> bool:
+        """As a function of its last argument, where the others do not vary."""
+        if atom.kind not in FUNCTIONS:
+            return atom.kind in ("symbol", "group")
+        return FUNCTIONS[atom.kind].is_continuous and self.varies_in_last(atom)
+
+    def varies_in_last(self, atom: Atom) -> bool:
+        return not any(arg.has(self.t) for arg in atom.args[:-1])
 
     def derivative(self, f: Poly) -> Poly:
         """Raises `NotSmooth` unless f is shown to be analytic on the whole interval."""
@@ -110,29 +116,13 @@ class Line:
     def _of_atom(self, atom: Atom) -> Poly:
         if atom == self.t:
             return ONE
-        at, u = self.at, atom.args[0]
-        match atom.kind:
-            case "group":
-                outer = ONE
-            case "log" if is_positive(at, u):
-                outer = power(at, u, -ONE)
-            case "sin" | "cos":
-                outer = apply(at, "cos", [u]) if atom.kind == "sin" else -apply(at, "sin", [u])
-            case "sinh" | "cosh":
-                outer = apply(at, "cosh" if atom.kind == "sinh" else "sinh", [u])
-            case "tan" if 0 not in signs(at, apply(at, "cos", [u])):
-                outer = of(atom) ** 2 + 1
-            case "tanh":
-                outer = apply(at, "cosh", [u]) ** -2
-            case "atan":
-                outer = power(at, u**2 + 1, -ONE)
-            case "asin" | "acos" if enclosure(at, u).within(Interval(-1, 1, True, True)):
-                outer = power(at, ONE - u**2, -HALF) * (1 if atom.kind == "asin" else -1)
-            case "erf":
-                outer = exponential(at, -(u**2)) * term([(forms.PI, -HALF)], 2)
-            case _:
-                raise NotSmooth
-        return outer * self.derivative(u)
+        if atom.kind == "group":
+            return self.derivative(atom.args[0])
+        rule = FUNCTIONS[atom.kind].derivative if atom.kind in FUNCTIONS else None
+        outer = rule and stated(self.at, atom.kind, atom.args, rule)
+        if outer is None or not self.varies_in_last(atom):
+            raise NotSmooth
+        return outer * self.derivative(atom.args[-1])
 
     def limit(self, f: Poly, attempts: int = _MAX_DERIVATIVES) -> Poly:
         """The finite limit as t falls to 0, on an interval that starts there."""
@@ -183,11 +173,14 @@ class Line:
     def _limit_of_factor(self, factor: Factor) -> Poly:
         at, (atom, exponent) = self.outer, factor
         base = of(atom)
-        if atom.kind in _AT_INFINITY and self._grows(atom.args[0]):
-            base = _AT_INFINITY[atom.kind]
+        far = FUNCTIONS[atom.kind].at_infinity if atom.kind in FUNCTIONS else None
+        if far and self._grows(atom.args[0]):
+            base = normal(at, stated_formula(far))
         elif base.has(self.t):
+            if not self._is_continuous(atom):
+                raise NotSmooth
             args = [self.limit(arg) for arg in atom.args]
-            if atom.kind not in _CONTINUOUS or not self._accepts(atom.kind, args[-1]):
+            if atom.kind != "group" and not (args and has_value(at, atom.kind, args)):
                 raise NotSmooth
             base = args[0] if atom.kind == "group" else apply(at, atom.kind, args)
         limit = self.limit(exponent)
@@ -205,12 +198,6 @@ class Line:
             case [(((atom, exponent),), c)] if atom == self.t and not exponent.has(self.t):
                 return is_positive(self.outer, c) and is_positive(self.outer, -exponent)
         return False
-
-    def _accepts(self, name: str, value: Poly) -> bool:
-        if name == "tan":
-            return 0 not in signs(self.outer, apply(self.outer, "cos", [value]))
-        accepts = FUNCTIONS[name].accepts if name in FUNCTIONS else REALS
-        return enclosure(self.outer, value).within(accepts)
 
     def radial_factors(self, monomial: Monomial) -> tuple[list[RadialFactor], Poly]:
         """The factors that are known functions of some u^2, and the product of all that is left."""

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, count
 
+from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.tree import Expr, X, Z
 from kernelproof.logic.context import ANY_SIGN, Context, Signs
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.factoring import collect
-from kernelproof.logic.symbolic.normal import apply, normal, rebuild
+from kernelproof.logic.symbolic.normal import apply, normal, rebuild, stated
 from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Atom, Poly, TooLarge, of, term, total
-from kernelproof.logic.symbolic.powers import absolute, exponential, power
 from kernelproof.logic.symbolic.signs import is_positive, signs, summand
 
 _MAX_STEPS = 400
@@ -205,25 +205,9 @@ def by_definitions(at: Context, value: Poly) -> Poly:
 
 
 def _definition(at: Context, atom: Atom) -> Poly | None:
-    def over(top: Poly, *bottom: Poly) -> Poly:
-        return forms.product([top, *(power(at, factor, -ONE) for factor in bottom)])
-
     match atom.kind, atom.args:
-        case "sinh" | "cosh", (u,):
-            side = 1 if atom.kind == "cosh" else -1
-            return (exponential(at, u) + exponential(at, -u) * side) * HALF
-        case "tanh", (u,):
-            return over(apply(at, "sinh", [u]), apply(at, "cosh", [u]))
-        case "tan", (u,):
-            return over(apply(at, "sin", [u]), apply(at, "cos", [u]))
-        case "sinc", (u,) if 0 not in signs(at, u):
-            return over(apply(at, "sin", [u]), u)
-        case "acos", (u,):
-            return of(forms.PI) * HALF - apply(at, "asin", [u])
-        case "lcm", (a, b) if 0 not in signs(at, a) or 0 not in signs(at, b):
-            return over(absolute(at, a * b), apply(at, "gcd", [a, b]))
-        case "binomial", (a, b) if all(is_positive(at, u + 1) for u in (a, b, a - b)):
-            return over(*(apply(at, "gamma", [u + 1]) for u in (a, b, a - b)))
         case "gamma", (u,) if 1 <= u.constant_term <= 20 and is_positive(at, u - 1):
             return (u - 1) * apply(at, "gamma", [u - 1])
+        case name, args if name in FUNCTIONS:
+            return stated(at, name, args, *FUNCTIONS[name].definitions)
     return None

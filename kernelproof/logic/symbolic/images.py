@@ -12,7 +12,6 @@ from kernelproof.formula.exact import apply_exact
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.interval import (
     NONNEGATIVE,
-    POSITIVE,
     REALS,
     UNIT,
     End,
@@ -36,14 +35,18 @@ PI_RANGE, E_RANGE = enclose(arb.pi), enclose(arb.const_e)
 
 def image(name: str, args: Sequence[Interval]) -> Interval:
     function = FUNCTIONS[name]
+    if function.arity == 2 and len(args) > 2:
+        return reduce(lambda a, b: image(name, [a, b]), args)
+    if len(args) != function.arity:
+        return args[0] if name in ("+", "*") else REALS
     first, last = args[0], args[-1] & function.accepts
     if last.is_empty:
         return function.image
     match name:
         case "+":
-            return reduce(Interval.__add__, args)
+            return first + last
         case "*":
-            return reduce(Interval.__mul__, args)
+            return first * last
         case "/":
             return first * last.reciprocal()
         case "^":
@@ -67,18 +70,20 @@ def image(name: str, args: Sequence[Interval]) -> Interval:
             return _wave(name, last)
         case "tan" if 0 not in _wave("cos", last):
             return _rising(name, last)
-        case "gamma" | "factorial" if last.within(Interval(-(name == "factorial"), low_open=True)):
-            return POSITIVE if last.only_value is None else _at(name, last.low) & POSITIVE
-        case "gcd" if 0 not in first or 0 not in last:
-            return Interval(1)
-        case "lcm" if 0 not in first and 0 not in last:
-            return Interval(1)
+        case "mod":
+            hull = Interval.point(0) | last
+            return Interval(hull.low, hull.high, hull.low < 0, hull.high > 0)
+    result = function.image
+    for bound in function.bounds:
+        if all(map(Interval.within, args, bound.arguments)):
+            result &= bound.values
     if function.trend == "rising":
-        return _rising(name, last) & function.image
+        return _rising(name, last) & result
     if function.trend == "falling":
         ends = _at(name, last.high).low, _at(name, last.low).high
-        return Interval(*ends, last.high_open, last.low_open) & function.image
-    return function.image
+        return Interval(*ends, last.high_open, last.low_open) & result
+    point = [arg.only_value for arg in args if arg.only_value is not None]
+    return _at(name, *point) & result if len(point) == len(args) else result
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,7 @@ from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.exact import apply_exact
 from kernelproof.formula.functions import FUNCTIONS
+from kernelproof.formula.functions.entry import Formula
 from kernelproof.formula.printing import compact_text
 from kernelproof.formula.shapes import INPUT_LENGTH, Length, length
 from kernelproof.formula.tree import Expr
@@ -19,9 +20,12 @@ from kernelproof.logic.symbolic.factoring import collect, common_factor, factori
 from kernelproof.logic.symbolic.images import enclose
 from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Poly, TooLarge, constant, of, term
 from kernelproof.logic.symbolic.powers import absolute, exponential, logarithm, power
-from kernelproof.logic.symbolic.signs import is_positive, signs
+from kernelproof.logic.symbolic.signs import enclosure, is_integer, is_positive, signs
+from kernelproof.logic.symbolic.stated import Requirement, requirements, stated_formula
 
 Index = int | None  # None is the running coordinate
+
+_MAX_DEGREE = 40  # up to which a named polynomial is written out
 
 
 def context_of(domain: Domain, assumptions: Assumptions, budget: Budget) -> Context:
@@ -67,11 +71,13 @@ def indices(at: Context, vector: Expr) -> Sequence[Index]:
 
 
 def _lists_coordinates(at: Context, expr: Expr) -> bool:
-    if length(expr, at.domain.dimension) == 1:
-        return False
-    if isinstance(expr, tree.Call | tree.Where):
-        return any(_lists_coordinates(at, child) for child in expr.children)
-    return not isinstance(expr, tree.Input | tree.Opaque)
+    def vector_parts(node: Expr) -> list[Expr]:
+        return [
+            part for part in tree.broadcast_parts(node) if length(part, at.domain.dimension) != 1
+        ]
+
+    running = tree.Call | tree.Where | tree.Input | tree.Opaque
+    return not all(isinstance(node, running) for node in tree.walk(expr, vector_parts))
 
 
 def _normal(at: Context, expr: Expr, index: Index) -> Poly:
@@ -99,24 +105,18 @@ def _normal(at: Context, expr: Expr, index: Index) -> Poly:
             if name == "maxnorm":
                 return apply(inner, "max", [absolute(inner, entry) for entry in entries])
             return forms.total(entries) if name == "sum" else _product(at, entries)
-        case tree.Reduce():
-            return normal(at, tree.as_sum(expr))
         case tree.Where(relations, compared, then, otherwise):
             result, fallback = normal(at, then, index), normal(at, otherwise, index)
             for relation, (a, b) in zip(relations, pairwise(compared), strict=True):
                 test = normal(at, a, index) - normal(at, b, index)
                 result = choice(at, tree.RELATIONS[relation], test, result, fallback)
             return result
-        case tree.Vector(items) if index is not None:
-            return normal(at, items[index])
-        case tree.Select(vector, chosen) if index is not None:
-            return normal(at, vector, chosen[index])
-        case tree.MatVec(rows, vector) if index is not None:
-            return normal(at, tree.dot(rows[index], vector))
         case tree.Opaque():
             functions = [id(n.function) for n in tree.walk(expr) if isinstance(n, tree.Opaque)]
             key = f"opaque:{functions}{compact_text(expr)}[{index}]"
             return of(Atom("opaque", (expr, index), key=key))
+    if index is not None and (part := tree.defining_part(expr, index)):
+        return normal(at, *part)
     raise TypeError(f"no normal form for {expr!r}")
 
 
@@ -140,6 +140,8 @@ def apply(at: Context, name: str, args: Sequence[Poly]) -> Poly:
             return _product(at, args)
         case "neg":
             return -first
+        case "/":
+            return first * power(at, args[1], -ONE)
         case "^" | "sqrt":
             return power(at, first, args[1] if name == "^" else HALF)
         case "exp":
@@ -161,13 +163,66 @@ def apply(at: Context, name: str, args: Sequence[Poly]) -> Poly:
             return forms.product((first - i) * Fraction(1, i + 1) for i in range(count))
         case "besselj" if first.whole is not None and primitive(args[1])[0] < 0:
             return apply(at, name, [first, -args[1]]) * (-1 if first.whole % 2 else 1)
-        case "factorial":
-            return apply(at, "gamma", [first + 1])
+        case _ if len(args) != FUNCTIONS[name].arity:
+            raise TooLarge
         case "gcd" | "lcm" if first == args[1]:
             return absolute(at, first)
         case "gcd" | "lcm":
             args = sorted(args, key=lambda arg: arg.key)
+    function = FUNCTIONS[name]
+    if function.of_degree and first.whole is not None and 0 <= first.whole <= _MAX_DEGREE:
+        return stated(at, name, args, Formula(function.of_degree(first.whole))) or forms.ZERO
+    if (reduced := stated(at, name, args, *function.reduces_to)) is not None:
+        return reduced
     return _special_value(at, name, args) if len(args) == 1 else _evaluated(name, args)
+
+
+def stated(at: Context, name: str, args: Sequence[Poly], *formulas: Formula) -> Poly | None:
+    """The first of these formulas of a function's entry whose condition is shown for `args`."""
+    for formula in formulas:
+        if meets(at, name, args, formula.when):
+            return _filled(at, name, args, stated_formula(formula.text))
+    return None
+
+
+def meets(at: Context, name: str, args: Sequence[Poly], condition: str) -> bool:
+    """Whether a condition of a function's entry is shown for `args`."""
+
+    def is_met(each: Requirement) -> bool:
+        left, right = (_filled(at, name, args, side) for side in (each.left, each.right))
+        if each.signs is None:
+            return is_integer(at, left)
+        if each.signs == {0}:
+            return left == right
+        if signs(at, left - right) <= each.signs:
+            return True
+        return (
+            bool(right.value) and (enclosure(at, left) + enclosure(at, -right)).signs <= each.signs
+        )
+
+    return all(map(is_met, requirements(condition)))
+
+
+def has_value(at: Context, name: str, args: Sequence[Poly]) -> bool:
+    """Whether a function is shown to be defined at `args`."""
+    function = FUNCTIONS[name]
+    case = next((case for case in function.defined if meets(at, name, args, case.applies)), None)
+    is_met = case is not None and any(meets(at, name, args, each) for each in case.enough)
+    return is_met and enclosure(at, args[-1]).within(function.accepts)
+
+
+def _filled(at: Context, name: str, args: Sequence[Poly], template: Expr) -> Poly:
+    def combine(node: Expr, parts: list[Poly]) -> Poly:
+        match node:
+            case tree.Call(inner):
+                return apply(at, inner, parts)
+            case tree.Where((relation,)):
+                return choice(at, tree.RELATIONS[relation], parts[0] - parts[1], *parts[2:])
+            case tree.Param(argument):
+                return args[FUNCTIONS[name].names.index(argument)]
+        return normal(at, node)
+
+    return tree.fold(template, combine)
 
 
 def _product(at: Context, factors: Sequence[Poly]) -> Poly:

@@ -65,9 +65,12 @@ def is_integer(at: Context, poly: Poly) -> bool:
                 return at.assumptions.is_integer(atom.label)
             case "input":
                 return at.domain.integer
-            case "abs" | "min" | "max" | "group" | "sum" | "prod" | "maxnorm":
+            case "bit" | "number" | "length":
+                return True
+            case "group" | "sum" | "prod" | "maxnorm":
                 return all(is_integer(at, arg) for arg in atom.args)
-        return atom.kind in ("bit", "number", "length", "floor", "sign", "gcd", "lcm")
+        whole = FUNCTIONS[atom.kind].whole if atom.kind in FUNCTIONS else None
+        return whole == "always" or (bool(whole) and all(is_integer(at, arg) for arg in atom.args))
 
     return all(c.denominator == 1 for c in poly.terms.values()) and all(
         is_whole(atom) and is_integer(at, exponent) and is_nonnegative(at, exponent)

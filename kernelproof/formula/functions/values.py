@@ -11,7 +11,7 @@ from kernelproof.formula.limits import MAX_BESSEL_ORDER
 from kernelproof.formula.reals import Real, Undecided, Undefined, ball, settle
 
 _MAX_EXACT_FACTORIAL = 1_000
-_MAX_BESSEL_BITS = 1_536  # beyond which one value can take seconds
+MAX_SERIES_BITS = 1_536  # beyond which one value can take seconds
 _BITS_LOST_PER_UNIT = 3  # terms near e^u cancel to about e^-u
 _SPARE_BITS = 32
 _ONE = fmpq(1)
@@ -34,6 +34,21 @@ def floor(value: Real) -> Real:
     return settle(ball(value).floor())
 
 
+def remainder(a: Real, b: Real) -> Real:
+    """It has the sign of b, as in Python."""
+    return reals.add(a, reals.negate(reals.multiply(b, floor(reals.divide(a, b)))))
+
+
+def sigmoid(value: Real) -> Real:
+    return reals.divide(_ONE, reals.add(_ONE, settle((-ball(value)).exp())))
+
+
+def exponential_integral(value: Real) -> Real:
+    if reals.sign(value) == 0:
+        raise Undefined("expi of 0")
+    return settle(ball(value).ei())
+
+
 def on_integers(function: Callable[[int, int], int]) -> Callable[[Real, Real], Real]:
     def apply(a: Real, b: Real) -> Real:
         first, second = reals.whole(a), reals.whole(b)
@@ -45,7 +60,7 @@ def on_integers(function: Callable[[int, int], int]) -> Callable[[Real, Real], R
 
 
 def gamma(value: Real) -> Real:
-    if _is_pole(value):
+    if is_pole(value):
         raise Undefined("a pole of the gamma function")
     if isinstance(value, fmpq) and value.q == 1 and value <= _MAX_EXACT_FACTORIAL:
         return fmpq(math.factorial(int(value.p) - 1))
@@ -54,6 +69,15 @@ def gamma(value: Real) -> Real:
 
 def factorial(value: Real) -> Real:
     return gamma(reals.add(value, _ONE))
+
+
+def beta(a: Real, b: Real) -> Real:
+    both = reals.add(a, b)
+    if not is_pole(both):
+        return reals.divide(reals.multiply(gamma(a), gamma(b)), gamma(both))
+    if is_pole(a) or is_pole(b):
+        raise Undecided("conventions differ for this value of beta")
+    return fmpq(0)
 
 
 def binomial(top: Real, bottom: Real) -> Real:
@@ -66,7 +90,7 @@ def binomial(top: Real, bottom: Real) -> Real:
             factor = reals.multiply(reals.add(top, fmpq(-i)), fmpq(1, i + 1))
             result = reals.multiply(result, factor)
         return result
-    if count is not None and _is_pole(reals.add(top, _ONE)):
+    if count is not None and is_pole(reals.add(top, _ONE)):
         raise Undecided("conventions differ for this binomial coefficient")
     rest = reals.add(top, reals.negate(bottom))
     inverses = ball(reals.add(bottom, _ONE)).rgamma() * ball(reals.add(rest, _ONE)).rgamma()
@@ -74,17 +98,22 @@ def binomial(top: Real, bottom: Real) -> Real:
 
 
 def bessel_j(order: Real, value: Real) -> Real:
+    return first_kind("besselj", lambda v, u: settle(ball(u).bessel_j(ball(v))), order, value)
+
+
+def first_kind(name: str, positive: Callable[[Real, Real], Real], order: Real, value: Real) -> Real:
+    """J or I on the whole line, from its values at positive arguments."""
     side = reals.sign(value)
     if side > 0:
-        return settle(ball(value).bessel_j(ball(order)))
+        return positive(order, value)
     if side == 0 and reals.sign(order) >= 0:
         return fmpq(int(reals.sign(order) == 0))
     whole_order = reals.whole(order)
     if whole_order is None:
-        raise Undefined("besselj of this order has no real value here")
+        raise Undefined(f"{name} of this order has no real value here")
     if side == 0:
         return fmpq(0)
-    mirrored = bessel_j(order, reals.negate(value))
+    mirrored = positive(order, reals.negate(value))
     return reals.negate(mirrored) if whole_order % 2 else mirrored
 
 
@@ -99,7 +128,7 @@ def bessel_k(order: Real, value: Real) -> Real:
         raise Undecided("besselk has too large an order, or an argument too close to 0")
     corners = [(size.abs_lower(), place.upper()), (size.upper(), place.lower())]
     corners = corners[: 1 if size.is_exact() and place.is_exact() else 2]
-    bits = min(ctx.prec, _MAX_BESSEL_BITS)
+    bits = min(ctx.prec, MAX_SERIES_BITS)
     lost = _BITS_LOST_PER_UNIT * float(place) if place < bits else 0
     with reals.precision(bits + int(lost) + _SPARE_BITS):
         values = [_bessel_k_by_series(v, u) for v, u in corners]
@@ -117,5 +146,5 @@ def from_flint(method: str) -> Callable[[Real], Real]:
     return lambda value: settle(function(ball(value)))
 
 
-def _is_pole(value: Real) -> bool:
+def is_pole(value: Real) -> bool:
     return reals.sign(value) <= 0 and reals.whole(value) is not None

@@ -1,0 +1,175 @@
+"""Float values of the functions that no routine of NumPy or SciPy gives as the language means them.
+
+Where there is no value the result is nan. Generated programs copy the routines of functions that
+have no `code`, so those use no name from outside but `np`. SciPy is slow to import, and most
+formulas never need it.
+"""
+
+import importlib
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from kernelproof.formula.functions import Floats
+from kernelproof.formula.limits import MAX_DEGREE
+
+
+@cache
+def resolve(routine: str) -> Callable[..., Floats]:
+    """The routine that a function's entry names."""
+    module, _, name = routine.rpartition(".")
+    found: Callable[..., Floats] = getattr(importlib.import_module(module or __name__), name)
+    return found
+
+
+def _scipy(name: str, *args: Any) -> Floats:
+    return resolve(f"scipy.special.{name}")(*args)
+
+
+def _is_pole(t: Floats) -> Any:
+    return (t <= 0) & (t == np.floor(t))
+
+
+def divide(a: Floats, b: Floats) -> Floats:
+    return a / np.where(b == 0, np.nan, b)
+
+
+def power(base: Floats, exponent: Floats) -> Floats:
+    if exponent.size == 1 and exponent.item() > 0:
+        return base ** exponent.item()
+    undefined = np.isnan(base) | np.isnan(exponent) | ((base == 0) & (exponent < 0))
+    return np.where(undefined, np.nan, base**exponent)
+
+
+def relu(t: Floats) -> Floats:
+    return np.maximum(t, 0)
+
+
+def frac(t: Floats) -> Floats:
+    return np.remainder(t, 1)
+
+
+def sinc(t: Floats) -> Floats:
+    return np.sinc(t / np.pi)
+
+
+def gcd(a: Floats, b: Floats) -> Floats:
+    usable = (a == np.floor(a)) & (b == np.floor(b)) & (abs(a) < 2**53) & (abs(b) < 2**53)
+    first, second = (np.where(usable, value, 0).astype(np.int64) for value in (a, b))
+    return np.where(usable, np.gcd(first, second), np.nan)
+
+
+def lcm(a: Floats, b: Floats) -> Floats:
+    return abs(a * b) / np.maximum(gcd(a, b), 1)
+
+
+def expi(t: Floats) -> Floats:
+    return np.where(t == 0, np.nan, _scipy("expi", t))
+
+
+def gamma(t: Floats) -> Floats:
+    return np.where(_is_pole(t), np.nan, _scipy("gamma", t))
+
+
+def factorial(t: Floats) -> Floats:
+    return gamma(t + 1)
+
+
+def beta(a: Floats, b: Floats) -> Floats:
+    return np.where(_is_pole(a) | _is_pole(b), np.nan, _scipy("beta", a, b))
+
+
+def hyp1f1(a: Floats, b: Floats, t: Floats) -> Floats:
+    return np.where(_is_pole(b), np.nan, _scipy("hyp1f1", a, b, t))
+
+
+def hyp2f1(a: Floats, b: Floats, c: Floats, t: Floats) -> Floats:
+    converges = (t < 1) | ((t == 1) & (c > a + b)) | _is_pole(a) | _is_pole(b)
+    return np.where(converges & ~_is_pole(c), _scipy("hyp2f1", a, b, c, t), np.nan)
+
+
+def _of_degree(name: str) -> Callable[[Floats, Floats], Floats]:
+    """SciPy uses a stable recurrence only for a degree that is given as an integer."""
+
+    def apply(m: Floats, t: Floats) -> Floats:
+        usable = _is_pole(-m) & (m <= MAX_DEGREE)
+        values = _scipy(name, np.where(usable, m, 0).astype(int), t)
+        return np.where(usable & ~np.isnan(t), values, np.nan)
+
+    return apply
+
+
+legendre, chebyshev, hermite = map(_of_degree, ("eval_legendre", "eval_chebyt", "eval_hermite"))
+
+
+def binomial(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    from scipy.special import binom
+
+    # SciPy has no value for a negative whole `top`; there C(a, k) = (-1)^k C(k - a - 1, k).
+    reflect = (top < 0) & (top == np.floor(top)) & (bottom >= 0)
+    reflected = np.power(-1.0, bottom) * binom(bottom - top - 1, bottom)
+    return np.where(reflect, reflected, binom(top, bottom))
+
+
+def gegenbauer(m: np.ndarray, a: np.ndarray, t: np.ndarray) -> np.ndarray:
+    # By the recurrence, as SciPy has no value for a <= -1/2.
+    m = np.where((m % 1 == 0) & (m >= 0) & (m <= 2000), m, -1)
+    before, current = 0 * a * t, 1 + 0 * a * t
+    result = np.where(m == 0, current, np.nan)
+    for k in range(1, int(m.max(initial=0)) + 1):
+        before, current = current, (2 * (k + a - 1) * t * current - (k + 2 * a - 2) * before) / k
+        result = np.where(m == k, current, result)
+    return result
+
+
+def bernoulli(m: np.ndarray, t: np.ndarray) -> np.ndarray:
+    from scipy.special import binom, zeta
+
+    m, t = np.broadcast_arrays(m, t)
+    result = np.full(t.shape, np.nan)
+    for degree in np.unique(m[(m % 1 == 0) & (m >= 0) & (m <= 2000)]):
+        k = np.arange(2, degree + 1)
+        coefficients = [1.0, -degree / 2, *(-binom(degree, k) * k * zeta(1.0 - k))]
+        result[m == degree] = np.polyval(coefficients[: int(degree) + 1], t[m == degree])
+    return result
+
+
+def polylog(s: np.ndarray, t: np.ndarray) -> np.ndarray:
+    import flint
+    from scipy.special import factorial, gamma, zeta
+
+    def near_zero(s: float, t: np.ndarray) -> np.ndarray:
+        return np.asarray(t * np.polyval(np.arange(60.0, 0, -1) ** -s, t))
+
+    def near_one(s: float, t: np.ndarray) -> np.ndarray:
+        # A series in log(t), which converges while that is shorter than 2*pi.
+        log, k = np.log(t + 0j), np.arange(120.0)
+        coefficients = np.where(s - k == 1, 0, zeta(s - k)) / factorial(k)
+        if s % 1 or s < 1:
+            singular = gamma(1 - s) * (-log) ** (s - 1)
+        else:
+            harmonic = (1 / np.arange(1, s)).sum()
+            singular = log ** (s - 1) / gamma(s) * (harmonic - np.log(-log))
+        return np.asarray((singular + np.polyval(coefficients[::-1], log)).real)
+
+    def one_by_one(s: float, t: np.ndarray) -> list[float]:
+        return [float(flint.acb(u).polylog(flint.acb(s)).real) for u in t.tolist()]
+
+    s, t = np.broadcast_arrays(np.asarray(s, float), np.asarray(t, float))
+    result = np.where((t == 1) & (s > 1), zeta(s), np.nan)
+    for order in np.unique(s[abs(s) <= 200]):
+        is_rational = order <= 0 and order % 1 == 0
+        left = (s == order) & np.isfinite(t) & ((t < 1) | ((t > 1) & is_rational))
+        # Just beside a whole order, two terms of the series in log(t) cancel.
+        is_usual = abs(order) < 20 and not 0 < abs(order - round(order)) < 1e-3
+        for method, suits in (
+            (near_zero, (abs(t) <= 0.25) & (order > -6)),
+            (near_one, (abs(t) > 0.25) & (abs(t) < 30) & is_usual & (order > -6)),
+            (one_by_one, True),
+        ):
+            if (chosen := left & suits).any():
+                result[chosen] = method(order, t[chosen])
+                left = left & ~chosen
+    return result

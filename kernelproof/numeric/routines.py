@@ -137,7 +137,6 @@ def bernoulli(m: np.ndarray, t: np.ndarray) -> np.ndarray:
 
 
 def polylog(s: np.ndarray, t: np.ndarray) -> np.ndarray:
-    import flint
     from scipy.special import factorial, gamma, zeta
 
     def near_zero(s: float, t: np.ndarray) -> np.ndarray:
@@ -155,7 +154,11 @@ def polylog(s: np.ndarray, t: np.ndarray) -> np.ndarray:
         return np.asarray((singular + np.polyval(coefficients[::-1], log)).real)
 
     def one_by_one(s: float, t: np.ndarray) -> list[float]:
-        return [float(flint.acb(u).polylog(flint.acb(s)).real) for u in t.tolist()]
+        import mpmath
+
+        precise = mpmath.MPContext()  # its own, as the usual one is shared between threads
+        precise.dps = 40
+        return [float(precise.polylog(float(s), u).real) for u in t.tolist()]
 
     s, t = np.broadcast_arrays(np.asarray(s, float), np.asarray(t, float))
     result = np.where((t == 1) & (s > 1), zeta(s), np.nan)
@@ -163,10 +166,10 @@ def polylog(s: np.ndarray, t: np.ndarray) -> np.ndarray:
         is_rational = order <= 0 and order % 1 == 0
         left = (s == order) & np.isfinite(t) & ((t < 1) | ((t > 1) & is_rational))
         # Just beside a whole order, two terms of the series in log(t) cancel.
-        is_usual = abs(order) < 20 and not 0 < abs(order - round(order)) < 1e-3
+        is_usual = -6 < order < 100 and not 0 < abs(order - round(order)) < 1e-3
         for method, suits in (
             (near_zero, (abs(t) <= 0.25) & (order > -6)),
-            (near_one, (abs(t) > 0.25) & (abs(t) < 30) & is_usual & (order > -6)),
+            (near_one, (abs(t) > 0.25) & (abs(t) < 30) & is_usual),
             (one_by_one, True),
         ):
             if (chosen := left & suits).any():

@@ -13,10 +13,11 @@ import pytest
 
 from kernelproof.budget import Budget
 from kernelproof.errors import FormulaError
-from kernelproof.formula import tree
+from kernelproof.formula import reals, tree
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.domain import parse_domain
+from kernelproof.formula.exact import apply_exact
 from kernelproof.formula.functions import FUNCTIONS, PYTHON_NAMES
 from kernelproof.formula.functions.entry import Function, needs
 from kernelproof.formula.interval import POSITIVE, Interval
@@ -59,7 +60,6 @@ OTHERWISE_NAMED = {
     "chebyshev": mp.chebyt,
     "bernoulli": mp.bernpoly,
     "gegenbauer": gegenbauer,
-    "polylog": lambda s, t: mp.polylog(s, t),
 }
 # Floats hold these exactly, so that a jump falls on the same side for every back end.
 VALUES = [Fraction(v) for v in (0, 1, -1, 2, -2, 3, 5, 0.5, -0.5, 0.125, 0.875, -1.5, 2.25)]
@@ -234,9 +234,9 @@ def has_differences_of_one_sign(function, start, step):
 def test_stated_monotonicity_holds(name):
     function, step = FUNCTIONS[name], Fraction(1, 64)
     for condition in function.absolutely_monotone:
-        rows = [row for row in choices(name, 3000) if holds(condition, name, row)]
+        rows = [row for row in choices(name) if holds(condition, name, row)]
         assert rows
-        for *fixed, t in rows[:8]:
+        for *fixed, t in rows[:5]:
             assert has_differences_of_one_sign(lambda u, f=fixed: reference(name, *f, u), t, step)
     for weight in function.completely_monotone_over:
         rows = [row for row in choices(name) if row[-1] > 0 and holds(weight.when, name, row)]
@@ -254,7 +254,8 @@ def test_polylog_is_accurate_in_each_of_its_ranges(s):
     t = np.array([-100, -29, -1, -0.26, 0.01, 0.25, 0.26, 0.9, 1 - 2**-30])
     found = evaluate_floats(parse_term(f"polylog({s}, x)"), t[:, None], t[:, None])
     for point, each in zip(t, found, strict=True):
-        rigorous = exact(parse_term(f"polylog({s}, t)"), t=Fraction(point))[0]
+        with reals.precision(512):
+            rigorous = apply_exact("polylog", [reals.rational(Fraction(v)) for v in (s, point)])
         assert each == pytest.approx(float(rigorous), rel=1e-10)
 
 

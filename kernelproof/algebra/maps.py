@@ -76,4 +76,4 @@ def _candidates(expr: Expr, target: Domain) -> Iterator[Domain]:
     """`target` is where the map must lead. One that acts per coordinate keeps the dimension."""
     dimension = dimension_for(expr) or (target.dimension if follows_inputs(expr) else None)
     yield from (domain for domain in usual_domains(dimension) if domain.is_solid)
-    yield target.with_dimension(dimension)
+    yield target.with_dimension(dimension) if target.has_dimension(dimension) else target

@@ -17,9 +17,10 @@ from kernelproof.errors import (
     NotAKernelError,
     UnprovedKernelError,
 )
+from kernelproof.estimators.domains import domains_holding, proof_by_blocks
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.domain import BOX, Domain, parse_domain, usual_domains
+from kernelproof.formula.domain import BOX, Domain, parse_domain
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import require_scalar
@@ -27,6 +28,7 @@ from kernelproof.kernels.front_door import KernelLike, subject_of
 from kernelproof.kernels.standard import Chi2, Cosine, Laplacian
 from kernelproof.kernels.subject import Reading, Request, Subject
 from kernelproof.kernels.values import bind
+from kernelproof.logic.proof import Proof
 from kernelproof.tables.decide import verify_table
 from kernelproof.tiles.points import Rows, dense_chunks, rows_outside
 from kernelproof.tiles.rows import RowError
@@ -115,20 +117,21 @@ def _read(subject: Subject, request: Request) -> Reading:
 def _on_usual_domains(
     claim: Claim, rows: Rows, timeout: float, source: type[FormulaSource]
 ) -> Verdict:
-    # Widest first and surfaces last, so that the model accepts as many new rows as it can.
-    usual = sorted(usual_domains(rows.shape[1]), key=lambda domain: bool(domain.shape.unit_power))
-    claims, timed_out = [], False
-    for domain in usual:
-        if len(rows_outside(domain, rows)):
-            continue
-        claims.append(replace(claim, domain=domain))
-        deadline = now() + timeout
-        if proof := checked_attempt(claims[-1], deadline).proof:
-            verdict = Verdict.of_proof(proof)
-            break
-        timed_out |= now() > deadline  # a wider domain may have been missed
+    timed_out = False
+
+    def prove(domain: Domain) -> Proof | None:
+        nonlocal timed_out
+        deadline, own = now() + timeout, replace(claim, domain=domain)
+        proof = checked_attempt(own, deadline).proof
+        timed_out |= proof is None and now() > deadline  # a wider domain may have been missed
+        return proof
+
+    usual = domains_holding(rows)
+    proof = next(filter(None, map(prove, usual)), None)
+    if proof := proof or proof_by_blocks(claim.formula, rows, prove):
+        verdict = Verdict.of_proof(proof)
     else:
-        verdict = _failure(claims, timeout, source)
+        verdict = _failure([replace(claim, domain=domain) for domain in usual], timeout, source)
     return replace(verdict, timed_out=timed_out or verdict.timed_out)
 
 
@@ -154,9 +157,12 @@ def _failure(claims: list[Claim], timeout: float, source: type[FormulaSource]) -
 
 def _require_width(domain: Domain, width: int, claim: Claim | None = None) -> None:
     if domain.dimension not in (None, width):
+        advice = (
+            f"; {domain.with_dimension(width)} would fit" if domain.has_dimension(width) else ""
+        )
         raise InputError(
             f"the data has {width} column(s), but the kernel's domain {domain} has "
-            f"{domain.dimension}; {domain.with_dimension(width)} would fit"
+            f"{domain.dimension}{advice}"
         )
     if claim is not None:
         if width < claim.least_dimension:

@@ -45,9 +45,12 @@ class Sample:
 
 def points_cost(space: Space, points: Floats) -> Floats:
     """The total cost of the coordinates, for each set of points in a stack."""
-    values, positions = np.unique(points, return_inverse=True)
-    costs = np.array([number_cost(space.number(value)) for value in values.tolist()])
-    return np.asarray(costs[positions].sum(axis=(-2, -1)).round(6))
+    total = np.zeros(points.shape[:-2])
+    for factor, own in space.split(points):
+        values, positions = np.unique(own, return_inverse=True)
+        costs = np.array([number_cost(factor.number(value)) for value in values.tolist()])
+        total += costs[positions].sum(axis=(-2, -1))
+    return np.asarray(total.round(6))
 
 
 def params_cost(params: Params) -> float:

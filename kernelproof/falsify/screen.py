@@ -19,7 +19,6 @@ from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
-from kernelproof.formula.shapes import least_dimension
 from kernelproof.formula.tree import Expr
 from kernelproof.numeric.spaces import Space
 
@@ -44,7 +43,7 @@ def looks_indefinite(
     claim = Claim(formula, domain, assumptions)
     source = FormulaSource(claim, Budget(_WORK))
     with np.errstate(all="ignore"), suppress(OutOfBudget, reals.Undefined, reals.Undecided):
-        trial = _trial(domain, assumptions, claim.parameters, least_dimension(formula))
+        trial = _trial(domain, assumptions, claim.parameters, claim.least_dimension)
         return trial is not None and _fails(source, *trial, conditional)
     return False
 

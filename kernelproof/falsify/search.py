@@ -9,6 +9,7 @@ import numpy as np
 from kernelproof.budget import Budget, limited
 from kernelproof.falsify.examiner import Examiner, Finding
 from kernelproof.falsify.sample import Sample
+from kernelproof.falsify.sections import Section, sections
 from kernelproof.falsify.settings import Settings
 from kernelproof.falsify.shrink import shrink
 from kernelproof.falsify.source import FormulaSource, GramSource
@@ -45,6 +46,7 @@ THOROUGH = (
 
 _CONFIRMING_WORK = 3_500_000  # for all leads together: enough for a lattice of 1,200 points
 _LEAST_CONFIRMING_WORK = 200_000  # for a lead that comes after false ones have used that up
+_SHARED_EFFORT = 0.4  # for each factor of a domain and for the whole, where all are searched
 _TRIVIAL_WORK = 100  # a stage that did less than this did not apply to the claim
 
 
@@ -62,7 +64,7 @@ class Falsifier:
         deadline: float = math.inf,
         source: Callable[[Claim, Budget], GramSource] = FormulaSource,
     ) -> None:
-        self.claim, self.seed = claim, seed
+        self.claim, self.seed, self._source = claim, seed, source
         self.timed_out = False
         self._is_opaque = bool(tree.opaque_functions(claim.formula))
         self._budget = Budget(deadline=deadline)
@@ -79,6 +81,10 @@ class Falsifier:
 
     def thorough(self, effort: float = 1) -> Witness | None:
         """Every stage that has not run yet, with this share of its usual work."""
+        parts = [] if self._is_opaque else list(sections(self.claim))
+        if parts and not self.quick():
+            effort *= _SHARED_EFFORT
+            self._witness = self._in_sections(parts, effort)
         return self._run((*QUICK, *THOROUGH), effort)
 
     @property
@@ -106,6 +112,17 @@ class Falsifier:
                     self._witness = self._search(stage, position, effort)
                     self.timed_out = self._budget.timed_out
         return self._witness
+
+    def _in_sections(self, parts: Sequence[Section], effort: float) -> Witness | None:
+        for section in parts:
+            inner = Falsifier(section.claim, self.seed, self._budget.deadline, self._source)
+            witness = inner.thorough(effort)
+            self.timed_out = inner.timed_out
+            self._subjects.append("each factor by itself")
+            with self._examiner.allowance(_CONFIRMING_WORK), limited(self._budget.deadline):
+                if witness and (lifted := self._examiner.source.check(section.lifted(witness))):
+                    return lifted
+        return None
 
     def _search(self, stage: Stage, position: int, effort: float) -> Witness | None:
         examiner = self._examiner

@@ -28,9 +28,10 @@ def in_fewer_dimensions(sample: Sample, settings: Settings) -> Iterator[Sample]:
     busy_first = np.argsort(-np.ptp(points, axis=0), kind="stable")
     rotated = [_principal_axes(points - origin) for origin in (0, points[0])]
     for size in sorted({1, 2, 3, len(sample) - 1, len(sample), used // 2, used - 1}):
-        target = space if space.domain.dimension else space_of(space.domain, size)
-        if not 0 < size < used or not settings.admits(sample.params, target.dimension):
+        dimension = space.domain.dimension or size
+        if not 0 < size < used or not settings.admits(sample.params, dimension):
             continue
+        target = space if space.domain.dimension else space_of(space.domain, size)
         variants = [points[:, :size], points[:, np.sort(busy_first[:size])]]
         variants += [axes[:, :size] for axes in rotated]
         if size == space.dimension - 1 < _MOST_COLUMNS:
@@ -93,6 +94,12 @@ def one_moved(sample: Sample, index: int) -> Floats:
         replacements = space.finest(np.concatenate(rows))
     else:
         replacements = np.concatenate([*rows, [space.snap(point, s) for s in _CURVED_GRIDS]])
+    if len(space.factors) > 1:
+        owners = np.repeat(range(len(space.factors)), [f.dimension for f in space.factors])
+        alone = (
+            np.where(owners == i, replacements, point) for i in np.unique(owners)[:_MOST_COLUMNS]
+        )
+        replacements = np.concatenate([replacements, *alone])
     stack = np.repeat(sample.points[None], len(replacements), axis=0)
     stack[:, index] = replacements
     return stack

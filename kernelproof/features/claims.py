@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from kernelproof.errors import InputError
 from kernelproof.formula.assumptions import parse_assumptions, require_satisfiable
 from kernelproof.formula.claim import Claim
+from kernelproof.formula.coordinates import from_the_start
 from kernelproof.formula.limits import MAX_DIMENSION
 from kernelproof.formula.numbers import exact_number, number_text, read_number
 from kernelproof.formula.shapes import require_scalar
@@ -88,22 +89,22 @@ def in_dimension(claim: Claim, dim: int | None) -> Claim:
         raise InputError(
             "the features depend on the number of inputs: give it as dim=2 in Python, or --dim 2"
         )
-    if dim is None or dim == own:
-        return claim
-    if own is not None or dim < claim.least_dimension:
+    if own is not None and dim in (None, own):
+        return replace(claim, formula=from_the_start(claim.formula, own))
+    if own is not None or dim is None or dim < claim.least_dimension:
         needed = own or f"at least {claim.least_dimension}"
         raise InputError(f"the kernel on {claim.domain} takes {needed} input(s), not {dim}")
     require_scalar(claim.formula, dim)
     require_satisfiable(claim.assumptions, dim, dim)
-    return replace(claim, domain=claim.domain.with_dimension(dim))
+    formula = from_the_start(claim.formula, dim)
+    return replace(claim, formula=formula, domain=claim.domain.with_dimension(dim))
 
 
 def _is_proved_in_every_dimension(claim: Claim, timeout: float) -> bool:
     """The wider claim can be the easier one to prove, as its sums are not written out."""
     try:
         require_scalar(claim.formula, None)
+        wider = replace(claim, domain=claim.domain.with_dimension(None))
     except InputError:
         return False
-    return (
-        prove_claim(replace(claim, domain=claim.domain.with_dimension(None)), timeout) is not None
-    )
+    return prove_claim(wider, timeout) is not None

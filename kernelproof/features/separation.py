@@ -71,5 +71,7 @@ def beyond_polynomials(formula: Expr) -> Iterator[Expr]:
 
 def is_thin(domain: Domain) -> bool:
     """Whether a nonzero polynomial can vanish on all of it."""
-    is_point = domain.coordinates.low == domain.coordinates.high
-    return bool(domain.shape.unit_power) or domain.is_binary or is_point
+    return any(
+        factor.shape.unit_power or factor.is_binary or factor.coordinates.only_value is not None
+        for factor in domain.factors
+    )

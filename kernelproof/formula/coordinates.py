@@ -6,7 +6,7 @@ from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.limits import MAX_NODES
 from kernelproof.formula.printing import short_text
-from kernelproof.formula.shapes import length
+from kernelproof.formula.shapes import counts_from_end, length
 from kernelproof.formula.tree import Expr
 
 
@@ -49,7 +49,24 @@ def in_coordinates(expr: Expr, dimension: int, index: int = 0) -> Expr:
             return at(*part)
         raise FormulaError(f"{short_text(node)} cannot be written out coordinate by coordinate")
 
-    return at(expr, index)
+    return at(from_the_start(expr, dimension), index)
+
+
+def from_the_start(expr: Expr, dimension: int) -> Expr:
+    """With every slice, and every index from the end, as positions that are counted from 0."""
+
+    def counted(node: Expr) -> Expr:
+        if not isinstance(node, tree.Select | tree.Slice):
+            return node
+        length(node, dimension)  # refuses what does not exist
+        if not isinstance(size := length(node.vector, dimension), int):
+            return node
+        chosen = (
+            range(node.start, size - node.cut) if isinstance(node, tree.Slice) else node.indices
+        )
+        return tree.Select(node.vector, tuple(index % size for index in chosen))
+
+    return tree.rewrite(expr, counted) if counts_from_end(expr) else expr
 
 
 def _largest(entries: list[Expr]) -> Expr:

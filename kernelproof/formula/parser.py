@@ -7,7 +7,7 @@ power   = postfix, ["^", signed power]
 postfix = atom, {"[" index "]"}
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ from kernelproof.formula.limits import (
 )
 from kernelproof.formula.numbers import read_number
 from kernelproof.formula.printing import compact_text, short_text
-from kernelproof.formula.shapes import follows_inputs, length
+from kernelproof.formula.shapes import length, reach, shortfall
 from kernelproof.formula.tokens import Token, tokenize
 from kernelproof.formula.tree import Expr
 
@@ -217,7 +217,7 @@ class Parser(Cursor):
             return any(map(self._is_vector, expr.children))
         if isinstance(expr, tree.Select):
             return len(expr.indices) > 1
-        return isinstance(expr, tree.Input | tree.Vector | tree.MatVec)
+        return isinstance(expr, tree.Input | tree.Slice | tree.Vector | tree.MatVec)
 
     def _matrix_follows(self) -> bool:
         """Tell `[[1,2],[3,4]]@x` from a vector whose first entry starts with a bracket."""
@@ -284,50 +284,70 @@ class Parser(Cursor):
         expr = self._atom()
         while True:
             if self.at("[") and not self.peek().spaced:
-                expr = self._bounded(tree.Select(expr, self._indices(expr)))
+                expr = self._bounded(self._selection(expr))
             elif self.at(".", "dot", "("):
                 self.position += 2
                 expr = self._bounded(tree.dot(expr, self._atom()))
             else:
                 return expr
 
-    def _indices(self, vector: Expr) -> tuple[int, ...]:
+    def _selection(self, vector: Expr) -> Expr:
+        """Indexes and slices as in Python, except that none may reach outside the vector."""
         self.expect("[")
         if self.accept("["):
             indices = [self._index()]
             while self.accept(","):
                 indices.append(self._index())
             self.expect("]")
+            chosen = self._chosen(vector, indices)
         else:
             first = 0 if self.at(":") else self._index()
-            stop = first + 1
             if self.accept(":"):
-                stop = self._length_of(vector) if self.at("]") else self._index()
-            indices = list(range(first, stop))
-            if not indices:
-                raise self.error("the slice is empty")
+                chosen = self._slice(vector, first, None if self.at("]") else self._index())
+            else:
+                chosen = self._chosen(vector, [first])
+        self.expect("]")
+        return chosen
+
+    def _slice(self, vector: Expr, first: int, stop: int | None) -> Expr:
+        if stop is not None and (first < 0) == (stop < 0):
+            return self._chosen(vector, range(first, stop))
+        if first < 0 and stop is None:
+            return self._chosen(vector, range(first, 0))
+        size = self._length_of(vector)
+        if size is None and first < 0:
+            raise self.error("a slice from the end needs an end that is counted back too")
+        if size is None:
+            return tree.Slice(vector, first, -(stop or 0)) if first or stop else vector
+        stop = size if stop is None else stop + size * (stop < 0)
+        if first < -size:
+            raise self.error(f"{short_text(vector)} has only {size} coordinate(s)")
+        return self._chosen(vector, range(first + size * (first < 0), stop))
+
+    def _chosen(self, vector: Expr, indices: Sequence[int]) -> Expr:
+        if not indices:
+            raise self.error("the slice is empty")
         self._selected += len(indices)
         if self._selected > MAX_SELECTED:
             raise self.error(f"the indexes and slices pick more than {MAX_SELECTED:,} coordinates")
-        self.expect("]")
-        return tuple(indices)
+        size = self._length_of(vector) if min(indices) < 0 else None
+        if size is not None and reach(indices) <= size:
+            indices = [index % size for index in indices]
+        return tree.Select(vector, tuple(indices))
 
     def _index(self) -> int:
+        sign = -1 if self.accept("-") else 1
         text = self.peek().text
         if not (text.isdigit() and len(text) < 10 and int(text) <= MAX_DIMENSION):
-            raise self.unexpected(f"an index from 0 to {MAX_DIMENSION:,}")
+            raise self.unexpected(f"an index from 0 to {MAX_DIMENSION:,}, or back from -1")
         self.advance()
-        return int(text)
+        return sign * int(text)
 
-    def _length_of(self, vector: Expr) -> int:
-        size = (
-            None
-            if follows_inputs(vector) and not self.dimension
-            else length(vector, self.dimension)
-        )
-        if not isinstance(size, int):
-            raise self.error("a slice needs an end, unless the domain fixes the dimension")
-        return size
+    def _length_of(self, vector: Expr) -> int | None:
+        if shortfall(vector) is not None and not self.dimension:
+            return None
+        size = length(vector, self.dimension)
+        return size if isinstance(size, int) else None
 
     def _atom(self) -> Expr:
         count_step()

@@ -52,6 +52,8 @@ def _text(node: Expr, texts: list[str]) -> str:
             return f"[{', '.join(texts)}]"
         case tree.Select(_, indices):
             return f"{part(0, _ATOM)}[{_indices_text(indices)}]"
+        case tree.Slice(_, start, cut):
+            return f"{part(0, _ATOM)}[{start or ''}:{-cut or ''}]"
         case tree.MatVec():
             return f"[{', '.join(texts[:-1])}]@{part(-1, _ATOM)}"
     raise TypeError(f"not a formula: {node!r}")
@@ -91,6 +93,7 @@ def _indices_text(indices: tuple[int, ...]) -> str:
     first = indices[0]
     if len(indices) == 1:
         return str(first)
-    if indices == tuple(range(first, first + len(indices))):
-        return f"{first}:{first + len(indices)}"
+    stop = first + len(indices)
+    if indices == tuple(range(first, stop)) and not first < 0 < stop:
+        return f"{first}:{stop or ''}"
     return str(list(indices))

@@ -12,10 +12,12 @@ from kernelproof.formula.parser import Parser, require_readable_text
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import (
     FixedDimensionError,
+    counts_from_end,
     follows_inputs,
     least_dimension,
     length,
     require_scalar,
+    shortfall,
 )
 from kernelproof.formula.tokens import Token, tokenize
 from kernelproof.formula.tree import Expr
@@ -67,18 +69,18 @@ def read_function(text: str) -> Expr:
     if "z" in expr.inputs:
         raise FormulaError(f"{short_text(expr)} must be a function of x alone")
     for barred, token in parser.barred.values():
-        if follows_inputs(barred):
+        if shortfall(barred) is not None:
             raise parser.error("|...| of a vector is ambiguous; write norm(...) or abs(...)", token)
     return expr
 
 
 def default_domain(formula: Expr) -> Domain:
-    """R^n if vectors are reduced, R if not, and the smallest dimension that fits any indexes."""
+    """R^n if vectors are reduced or counted from the end; else the least dimension that fits."""
     try:
         length(formula, None)
     except FixedDimensionError as error:
         return Domain(dimension=error.dimension)
-    if _reduces_inputs(formula) and not _indexes_inputs(formula):
+    if counts_from_end(formula) or (_reduces_inputs(formula) and not _indexes_inputs(formula)):
         return Domain()
     return Domain(dimension=least_dimension(formula))
 
@@ -151,6 +153,6 @@ def _doubts_about_default(formula: Expr, domain: Domain, barred: list[Expr]) -> 
                 f"|{inner}| is read as one-dimensional, on R; "
                 f"for vectors write norm({inner}), or give a domain"
             ]
-    if _reduces_inputs(formula) and _indexes_inputs(formula):
+    if domain.dimension and _reduces_inputs(formula) and _indexes_inputs(formula):
         return [f"the domain is {domain}, the smallest that fits the indexes; R^n covers them all"]
     return []

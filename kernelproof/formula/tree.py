@@ -160,7 +160,7 @@ class Vector(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Select(Expr):
-    """Some coordinates of a vector, counted from 0. One coordinate is a scalar."""
+    """Some coordinates of a vector, counted from 0, or back from -1. One of them is a scalar."""
 
     vector: Expr
     indices: tuple[int, ...]
@@ -171,6 +171,22 @@ class Select(Expr):
 
     def with_children(self, children: Sequence[Expr]) -> Expr:
         return Select(children[0], self.indices)
+
+
+@dataclass(frozen=True, eq=False)
+class Slice(Expr):
+    """A vector without its first `start` and last `cut` coordinates, however long it is."""
+
+    vector: Expr
+    start: int
+    cut: int
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return (self.vector,)
+
+    def with_children(self, children: Sequence[Expr]) -> Expr:
+        return Slice(children[0], self.start, self.cut)
 
 
 @dataclass(frozen=True, eq=False)
@@ -308,6 +324,8 @@ def defining_part(node: Expr, index: int) -> tuple[Expr, int] | None:
             return as_sum(node), 0
         case Vector(items):
             return items[index], 0
+        case Slice(vector, start, cut):
+            return vector, index - cut if index < 0 else start + index
         case Select(vector, indices):
             return vector, indices[index]
         case MatVec(rows, vector):

@@ -86,17 +86,19 @@ class Checker:
             raise Refusal(f"the shapes fit ({error})") from None
         except (TooLarge, RecursionError):
             raise Refusal("the step is small enough to check") from None
-        fact = Fact(
-            kind, formula, domain, domain.dimension or _least(rule, formula, facts, arguments)
-        )
+        least = domain.dimension or _least(rule, formula, facts, arguments)
+        fact = Fact(kind, formula, domain, max(least, domain.least_dimension))
         return Lemma(fact, rule.name, premises, tuple(sorted(arguments.items())))
 
 
 def _least(rule: Rule, formula: Expr, facts: list[Fact], arguments: dict[str, Expr]) -> int:
     """The lowest dimension in which everything that led to the formula makes sense."""
     own = least_dimension(tree.Vector((formula, *arguments.values())))
-    if rule is inputs.map_inputs and isinstance(length(arguments["map"], None), int):
-        return own  # the premise needs coordinates of φ(x), and the rule has counted those
+    if rule is inputs.map_inputs:
+        size = length(arguments["map"], None)
+        if isinstance(size, int):
+            return own  # the premise needs coordinates of φ(x), and the rule has counted those
+        return max(own, facts[0].least + size.less)
     return max([own, *(fact.least for fact in facts if fact.domain.dimension is None)])
 
 

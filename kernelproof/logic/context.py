@@ -5,12 +5,14 @@ from typing import Any
 
 from kernelproof.budget import Budget
 from kernelproof.formula.assumptions import Assumptions
-from kernelproof.formula.domain import Domain
+from kernelproof.formula.domain import BOX, Domain
 from kernelproof.formula.interval import REALS, Interval
+from kernelproof.formula.tree import Expr
 from kernelproof.logic.symbolic.poly import Poly
 
 Signs = frozenset[int]
 ANY_SIGN: Signs = frozenset([-1, 0, 1])
+_LONGEST_BLOCK = 64  # that is written out coordinate by coordinate
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,22 @@ class Context:
     guards: tuple[Guard, ...] = ()
     explicit: bool = False
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def coordinate(self, index: int | None) -> Domain:
+        """A domain of numbers that holds this coordinate of a point; for None, every one."""
+        key = "coordinate", index
+        if key not in self.cache:
+            domain = self.domain
+            self.cache[key] = domain.coordinate() if index is None else domain.selected([index])
+        found: Domain = self.cache[key]
+        return found
+
+    def shaped_blocks(self, point: Expr) -> list[tuple[Expr, Domain]]:
+        """In a product, the parts of a point that lie on a sphere, in a ball and so on."""
+        if all(f.shape == BOX or f is self.domain for f in self.domain.factors):
+            return []
+        blocks = self.domain.blocks(point)
+        return [(b, f) for b, f in blocks if f.shape != BOX and f.least_dimension <= _LONGEST_BLOCK]
 
     def given(self, *guards: Guard) -> "Context":
         return self._variant(tuple(dict.fromkeys([*self.guards, *guards])), self.explicit)

@@ -91,4 +91,6 @@ def _beside_differences(expr: Expr) -> list[Expr]:
 
 
 def _is_coordinates(expr: Expr) -> bool:
-    return isinstance(expr.vector if isinstance(expr, tree.Select) else expr, tree.Input)
+    return isinstance(
+        expr.vector if isinstance(expr, tree.Select | tree.Slice) else expr, tree.Input
+    )

@@ -17,6 +17,7 @@ from kernelproof.formula import tree
 from kernelproof.formula.functions import FUNCTIONS, Floats
 from kernelproof.formula.interval import NONNEGATIVE, REALS, Interval
 from kernelproof.formula.printing import short_text
+from kernelproof.formula.shapes import reach
 from kernelproof.formula.tree import Expr
 from kernelproof.numeric.logarithms import has_steep_factor, rescued
 from kernelproof.numeric.routines import resolve
@@ -130,9 +131,14 @@ class _Evaluation:
             case tree.Vector():
                 return np.concatenate(np.broadcast_arrays(*args), axis=-1)
             case tree.Select(vector, indices):
-                if max(indices) >= args[0].shape[-1]:
-                    raise InputError(f"{short_text(vector)} has no coordinate {max(indices)}")
+                if reach(indices) > args[0].shape[-1]:
+                    farthest = max(indices, key=lambda index: reach([index]))
+                    raise InputError(f"{short_text(vector)} has no coordinate {farthest}")
                 return args[0][..., list(indices)]
+            case tree.Slice(_, start, cut):
+                if args[0].shape[-1] <= start + cut:
+                    raise InputError(f"{short_text(node)} is empty")
+                return args[0][..., start : args[0].shape[-1] - cut]
             case tree.MatVec():
                 return np.stack(np.broadcast_arrays(*(_dot(r, args[-1]) for r in args[:-1])), -1)
             case tree.Opaque():

@@ -23,7 +23,7 @@ _ORDERS = 4  # of differences; rounding swamps higher ones
 
 
 def looks_symmetric(formula: Expr, domain: Domain, assumptions: Assumptions) -> bool:
-    dimension = domain.dimension or max(2, least_dimension(formula))
+    dimension = domain.dimension or max(2, least_dimension(formula), domain.least_dimension)
     params = _examples(assumptions, tree.parameters(formula), dimension)
     if params is None:
         return True

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from kernelproof.logic.rules.rule import Kind
 from kernelproof.prove.goal import Tactic
 from kernelproof.prove.tactics import (
+    blocks,
     cases,
     centring,
     expansion,
@@ -22,6 +23,7 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         structure.constant,
         structure.inner_product,
         structure.in_every_dimension,
+        blocks.on_block,
         structure.typed_sum,
         structure.typed_product,
         structure.whole_power,
@@ -38,6 +40,7 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
     ),
     "cnd": (
         centring.squared_distance,
+        blocks.on_block,
         structure.typed_product,
         centring.typed_sum_of_mixed_terms,
         structure.through_map,

@@ -94,6 +94,9 @@ class Writer:
                 name, index = atom.label
                 whole = index is None or self.at.domain.dimension == 1
                 return tree.Input(name) if whole else tree.Select(tree.Input(name), (index,))
+            case "part":
+                part: Expr = atom.label
+                return part
             case "group":
                 return args[0]
             case "sum" if args[0] == tree.multiply(tree.X, tree.Z):

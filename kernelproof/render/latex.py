@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from kernelproof.formula import tree
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.numbers import number_text
+from kernelproof.formula.shapes import shortfall
 from kernelproof.formula.tree import Call, Expr
 
 _SUM, _PRODUCT, _ATOM = range(3)
@@ -75,9 +76,9 @@ def to_latex(expr: Expr) -> str:
             first_case = rf"{to_latex(then)} & \text{{if }} {chain_latex(relations, compared)}"
             second_case = rf"{to_latex(otherwise)} & \text{{otherwise}}"
             return rf"\begin{{cases}} {first_case} \\ {second_case} \end{{cases}}"
-        case tree.Select(vector, indices):
+        case tree.Select(vector) | tree.Slice(vector):
             whole = to_latex(vector) if isinstance(vector, tree.Input) else _arguments([vector])
-            return f"{whole}_{{{_positions(indices)}}}"
+            return f"{whole}_{{{_positions(expr)}}}"
         case tree.Vector(items):
             return _arguments(items)
         case tree.MatVec(rows, vector) if all(isinstance(row, tree.Vector) for row in rows):
@@ -130,12 +131,25 @@ def _takes_index(expr: Expr) -> bool:
     return tree.Param(_INDEX) not in nodes and all(isinstance(n, _PER_COORDINATE) for n in nodes)
 
 
-def _positions(indices: tuple[int, ...]) -> str:
+def _positions(chosen: tree.Select | tree.Slice) -> str:
     """Counted from 1, as in mathematics."""
-    first, last = indices[0] + 1, indices[-1] + 1
-    if len(indices) > 3 and indices == tuple(range(first - 1, last)):
+    if isinstance(chosen, tree.Slice):
+        first, last = _position(chosen.vector, chosen.start), _position(chosen.vector, ~chosen.cut)
         return rf"{first}, \dots, {last}"
-    return ", ".join(str(index + 1) for index in indices)
+    indices = chosen.indices
+    names = [_position(chosen.vector, index) for index in indices]
+    is_run = indices == tuple(range(indices[0], indices[-1] + 1))
+    if len(indices) > 3 and is_run and not indices[0] < 0 <= indices[-1]:
+        return rf"{names[0]}, \dots, {names[-1]}"
+    return ", ".join(names)
+
+
+def _position(vector: Expr, index: int) -> str:
+    if index >= 0:
+        return str(index + 1)
+    less = shortfall(vector)
+    last, back = r"\mathrm{last}" if less is None else "n", (less or 0) - index - 1
+    return f"{last}-{back}" if back else last
 
 
 def _fenced(name: str, items: Iterable[Expr]) -> str:

@@ -24,9 +24,21 @@ def statement(subject_markup: str, finding: str, domain_markup: str) -> str:
 
 
 def domain_view(domain: Domain) -> str:
+    if len(domain.factors) > 1:
+        return " × ".join(
+            _factor_view(factor, domain.least_dimension - 1) for factor in domain.factors
+        )
     if domain.shape != BOX:
         return f"{domain.shape.phrase} {domain_view(Domain(dimension=domain.dimension))}"
     return typeset_latex(_set_latex(str(domain)))
+
+
+def _factor_view(factor: Domain, others: int) -> str:
+    """`others` counts the coordinates that a factor of every dimension leaves to the rest."""
+    box = factor if factor.shape == BOX else Domain(dimension=factor.dimension)
+    latex = _set_latex(str(box))
+    view = typeset_latex(latex if factor.dimension else latex.removesuffix("}") + f"-{others}}}")
+    return view if factor.shape == BOX else f"({factor.shape.phrase} {view})"
 
 
 def conditions(claim: Claim, quantifier: str) -> str:

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from kernelproof.formula import tree
+from kernelproof.formula.coordinates import from_the_start
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.interval import NONNEGATIVE, Interval
 from kernelproof.formula.parser import parse_term
@@ -48,7 +49,7 @@ def compile_formula(expr: Expr, x: Rows, z: Rows, slack: float) -> Program | Non
     compiler = _Compiler(x, z, slack)
     try:
         with np.errstate(all="ignore"):
-            result = compiler.at(expr, 0)
+            result = compiler.at(from_the_start(expr, x.shape[1]), 0)
     except UnsupportedError:
         return None
     layout = compiler.layout

@@ -9,7 +9,7 @@ from kernelproof.errors import InputError
 from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.claim import Claim
-from kernelproof.formula.domain import usual_domains
+from kernelproof.formula.domain import Domain, usual_domains, usual_parts
 from kernelproof.logic.evidence import status_of
 from kernelproof.logic.witness import Witness
 from kernelproof.prove.search import Attempt, search_proof
@@ -72,14 +72,21 @@ def _is_kernel_inside(claim: Claim, deadline: float) -> bool:
 
     Its only fault is then most likely the pair without a value, and a long search is wasted.
     """
-    for usual in usual_domains(claim.domain.dimension):
-        part = replace(usual, integer=claim.domain.integer)
-        if usual.is_solid and part != claim.domain and part.within(claim.domain):
-            inner = replace(claim, domain=part)
-            falsifier = Falsifier(inner, 0, deadline)
-            if falsifier.quick() is None and falsifier.undefined is None:
-                return search_proof(inner, deadline, _EFFORT_INSIDE).proof is not None
+    for part in _wide_parts(claim.domain):
+        inner = replace(claim, domain=part)
+        falsifier = Falsifier(inner, 0, deadline)
+        if falsifier.quick() is None and falsifier.undefined is None:
+            return search_proof(inner, deadline, _EFFORT_INSIDE).proof is not None
     return False
+
+
+def _wide_parts(domain: Domain) -> list[Domain]:
+    """The usual parts that keep every direction in which the points of the domain can move."""
+    if domain.integer and len(domain.factors) == 1:
+        parts = (replace(u, integer=True) for u in usual_domains(domain.dimension) if u.is_solid)
+        return [part for part in parts if part != domain and part.within(domain)]
+    solid = [factor.is_solid for factor in domain.factors]
+    return [part for part in usual_parts(domain) if [f.is_solid for f in part.factors] == solid]
 
 
 def _worded(claim: Claim, witness: Witness, deadline: float) -> Verdict:

@@ -12,8 +12,9 @@ from kernelproof.falsify.search import Falsifier
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import Claim, read_claim
-from kernelproof.formula.domain import BALL, usual_domains
+from kernelproof.formula.domain import usual_parts
 from kernelproof.formula.printing import compact_text, short_text
+from kernelproof.formula.shapes import counts_from_end
 from kernelproof.logic.rules.distances import at_second_points
 from kernelproof.logic.rules.inputs import acts_per_coordinate
 from kernelproof.logic.symbolic.identity import same_function
@@ -28,7 +29,6 @@ _STEPS = 70_000  # for all hints together: some two seconds
 _SHARE = 0.4  # of the steps that are left, for any one proof
 _HIGHEST_DIMENSION = 9
 _DISTANCE = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
-_ANGLE = tree.call("acos", tree.dot(tree.X, tree.Z))
 
 Test = Callable[[Claim], bool]
 
@@ -85,13 +85,8 @@ def _exponent(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
 
 
 def _domain(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
-    for domain in usual_domains(claim.domain.dimension):
-        if domain.dimension == 1:
-            if domain.shape.unit_power or domain.is_binary:
-                continue  # two points or one
-            domain = domain.coordinate() if domain.shape == BALL else domain
-        smaller = replace(claim, domain=domain)
-        if domain != claim.domain and domain.within(claim.domain) and is_proved(smaller):
+    for domain in usual_parts(claim.domain):
+        if is_proved(smaller := replace(claim, domain=domain)):
             yield smaller, f"It is a kernel on {domain}."
             return
 
@@ -99,8 +94,11 @@ def _domain(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
 def _dimension(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
     best = None
     lowest = 2 if claim.domain.shape.unit_power else 1  # in R^1 those are two points or one
+    if claim.domain.dimension is None and counts_from_end(claim.formula):
+        lowest = max(lowest, claim.least_dimension)
+    sizes = range(lowest, min(claim.domain.dimension or 99, _HIGHEST_DIMENSION + 1))
     with suppress(OutOfBudget):
-        for dimension in range(lowest, min(claim.domain.dimension or 99, _HIGHEST_DIMENSION + 1)):
+        for dimension in filter(claim.domain.has_dimension, sizes):
             lower = replace(claim, domain=claim.domain.with_dimension(dimension))
             if not is_proved(lower):
                 break
@@ -115,9 +113,15 @@ def _dimension(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
 
 
 def _chordal(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
-    chordal = replace(claim, formula=tree.substitute(claim.formula, {_ANGLE: _DISTANCE}))
-    if chordal != claim and is_proved(chordal):
-        yield chordal, "It is a kernel with chordal distance, norm(x - z), in place of the angle."
+    chords: dict[tree.Expr, tree.Expr] = {}
+    for x, _ in claim.domain.blocks(tree.X):
+        z = tree.swap_inputs(x)
+        if (angle := tree.call("acos", tree.dot(x, z))) in tree.walk(claim.formula):
+            chords[angle] = tree.Reduce("norm", (tree.subtract(x, z),))
+    chordal = replace(claim, formula=tree.substitute(claim.formula, chords))
+    if chords and is_proved(chordal):
+        chord = short_text(next(iter(chords.values())))
+        yield chordal, f"It is a kernel with chordal distance, {chord}, in place of the angle."
 
 
 def _product(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:

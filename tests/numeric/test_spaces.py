@@ -10,6 +10,8 @@ SPACES = [
     for base in [*BASES, "sphere", "ball", "simplex"]
     for dimension in (1, 2, 7)
 ]
+PRODUCTS = ["sphere^3 x R", "{0,1} x (0,inf)^2", "N x simplex^n x ball^2", "nonzero^n x [1/3,1)"]
+SPACES += [space_of(d, d.dimension or 6) for d in map(parse_domain, PRODUCTS)]
 each_space = pytest.mark.parametrize("space", SPACES, ids=lambda s: f"{s.domain}:{s.dimension}")
 
 

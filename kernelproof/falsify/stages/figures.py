@@ -63,7 +63,9 @@ def space_for(examiner: Examiner, used: int, turn: int, rng: np.random.Generator
     """The smallest space with `used` independent directions; on later turns maybe a larger one."""
     roomy = [space for space in examiner.settings.spaces if space.freedom >= used]
     roomy = [space for space in roomy if space.is_flat or space.dimension > 1]
-    return roomy[min(len(roomy) - 1, int(turn > 0 and rng.random() < 0.3))] if roomy else None
+    if not roomy:
+        return None
+    return roomy[min(len(roomy) - 1, int(turn > 0 and rng.random() < 0.3))].turned(rng)
 
 
 def setting_for(examiner: Examiner, space: Space, turn: int, rng: np.random.Generator) -> Params:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import combinations, islice, product
 
 import numpy as np
 
@@ -60,7 +60,7 @@ def special_values(examiner: Examiner, rng: np.random.Generator) -> Iterator[Sam
     values = np.concatenate([constants, 2 * constants, constants / 2, constants + 1, 1 / constants])
     values = np.concatenate([[0, 1], significant(values[np.isfinite(values)], 6)])
     values = np.array(list(dict.fromkeys([*values, *-values])))
-    for space in examiner.settings.spaces[:2]:
+    for space in (space.turned(rng) for space in examiner.settings.spaces[:2]):
         points = space.finest(space.padded(values[: _pool_size(space, len(values)), None]))
         sample = Sample(space, _distinct(points), examiner.settings.simple(space.dimension)[0])
         gram = examiner.gram(sample)
@@ -74,7 +74,7 @@ def _long_diagonals(examiner: Examiner) -> Iterator[Sample]:
     spaces = (s for s in examiner.settings.spaces if _LONG <= s.dimension <= _MOST_AXES)
     space = next(spaces, None)
     if space is not None and space.is_flat and space.high - space.low < np.inf:
-        points = np.outer(_simple_values(space)[:6], np.ones(space.dimension))
+        points = space.confine(np.outer(_simple_values(space)[:6], np.ones(space.dimension)))
         sample = Sample(space, points, examiner.settings.simple(space.dimension)[0])
         yield from _small_failures(space, points, [sample.params], examiner.gram(sample)[None], 2)
 
@@ -99,6 +99,8 @@ def unit_vectors(examiner: Examiner, rng: np.random.Generator) -> Iterator[Sampl
 @lru_cache(maxsize=64)
 def simple_pool(space: Space, used: int = _LOW_DIMENSIONS) -> Floats:
     """The simplest points that differ only in the first `used` coordinates, simplest first."""
+    if len(space.factors) > 1:
+        return _pool_of_product(space, used)
     values = _simple_values(space)
     used = min(space.dimension, used)
     if space.is_flat:
@@ -112,6 +114,20 @@ def simple_pool(space: Space, used: int = _LOW_DIMENSIONS) -> Floats:
     costs = [round(sum(number_cost(space.number(v)) for v in row), 6) for row in rows.tolist()]
     order = np.lexsort([*abs(rows.T), costs])
     return space.padded(rows[order][: _pool_size(space, _POOL)])
+
+
+def _pool_of_product(space: Space, used: int) -> Floats:
+    """The plainest point with one factor's part changed; for `used` above 1, with two changed."""
+    pools = [simple_pool(factor, used) for factor in space.factors]
+    if not all(map(len, pools)):
+        return np.empty((0, space.dimension))
+    choices = {(0,) * len(pools)}
+    for changed in islice(combinations(range(len(pools)), min(used, 2)), _POOL):
+        for ranks in product(*(range(min(len(pools[i]), _POOL // used**2 + 2)) for i in changed)):
+            chosen = dict(zip(changed, ranks, strict=True))
+            choices.add(tuple(chosen.get(i, 0) for i in range(len(pools))))
+    ranked = sorted(choices, key=lambda ranks: (sum(ranks), ranks))[: _pool_size(space, _POOL)]
+    return np.hstack([pool[list(own)] for pool, own in zip(pools, np.array(ranked).T, strict=True)])
 
 
 def _pool_size(space: Space, wanted: int) -> int:

@@ -9,7 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 
 import networkx
@@ -62,8 +62,9 @@ def find_relations(claim: Claim, functions: Sequence[Expr], monomials: set[Monom
 
 def keeps_independence(g: Expr, claim: Claim) -> bool:
     """Monomials times g stay independent if g is never 0 on an open part of the domain."""
-    positive = claim.domain.coordinates & POSITIVE
-    part = replace(claim.domain, coordinates=positive) if positive.low < positive.high else None
+    positive = claim.domain.cut_to(POSITIVE)
+    is_open = all(f.coordinates.low < f.coordinates.high for f in positive.factors)
+    part = positive if is_open else None
     return not is_thin(claim.domain) and 0 not in Forms(claim, part).signs(g)
 
 
@@ -72,11 +73,13 @@ class _Search:
         self.claim, size = claim, claim.least_dimension
         self.variables = {i: variable(i, size, functions) for m in monomials for i in m}
         self.relations, self.budget, self.forms = Relations(), Budget(_WORK), Forms(claim)
-        self._is_box = claim.domain.shape == BOX and not is_thin(claim.domain)
+        domain = claim.domain
+        self._is_box = all(f.shape == BOX for f in domain.factors) and not is_thin(domain)
         if self._is_box:  # later coordinates play no part
             size = max(map(least_dimension, self.variables.values()), default=1)
+            domain = domain.selected(range(size))
         self._size, self._points = size, list[Point]()
-        self._source = sample_points(Claim(tree.ZERO, claim.domain.with_dimension(size)))
+        self._source = sample_points(Claim(tree.ZERO, domain))
 
     def groups(self, monomials: set[Monomial]) -> list[list[Monomial]]:
         """On a box, functions of separate coordinates can only be related through a constant."""

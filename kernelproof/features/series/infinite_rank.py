@@ -6,7 +6,7 @@ from itertools import islice
 from kernelproof.features.samples import general_values, sample_points
 from kernelproof.features.series.taylor import Taylor
 from kernelproof.formula import reals
-from kernelproof.formula.domain import BALL, BOX
+from kernelproof.formula.domain import BALL, BOX, Domain
 from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.logic.maps.scalars import constant_value
@@ -84,13 +84,17 @@ def _is_nonzero(part: Taylor, constant: Poly) -> bool:
     return False
 
 
+def _is_finite(domain: Domain) -> bool:
+    is_few = bool(domain.shape.unit_power) and domain.dimension == 1
+    return is_few or domain.is_binary or domain.coordinates.only_value is not None
+
+
 def _inner_varies(part: Taylor) -> bool:
     """On a connected set, a continuous function has one value or infinitely many."""
     claim = part.forms.claim
-    domain, coordinates = claim.domain, claim.domain.coordinates
+    factors = claim.domain.factors
     if part.inner == INNER_PRODUCT:
-        is_few = domain.shape.unit_power and claim.least_dimension == 1
-        return not (is_few or domain.is_binary or coordinates.low == coordinates.high)
+        return not all(map(_is_finite, factors))
     form = part.forms.of(part.inner)
     is_continuous = all(atom.kind in _CONTINUOUS for atom in form.walk()) and all(
         (e.whole or 0) > 0
@@ -98,7 +102,7 @@ def _inner_varies(part: Taylor) -> bool:
         for a, e in part.factors()
         if a.inputs
     )
-    if domain.integer or domain.shape not in (BOX, BALL) or not is_continuous:
+    if any(f.integer or f.shape not in (BOX, BALL) for f in factors) or not is_continuous:
         return False
     with suppress(reals.Undecided, reals.Undefined), reals.precision(256):
         params, (x, *others) = general_values(claim), islice(sample_points(claim), 3)

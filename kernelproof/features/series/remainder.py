@@ -54,13 +54,18 @@ def error_bound(series: Series, order: int, radius: Fraction) -> Bound:
 
 
 def _require_points(domain: Domain, radius: Fraction) -> None:
-    assert domain.dimension is not None
-    box = domain.coordinates & Interval(-radius, radius)
-    of_shape = {SPHERE: Fraction(1), SIMPLEX: Fraction(1, domain.dimension)}
-    if box.is_empty or of_shape.get(domain.shape, abs(box).low ** 2 * domain.dimension) > radius**2:
+    near = domain.cut_to(Interval(-radius, radius)).factors
+    if any(f.coordinates.is_empty for f in near) or sum(map(_least_square, near)) > radius**2:
         raise NoBound(
             f"no point of {domain} lies within the radius {number_text(radius)}; give a larger one"
         )
+
+
+def _least_square(domain: Domain) -> Fraction:
+    """At most the squared length of any of its points."""
+    size = domain.least_dimension
+    of_shape = {SPHERE: Fraction(1), SIMPLEX: Fraction(1, size)}
+    return of_shape.get(domain.shape, Fraction(abs(domain.coordinates).low) ** 2 * size)
 
 
 def _rounded_up(total: Fraction) -> tuple[Fraction, float]:

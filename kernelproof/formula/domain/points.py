@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from kernelproof.formula import tree
 from kernelproof.formula.domain.ends import Bound
 from kernelproof.formula.domain.shapes import BOX, NAMED_SHAPES, NONZERO, Shape
 from kernelproof.formula.interval import REALS, Interval
 from kernelproof.formula.numbers import distinct
+from kernelproof.formula.tree import Expr
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,15 @@ class Domain:
         return replace(self.coordinates, low=self.ends[0].high, high=self.ends[1].low)
 
     @property
+    def factors(self) -> tuple["Domain", ...]:
+        """The domains that it is the product of, or else itself alone."""
+        return (self,)
+
+    @property
+    def least_dimension(self) -> int:
+        return self.dimension or 1
+
+    @property
     def is_binary(self) -> bool:
         """Whether every coordinate is 0 or 1."""
         return self.integer and self.coordinates.within(Interval(0, 1))
@@ -47,12 +58,47 @@ class Domain:
     def avoids_origin(self) -> bool:
         return self.shape.avoids_origin or 0 not in self.coordinates
 
+    def has_dimension(self, dimension: int | None) -> bool:
+        """Whether `with_dimension` can give this one, as it may not for a product."""
+        return True
+
     def with_dimension(self, dimension: int | None) -> "Domain":
         return replace(self, dimension=dimension)
 
     def coordinate(self) -> "Domain":
         """A domain of numbers that holds every coordinate."""
         return replace(self, shape=BOX, dimension=1)
+
+    def cut_to(self, bounds: Interval) -> "Domain":
+        """For reading signs: with what is known of each coordinate narrowed to `bounds`."""
+        return replace(self, coordinates=self.coordinates & bounds)
+
+    def blocks(self, point: Expr) -> list[tuple[Expr, "Domain"]]:
+        """Each factor, after the part of a point that belongs to it."""
+        return [(point, self)]
+
+    def selected(self, indices: Sequence[int]) -> "Domain":
+        """A domain that holds these coordinates of every point."""
+        is_whole = len(indices) == self.dimension and tuple(indices) == tuple(range(len(indices)))
+        return self if is_whole else self.coordinate().with_dimension(len(indices))
+
+    def holding(self, part: Expr) -> "Domain | None":
+        """A domain that holds `part`, if that is a point or some of a point's coordinates."""
+        match part:
+            case tree.Input():
+                return self
+            case tree.Select(tree.Input(), indices):
+                return self.selected(indices)
+            case tree.Slice(tree.Input(), start, cut) if self.dimension:
+                return self.selected(range(start, self.dimension - cut))
+            case tree.Slice(tree.Input(), start, cut):
+                return self._open_slice(start, cut)
+        return None
+
+    def leads_into(self, part: Expr, target: "Domain") -> bool:
+        """True only if `part` picks coordinates that always make a point of `target`."""
+        own = self.holding(part)
+        return own is not None and own.within(target)
 
     def contains(self, point: Sequence[Fraction]) -> bool:
         """Exact membership."""
@@ -67,11 +113,7 @@ class Domain:
 
     def within(self, other: "Domain") -> bool:
         """True only if `other` holds every point of this domain, with irrational ends widened."""
-        if other.dimension not in (None, self.dimension):
-            return False
-        if not self.coordinates.within(other.coordinates) or (other.integer and not self.integer):
-            return False
-        return other.shape in (BOX, self.shape) or (other.shape == NONZERO and self.avoids_origin)
+        return other._includes(self)
 
     def __str__(self) -> str:
         if self.shape != BOX:
@@ -81,6 +123,16 @@ class Domain:
         if self.ends is not None:
             base = f"{base[0]}{self.ends[0]},{self.ends[1]}{base[-1]}"
         return base if self.dimension == 1 else f"{base}^{self.dimension or 'n'}"
+
+    def _includes(self, inner: "Domain") -> bool:
+        if self.dimension not in (None, inner.dimension):
+            return False
+        if not inner.coordinates.within(self.coordinates) or (self.integer and not inner.integer):
+            return False
+        return self.shape in (BOX, inner.shape) or (self.shape == NONZERO and inner.avoids_origin)
+
+    def _open_slice(self, start: int, cut: int) -> "Domain":
+        return self.coordinate().with_dimension(None)
 
 
 NAMED = {

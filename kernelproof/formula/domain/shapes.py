@@ -31,6 +31,7 @@ class Shape:
     phrase: ClassVar[str] = ""  # what stands before "R^n" in a report
     coordinates: ClassVar[Interval] = REALS
     weights: ClassVar[Weights | None] = None
+    inner_products: ClassVar[Interval] = REALS  # of two points
     avoids_origin: ClassVar[bool] = False
 
     @property
@@ -43,7 +44,7 @@ class Shape:
         return False
 
     def conditions(self, point: Expr) -> list[Condition] | None:
-        """What is enough to show that a formula's value belongs, whatever its coordinates are."""
+        """Conditions on a formula that all hold exactly when its value has this shape."""
         return None
 
 
@@ -68,7 +69,7 @@ class Nonzero(Shape):
 
 class Sphere(Shape):
     name, phrase = "sphere", "the unit sphere in"
-    coordinates = UNIT
+    coordinates = inner_products = UNIT
     weights = Weights(2, Interval.point(1))
     avoids_origin = True
 
@@ -81,7 +82,7 @@ class Sphere(Shape):
 
 class Ball(Shape):
     name, phrase = "ball", "the open unit ball in"
-    coordinates = Interval(-1, 1, True, True)
+    coordinates = inner_products = Interval(-1, 1, True, True)
     weights = Weights(2, Interval(0, 1, high_open=True))
 
     def contains(self, point: Sequence[Fraction]) -> bool:
@@ -93,7 +94,7 @@ class Ball(Shape):
 
 class Simplex(Shape):
     name, phrase = "simplex", "the probability simplex in"
-    coordinates = Interval(0, 1)
+    coordinates = inner_products = Interval(0, 1)
     weights = Weights(1, Interval.point(1))
     avoids_origin = True
 

@@ -10,6 +10,7 @@ from kernelproof.budget import Budget
 from kernelproof.formula import reals, tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.coordinates import in_coordinates
+from kernelproof.formula.domain import Domain
 from kernelproof.formula.limits import MAX_DIMENSION
 from kernelproof.formula.tree import Call, Expr
 from kernelproof.logic.maps.functions import Functions, NotSeparable
@@ -55,7 +56,11 @@ class Expansion:
     def of_claim(self) -> CoefficientMatrix:
         """In monomials that are linearly independent on the claim's domain."""
         polynomial = self._expand(in_coordinates(self._claim.formula, self._dimension))
-        return self._matrix(self._restricted(self._restricted(polynomial, 0), _SIDE))
+        for offset in (0, _SIDE):
+            for factor in self._claim.domain.with_dimension(self._dimension).factors:
+                variables = range(offset, offset + factor.least_dimension)
+                polynomial, offset = self._restricted(polynomial, factor, variables), variables.stop
+        return self._matrix(polynomial)
 
     def _matrix(self, polynomial: Polynomial) -> CoefficientMatrix:
         functions = self._functions.found if self._functions else []
@@ -155,9 +160,8 @@ class Expansion:
             self._constants.append(value)
         return {(2 * _SIDE + self._constants.index(value),): _ONE}
 
-    def _restricted(self, polynomial: Polynomial, offset: int) -> Polynomial:
-        """Use the domain's equations, if it has any, to eliminate powers of one input."""
-        domain, variables = self._claim.domain, range(offset, offset + self._dimension)
+    def _restricted(self, polynomial: Polynomial, domain: Domain, variables: range) -> Polynomial:
+        """Use the domain's equations, if it has any, to eliminate powers of its variables."""
         if order := domain.shape.unit_power:  # these powers of the coordinates add up to 1
             rest = {(): _ONE, **{(i,) * order: -_ONE for i in variables[:-1]}}
             return self._ring.reduced(polynomial, order, {variables[-1]: rest})

@@ -48,10 +48,10 @@ class Functions:
     def rewritten(self, node: Expr) -> Expr | None:
         """The same function in simpler parts. None for one of a single input that stays whole."""
         at = self._at
-        if at.domain.is_binary:
-            bits = sum(isinstance(part, tree.Select) for part in tree.walk(node))
-            if len(node.inputs) == 2 or bits <= _MAX_BITS:
-                return self._by_cases(node)
+        picks = (part for part in tree.walk(node) if isinstance(part, tree.Select | tree.Input))
+        bits = [part for part in picks if _is_bit(at, part)]
+        if bits and (len(node.inputs) == 2 or len(bits) <= _MAX_BITS):
+            return self._by_cases(node, bits[0])
         if len(node.inputs) == 1:
             return None
         if len(factors := factors_of(at, node)) > 1:
@@ -61,12 +61,16 @@ class Functions:
                 return result
         raise NotSeparable
 
-    def _by_cases(self, node: Expr) -> Expr:
+    def _by_cases(self, node: Expr, bit: Expr) -> Expr:
         """Any function f of a bit b is (1 - b)*f(0) + b*f(1)."""
-        bit = next(n for n in tree.walk(node) if isinstance(n, tree.Select | tree.Input))
         self._at.budget.spend(20 * node.size)
         cases = (tree.substitute(node, {bit: value}) for value in (tree.ZERO, tree.ONE))
         at_zero, at_one = (c if c.inputs else tidied(self._at, c, self._write) for c in cases)
         return tree.add(
             tree.multiply(tree.subtract(tree.ONE, bit), at_zero), tree.multiply(bit, at_one)
         )
+
+
+def _is_bit(at: Context, coordinates: Expr) -> bool:
+    own = at.domain.holding(coordinates)
+    return own is not None and own.is_binary and own.dimension == 1

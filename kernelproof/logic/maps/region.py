@@ -30,9 +30,10 @@ class Region:
 
     def __init__(self, claim: Claim, part: Part, radius: Fraction) -> None:
         self.part, self.radius = part, radius
-        box = claim.domain.coordinates & Interval(-radius, radius)
-        need(not box.is_empty, "the domain has points within the radius")
-        at = context_for(replace(claim, domain=replace(claim.domain, coordinates=box)))
+        near = claim.domain.cut_to(Interval(-radius, radius))
+        is_empty = any(factor.coordinates.is_empty for factor in near.factors)
+        need(not is_empty, "the domain has points within the radius")
+        at = context_for(replace(claim, domain=near))
         self._box = at = at.written_out() if part.at.explicit else at
         self._own = normal(at, diagonal(part.inner))
         self.at = at.given(Guard(normal(at, diagonal(INNER_PRODUCT)), Interval(0, radius**2)))

@@ -136,9 +136,10 @@ class Series:
 
     def __post_init__(self) -> None:
         claim = self.claim
+        given = claim.domain, claim.assumptions, context_for(claim).guards
         for part in self.parts:
             setting = part.at.domain, part.at.assumptions, part.at.guards
-            need(setting == (claim.domain, claim.assumptions, ()), "each part is on the domain")
+            need(setting == given, "each part is on the domain")
             part.require_series()
         kernels = {self.rest, *(p.cofactor for p in self.products), *(p.inner for p in self.parts)}
         for formula in kernels - {tree.ZERO, tree.ONE, INNER_PRODUCT}:

@@ -4,11 +4,19 @@ from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.limits import MAX_NODES
 from kernelproof.formula.printing import short_text
-from kernelproof.formula.shapes import INPUT_LENGTH, length
+from kernelproof.formula.shapes import INPUT_LENGTH, length, of_inputs
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import bounds, is_whole
-from kernelproof.logic.rules.rule import Fact, at_z, need, need_map, need_signs, rule
+from kernelproof.logic.rules.rule import (
+    Fact,
+    at_z,
+    need,
+    need_coordinates,
+    need_map,
+    need_signs,
+    rule,
+)
 from kernelproof.logic.symbolic.identity import same_function
 from kernelproof.logic.symbolic.normal import indices
 
@@ -35,10 +43,14 @@ def map_inputs(at: Context, k: Fact, *, map: Expr) -> Expr:
         need(not (is_open and "n" in at.assumptions.names), "the assumptions on n still hold")
     elif size == INPUT_LENGTH:
         fits = k.domain.dimension is None
+    elif of_inputs(size):
+        fits = k.domain.dimension is None
+        replacements[tree.N] = need_coordinates(at, map)
+        need("n" not in at.assumptions.names, "the assumptions on n still hold")
     else:
         # That a Python function returns enough values is part of the proof's hypothesis.
         uses_n = tree.N in tree.walk(k.formula) or "n" in at.assumptions.names
-        fits = k.domain.dimension is None and not uses_n
+        fits = k.domain.dimension is None and len(k.domain.factors) == 1 and not uses_n
     need(fits, f"{short_text(map)} has as many coordinates as the points of {k.domain}", map)
     need_image_within(at, map, k.domain)
     marked = tree.substitute(k.formula, {v: tree.negate(v) for v in (tree.X, tree.Z)})
@@ -74,6 +86,15 @@ def need_scalar_formula(at: Context, k: Fact) -> None:
 
 
 def need_image_within(at: Context, map: Expr, target: Domain) -> None:
+    """Every value of a map that has as many coordinates as the points of `target` is one."""
+    if at.domain.leads_into(map, target):
+        return
+    size = length(map, at.domain.dimension)
+    if len(target.factors) > 1:
+        fitted = target.with_dimension(size) if isinstance(size, int) else target
+        for block, factor in fitted.blocks(map):
+            need_image_within(at, block, factor)
+        return
     condition = f"{short_text(map)} always lies in {target}"
     conditions = target.shape.conditions(map)
     need(conditions is not None, condition, map)

@@ -9,7 +9,7 @@ from typing import Literal
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.printing import short_text
-from kernelproof.formula.shapes import INPUT_LENGTH, length
+from kernelproof.formula.shapes import length, of_inputs
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import Refusal, is_whole, require_defined, signs_of
@@ -119,11 +119,14 @@ def need_at_least(at: Context, value: Expr, bound: Expr) -> None:
 
 
 def need_coordinates(at: Context, map: Expr) -> Expr:
-    """How many coordinates a function of x has: a number, or n."""
+    """How many coordinates a function of x has: a number, n, or n less a number."""
     need_map(at, map)
     size = length(map, at.domain.dimension)
-    need(isinstance(size, int) or size == INPUT_LENGTH, f"{short_text(map)} has a known length")
-    return tree.number(size) if isinstance(size, int) else tree.N
+    if isinstance(size, int):
+        return tree.number(size)
+    less = of_inputs(size)
+    need(less is not None, f"{short_text(map)} has a known length")
+    return tree.subtract(tree.N, tree.number(less)) if less else tree.N
 
 
 def scaled_distance(at: Context, map: Expr, scale: Expr) -> Expr:

@@ -1,18 +1,20 @@
 """From a tree to its normal form, which is equal to it wherever the tree is defined."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
 from kernelproof.budget import Budget
+from kernelproof.errors import FormulaError
 from kernelproof.formula import reals, tree
 from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.exact import apply_exact
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.functions.entry import Formula
+from kernelproof.formula.interval import REALS
 from kernelproof.formula.printing import compact_text
-from kernelproof.formula.shapes import INPUT_LENGTH, Length, length
+from kernelproof.formula.shapes import INPUT_LENGTH, Length, length, of_inputs
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import ANY_SIGN, Context, Guard, Signs
 from kernelproof.logic.symbolic import poly as forms
@@ -36,7 +38,19 @@ def context_of(domain: Domain, assumptions: Assumptions, budget: Budget) -> Cont
         # A bound by a rational number is already part of the parameter's interval.
         if c.relation == "!=" or not _is_plain_bound(c.left, c.right)
     ]
-    return bare.given(*guards)
+    return bare.given(*guards, *_guards_of_factors(bare))
+
+
+def _guards_of_factors(at: Context) -> Iterator[Guard]:
+    """What their shapes say of the blocks of coordinates in a product of domains."""
+    for x, factor in at.shaped_blocks(tree.X):
+        z, shape = tree.swap_inputs(x), factor.shape
+        if shape.inner_products != REALS:
+            yield Guard(normal(at, tree.dot(x, z)), shape.inner_products)
+        for left, relation, right in (*(shape.conditions(x) or ()), *(shape.conditions(z) or ())):
+            gap = tree.subtract(left, right)
+            if length(gap, at.domain.dimension) == 1 and normal(at, gap).inputs:
+                yield Guard.of_signs(normal(at, gap), tree.RELATIONS[relation])
 
 
 def _is_plain_bound(*sides: Expr) -> bool:
@@ -92,7 +106,9 @@ def _normal(at: Context, expr: Expr, index: Index) -> Poly:
             only = at.assumptions.interval(name).only_value
             return of(forms.symbol(name)) if only is None else constant(only)
         case tree.Input(name):
-            return of(Atom("bit" if at.domain.is_binary else "input", (name, index)))
+            if index is not None and at.domain.dimension:
+                index %= at.domain.dimension
+            return of(Atom("bit" if at.coordinate(index).is_binary else "input", (name, index)))
         case tree.Call("/", (top, bottom)):
             return normal(at, top, index) * _reciprocal(at, bottom, index)
         case tree.Call(name, args):
@@ -104,13 +120,17 @@ def _normal(at: Context, expr: Expr, index: Index) -> Poly:
                 return _reduction(inner, name, length(vector, at.domain.dimension), entries[0])
             if name == "maxnorm":
                 return apply(inner, "max", [absolute(inner, entry) for entry in entries])
-            return forms.total(entries) if name == "sum" else _product(at, entries)
+            if name == "sum":
+                return _with_unit_sums(at, forms.total(entries))
+            return _product(at, entries)
         case tree.Where(relations, compared, then, otherwise):
             result, fallback = normal(at, then, index), normal(at, otherwise, index)
             for relation, (a, b) in zip(relations, pairwise(compared), strict=True):
                 test = normal(at, a, index) - normal(at, b, index)
                 result = choice(at, tree.RELATIONS[relation], test, result, fallback)
             return result
+        case tree.Slice() if index is None:
+            return _running_in_slice(at, expr)
         case tree.Opaque():
             functions = [id(n.function) for n in tree.walk(expr) if isinstance(n, tree.Opaque)]
             key = f"opaque:{functions}{compact_text(expr)}[{index}]"
@@ -118,6 +138,22 @@ def _normal(at: Context, expr: Expr, index: Index) -> Poly:
     if index is not None and (part := tree.defining_part(expr, index)):
         return normal(at, *part)
     raise TypeError(f"no normal form for {expr!r}")
+
+
+def _running_in_slice(at: Context, expr: tree.Slice) -> Poly:
+    """A slice has atoms of its own, so that no fact about all of the coordinates is used for it."""
+    match expr.vector:
+        case tree.Input():
+            return of(Atom("part", expr, key=f"part:{compact_text(expr)}"))
+        case tree.Slice(vector, start, cut):
+            return normal(at, tree.Slice(vector, start + expr.start, cut + expr.cut))
+        case tree.Call() | tree.Where():
+            parts = [
+                part if length(part, at.domain.dimension) == 1 else expr.with_children([part])
+                for part in expr.vector.children
+            ]
+            return normal(at, expr.vector.with_children(parts))
+    raise FormulaError(f"the coordinates of {compact_text(expr)} are not known")
 
 
 def _reciprocal(at: Context, expr: Expr, index: Index) -> Poly:
@@ -314,7 +350,8 @@ def zero_test(at: Context, value: Poly) -> Poly:
 def _size(count: Length) -> Poly:
     if isinstance(count, int):
         return constant(count)
-    return of(forms.N if count == INPUT_LENGTH else Atom("length", id(count.source)))
+    less = of_inputs(count)
+    return of(Atom("length", id(count.source))) if less is None else of(forms.N) - less
 
 
 def _reduction(at: Context, name: str, count: Length, entry: Poly) -> Poly:
@@ -331,7 +368,30 @@ def _reduction(at: Context, name: str, count: Length, entry: Poly) -> Poly:
         return ONE if inner in unit_sums else of(Atom("sum", count, (inner,)))
 
     parts = collect(entry, lambda factor: factor[0].running or factor[1].running)
-    return forms.total(summed(term(inner)) * outer for inner, outer in parts.items())
+    total = forms.total(summed(term(inner)) * outer for inner, outer in parts.items())
+    return _with_unit_sums(at, total)
+
+
+def _with_unit_sums(at: Context, total: Poly) -> Poly:
+    """With 1 for the sum over a factor of the domain that is a sphere or a simplex."""
+    for unit in _unit_sums(at):
+        share = total.terms.get(unit.ordered[0][0])
+        if share and all(total.terms.get(monomial) == share for monomial in unit.terms):
+            total = total + (ONE - unit) * share
+    return total
+
+
+def _unit_sums(at: Context) -> list[Poly]:
+    if "unit sums" not in at.cache:
+        units = []
+        for block, factor in (*at.shaped_blocks(tree.X), *at.shaped_blocks(tree.Z)):
+            if degree := factor.shape.unit_power:
+                unit = forms.total(normal(at, block, i) ** degree for i in indices(at, block))
+                size = length(block, at.domain.dimension)
+                units.append(of(Atom("sum", size, (unit,))) if unit.running else unit)
+        at.cache["unit sums"] = units
+    found: list[Poly] = at.cache["unit sums"]
+    return found
 
 
 def rebuild(at: Context, value: Poly, replacements: Mapping[Atom, Poly] | None = None) -> Poly:

@@ -31,6 +31,7 @@ class Atom:
     symbol         a parameter, pi or n, named by `label`
     e, number      the base of an exponential; `label` is a prime, another whole number or -1
     input, bit     a coordinate; `label` is ("x" or "z", index); a bit is 0 or 1
+    part           the running coordinate of a slice of x or z; `label` is that slice
     opaque         a coordinate of a Python function's result; `label` is (its node, index)
     length         the number of those coordinates
     group          a sum that is raised to a power
@@ -51,6 +52,8 @@ class Atom:
         self.running: bool = kind not in REDUCTIONS and any(arg.running for arg in args)
         if kind in ("input", "bit"):
             self.inputs, self.running = frozenset(label[0]), label[1] is None
+        elif kind == "part":
+            self.inputs, self.running = label.inputs, True
         elif kind == "opaque":
             self.inputs, self.running = label[0].inputs, label[1] is None
 

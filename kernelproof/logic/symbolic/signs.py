@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import reduce
 from itertools import combinations
 
+from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.interval import NONNEGATIVE, POSITIVE, REALS, UNIT, Interval, is_infinite
 from kernelproof.formula.shapes import INPUT_LENGTH, Length
@@ -63,8 +64,8 @@ def is_integer(at: Context, poly: Poly) -> bool:
         match atom.kind:
             case "symbol":
                 return at.assumptions.is_integer(atom.label)
-            case "input":
-                return at.domain.integer
+            case "input" | "part":
+                return _domain_of(at, atom).integer
             case "bit" | "number" | "length":
                 return True
             case "group" | "sum" | "prod" | "maxnorm":
@@ -169,8 +170,8 @@ def _atom_by_kind(at: Context, atom: Atom) -> Interval:
             return E_RANGE
         case "number":
             return Interval.point(atom.label)
-        case "input" | "bit":
-            return at.domain.coordinates
+        case "input" | "bit" | "part":
+            return _domain_of(at, atom).coordinates
         case "length":
             return Interval(1)
         case "cosine":
@@ -189,6 +190,13 @@ def _atom_by_kind(at: Context, atom: Atom) -> Interval:
         case name if name in FUNCTIONS:
             return image(name, [enclosure(at, arg) for arg in atom.args])
     return REALS
+
+
+def _domain_of(at: Context, coordinate: Atom) -> Domain:
+    """A domain of numbers that holds an atom which is a coordinate."""
+    if coordinate.kind == "part":
+        return (at.domain.holding(coordinate.label) or at.domain).coordinate()
+    return at.coordinate(coordinate.label[1])
 
 
 def _count(at: Context, length: Length) -> Interval:
@@ -249,7 +257,7 @@ def _is_nonzero(at: Context, poly: Poly) -> bool:
         return True
     if atom := poly.atom:
         if atom.kind == "input":
-            return at.domain.dimension == 1 and at.domain.avoids_origin
+            return _domain_of(at, atom).avoids_origin
         function = FUNCTIONS.get(atom.kind)
         keeps_sign = function and function.parity == "odd" and function.trend
         return bool(keeps_sign or atom.kind == "abs") and _is_nonzero(at, atom.args[0])

@@ -1,10 +1,10 @@
 """Float points of a box. The other shapes change only what differs for them."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +29,19 @@ class Space:
     domain: Domain
     dimension: int
 
-    is_flat: ClassVar[bool] = True  # whether coordinates can be changed one at a time
-    is_round: ClassVar[bool] = False  # whether straight lines close up after 2*pi
+    @property
+    def is_flat(self) -> bool:
+        """Whether coordinates can be changed one at a time."""
+        return True
+
+    @property
+    def is_round(self) -> bool:
+        """Whether a figure's first axis closes up after 2*pi."""
+        return False
+
+    @property
+    def factors(self) -> tuple["Space", ...]:
+        return (self,)
 
     @cached_property
     def low(self) -> float:
@@ -59,9 +70,21 @@ class Space:
         return end + inward * is_open * min(1.0, (self.high - self.low) / 2)
 
     @property
+    def plainest(self) -> Floats:
+        return self.confine(np.full(self.dimension, self.home))
+
+    @property
     def freedom(self) -> int:
         """The number of independent directions."""
         return self.dimension if self.is_flat else max(1, self.dimension - 1)
+
+    def turned(self, rng: np.random.Generator) -> "Space":
+        """The same points, with figures laid along other axes if those are not all alike."""
+        return self
+
+    def split(self, points: Floats) -> Iterator[tuple["Space", Floats]]:
+        """Each factor, with its coordinates of the points."""
+        yield self, points
 
     def admits(self, rows: Floats) -> Mask:
         """Which rows of a matrix belong, up to rounding."""

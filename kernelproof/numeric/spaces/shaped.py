@@ -48,7 +48,9 @@ class BallSpace(Space):
 class _Surface(Space):
     """Its exact points are fractions, and seldom decimals."""
 
-    is_flat = False
+    @property
+    def is_flat(self) -> bool:
+        return False
 
     def finest(self, points: Floats) -> Floats:
         return self.snap(points, math.inf)
@@ -58,7 +60,9 @@ class _Surface(Space):
 
 
 class SphereSpace(_Surface):
-    is_round = True
+    @property
+    def is_round(self) -> bool:
+        return True
 
     def admits(self, rows: Floats) -> Mask:
         return np.asarray(abs(np.einsum("ij,ij->i", rows, rows) - 1) <= _ROUNDING)

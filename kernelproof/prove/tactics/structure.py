@@ -43,7 +43,8 @@ def in_every_dimension(goal: Goal) -> Lemma | None:
     """Floats cannot prune the search in a huge dimension, but they can in all of them at once."""
     if (goal.domain.dimension or 0) <= MAX_SCREENED_DIMENSION or length(goal.formula, None) != 1:
         return None
-    everywhere = goal.domain.with_dimension(None)
+    own = goal.domain if goal.domain.has_dimension(None) else goal.domain.coordinate()
+    everywhere = own.with_dimension(None)
     return goal.by(inputs.restrict, goal.show(goal.kind, goal.formula, everywhere))
 
 
@@ -151,8 +152,7 @@ def through_map(goal: Goal) -> Lemma | None:
     both = map, tree.swap_inputs(map)
     if tree.substitute(goal.formula, dict.fromkeys(both, tree.ZERO)).inputs:
         return None
-    is_choice = isinstance(map, tree.Select) and map.vector == tree.X
-    points = (goal.domain.coordinate() if is_choice else Domain()).with_dimension(size)
+    points = goal.domain.holding(map) or Domain(dimension=size)
     plain = tree.substitute(goal.formula, dict(zip(both, (tree.X, tree.Z), strict=True)))
     return goal.by(inputs.map_inputs, goal.show(goal.kind, plain, points), map=map)
 

@@ -18,7 +18,9 @@ from kernelproof.estimators.kernel_arguments import (
     shared_values,
     with_values,
 )
+from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.accuracy import accurate
 from kernelproof.numeric.floats import ROUNDING_SLACK
 from kernelproof.tiles.gram import Gram, Indexes, TableGram, formula_gram
 from kernelproof.tiles.points import Rows, as_rows, dense
@@ -131,8 +133,7 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         if self.verdict_ is None:
             gram: Gram = TableGram(rows, workers, symmetric=True)
         else:
-            slack = np.inf if self.verified_ else ROUNDING_SLACK
-            gram = formula_gram(self.verdict_.claim.formula, rows, rows, slack, workers)
+            gram = _claim_gram(self.verdict_.claim, rows, rows, self.verified_, workers)
             diagnostics.check_spreads(rows)
         diagnostics.check_contrast(gram, kept)
         return gram
@@ -170,7 +171,11 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         covered = self.verified_ and verified.require_verified(
             self.verdict_, rows, self.allow_unverified
         )
-        slack = np.inf if covered else ROUNDING_SLACK
-        return formula_gram(
-            self.verdict_.claim.formula, self.support_vectors_, rows, slack, workers
-        )
+        return _claim_gram(self.verdict_.claim, self.support_vectors_, rows, covered, workers)
+
+
+def _claim_gram(claim: Claim, left: Rows, right: Rows, is_proved: bool, workers: Workers) -> Gram:
+    """Where a proof covers the rows, they lie in its domain and the formula has a value."""
+    if is_proved:
+        return formula_gram(accurate(claim.formula, claim.domain), left, right, np.inf, workers)
+    return formula_gram(claim.formula, left, right, ROUNDING_SLACK, workers)

@@ -81,9 +81,11 @@ def value_of_name(word: str) -> Expr:
         return tree.Input(word)
     if word == "mod":
         raise FormulaError("mod is a function; write mod(a, b)")
+    if word in ("and", "or", "not"):
+        raise FormulaError(f"{word!r} belongs in the condition of where(condition, a, b)")
     if word.lower() in _KEYWORDS:
         raise FormulaError(
-            f"{word!r} is not part of the language; for cases, nest where(condition, a, b), "
+            f"{word!r} is not part of the language; for cases, use where(condition, a, b), "
             "and verify each range of a parameter by itself"
         )
     if name == "inf":

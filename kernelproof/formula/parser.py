@@ -9,12 +9,12 @@ postfix = atom, {"[" index "]"}
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from kernelproof.budget import count_step
 from kernelproof.errors import FormulaError
 from kernelproof.formula import names, tree
 from kernelproof.formula.caching import cached_property
+from kernelproof.formula.conditions import Chain, ConditionReader, where
 from kernelproof.formula.cursor import Cursor
 from kernelproof.formula.limits import (
     MAX_DEPTH,
@@ -32,14 +32,6 @@ from kernelproof.formula.tree import Expr
 
 _TRANSPOSES = (("'",), ("^", "T"), ("^", "{", "T", "}"), (".", "T"))
 _MAX_RETRIES = 20_000  # tokens that are read again with "||" as two bars; nesting multiplies them
-
-
-@dataclass(frozen=True)
-class Chain:
-    """Comparisons in a row, such as `0 < a <= 2`."""
-
-    relations: tuple[str, ...]
-    operands: tuple[Expr, ...]
 
 
 def parse_term(text: str, dimension: int | None = None) -> Expr:
@@ -148,7 +140,7 @@ class Parser(Cursor):
     def _starts_factor(self) -> bool:
         token = self.peek()
         if token.kind in ("name", "greek"):
-            return token.text not in ("in", "and")
+            return token.text not in ("in", "and", "or")
         if token.text in ("|", "‖"):
             return self._closer != token.text
         if token.text == "<":
@@ -446,12 +438,12 @@ class Parser(Cursor):
         name = names.function_name(token.text)
         self.expect("(")
         if name == "where":
-            condition = self.chain()
+            condition = ConditionReader(self, self.chain, lambda: self._inside(")")).read()
             self.expect(",")
             branches = self._list(")")
             if len(branches) != 2:
                 raise FormulaError("where takes a condition and two values")
-            return tree.Where(condition.relations, condition.operands, *branches)
+            return where(condition, *branches)
         if name == "norm":
             return self._norm_call()
         return self._bounded_call(name, self._list(")"))

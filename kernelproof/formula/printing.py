@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from kernelproof.budget import uncounted
 from kernelproof.formula import tree
+from kernelproof.formula.conditions import as_written, spelled
 from kernelproof.formula.numbers import number_text
 from kernelproof.formula.tree import Call, Expr
 
@@ -15,7 +16,9 @@ _PRECEDENCE = {"+": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER
 @uncounted
 def to_text(expr: Expr) -> str:
     """The form that people read: `min(x, z) + 1`."""
-    return tree.fold(expr, _text)
+    return tree.fold(
+        expr, _text, lambda node: () if isinstance(node, tree.Where) else node.children
+    )
 
 
 def _text(node: Expr, texts: list[str]) -> str:
@@ -46,8 +49,10 @@ def _text(node: Expr, texts: list[str]) -> str:
             return f"norm({texts[0]}, inf)"
         case Call(name) | tree.Reduce(name) | tree.Opaque(name):
             return f"{name}({', '.join(texts)})"
-        case tree.Where(relations):
-            return f"where({_chain(relations, texts[:-2])}, {', '.join(texts[-2:])})"
+        case tree.Where():
+            condition, then, otherwise = as_written(node)
+            test = spelled(condition, lambda chain: chain_text(chain.relations, chain.operands))
+            return f"where({test}, {to_text(then)}, {to_text(otherwise)})"
         case tree.Vector():
             return f"[{', '.join(texts)}]"
         case tree.Select(_, indices):
@@ -71,12 +76,8 @@ def short_text(expr: Expr, width: int = 100) -> str:
 
 
 def chain_text(relations: tuple[str, ...], compared: tuple[Expr, ...]) -> str:
-    return _chain(relations, [to_text(side) for side in compared])
-
-
-def _chain(relations: tuple[str, ...], sides: list[str]) -> str:
-    links = zip(relations, sides[1:], strict=True)
-    return sides[0] + "".join(f" {sign} {side}" for sign, side in links)
+    links = zip(relations, compared[1:], strict=True)
+    return to_text(compared[0]) + "".join(f" {sign} {to_text(side)}" for sign, side in links)
 
 
 def _later_term(term: Expr, text: str) -> str:

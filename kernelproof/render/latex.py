@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from kernelproof.formula import tree
+from kernelproof.formula.conditions import as_written, spelled
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.numbers import number_text
 from kernelproof.formula.shapes import shortfall
@@ -72,8 +73,14 @@ def to_latex(expr: Expr) -> str:
             return rf"\operatorname{{{name}}}{_arguments(args)}"
         case tree.Opaque(name):
             return _name(name) + _arguments(expr.children)
-        case tree.Where(relations, compared, then, otherwise):
-            first_case = rf"{to_latex(then)} & \text{{if }} {chain_latex(relations, compared)}"
+        case tree.Where():
+            condition, then, otherwise = as_written(expr)
+            test = spelled(
+                condition,
+                lambda chain: chain_latex(chain.relations, chain.operands),
+                lambda word: rf" \text{{ {word} }} ",
+            )
+            first_case = rf"{to_latex(then)} & \text{{if }} {test}"
             second_case = rf"{to_latex(otherwise)} & \text{{otherwise}}"
             return rf"\begin{{cases}} {first_case} \\ {second_case} \end{{cases}}"
         case tree.Select(vector) | tree.Slice(vector):

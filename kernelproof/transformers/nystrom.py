@@ -11,6 +11,8 @@ from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
 from kernelproof.features.finite.evaluation import require_room
 from kernelproof.formula.functions import Floats
+from kernelproof.formula.tree import Expr
+from kernelproof.numeric.accuracy import accurate
 from kernelproof.tiles.gram import Gram, Indexes, formula_gram
 from kernelproof.tiles.workers import start_workers
 from kernelproof.transformers.transformer import KernelTransformer, generator, require_components
@@ -97,10 +99,14 @@ class NystromFeatures(KernelTransformer):
             raise InputError(f"pivoting must be 'random' or 'greedy', not {self.pivoting!r}")
         require_room(len(rows), most)
         with start_workers(self.n_jobs) as workers:
-            gram = formula_gram(self._claim.formula, rows, rows, math.inf, workers)
+            gram = formula_gram(self._formula, rows, rows, math.inf, workers)
             pivots, self._triangle, self.residual_ = self._factorised(gram, most)
         self.component_indices_, self.components_ = pivots, rows[pivots]
         self.n_components_ = len(pivots)
+
+    @property
+    def _formula(self) -> Expr:
+        return accurate(self._claim.formula, self._claim.domain)
 
     def _factorised(self, gram: Gram, most: int) -> tuple[Indexes, Floats, float]:
         """The pivots, the Cholesky factor of their Gram matrix, and the largest residual."""
@@ -131,7 +137,7 @@ class NystromFeatures(KernelTransformer):
         if not self.n_components_:
             return np.empty((len(rows), 0))
         with start_workers(self.n_jobs) as workers:
-            gram = formula_gram(self._claim.formula, self.components_, rows, math.inf, workers)
+            gram = formula_gram(self._formula, self.components_, rows, math.inf, workers)
             values = gram.block(np.arange(self.n_components_), np.arange(len(rows)))
         return np.asarray(
             solve_triangular(self._triangle, values, lower=True, check_finite=False).T

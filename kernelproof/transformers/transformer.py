@@ -18,6 +18,7 @@ from kernelproof.features.claims import in_dimension
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
+from kernelproof.numeric.accuracy import accurate
 from kernelproof.numeric.floats import gram_floats
 from kernelproof.tiles.points import dense
 
@@ -122,7 +123,8 @@ class KernelTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc
         return rows if is_anywhere else rows_in_domain(rows, claim, "X")
 
     def _errors(self, rows: Floats) -> tuple[float, float]:
-        gram = gram_floats(self._claim.formula, rows, rows, slack=np.inf)
+        formula = accurate(self._claim.formula, self._claim.domain)
+        gram = gram_floats(formula, rows, rows, slack=np.inf)
         if not np.isfinite(gram).all():
             raise InputError("the kernel overflows on these rows; scale the data down")
         scale = float(abs(gram).max()) or 1.0  # so that squares do not overflow

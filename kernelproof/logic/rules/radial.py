@@ -10,7 +10,6 @@ from flint import fmpq_poly
 from kernelproof.formula import tree
 from kernelproof.formula.domain import SPHERE, Domain
 from kernelproof.formula.interval import NONNEGATIVE, Interval
-from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.reals import to_fraction
 from kernelproof.formula.tree import Expr
@@ -19,6 +18,7 @@ from kernelproof.logic.rules.profile import line_of, read_profile
 from kernelproof.logic.rules.rule import (
     Fact,
     difference,
+    filled,
     need,
     need_at_least,
     need_constant,
@@ -39,10 +39,6 @@ _WENDLAND_FACTORS = (
     "1 + p*r + (p^2 - 1)/3*r^2",
     "1 + p*r + (2*p^2 - 3)/5*r^2 + (p^2 - 4)*p/15*r^3",
 )
-
-
-def _filled(template: str, **values: Expr) -> Expr:
-    return tree.substitute(parse_term(template), {tree.Param(k): v for k, v in values.items()})
 
 
 @rule("", "psd", "g({variable}) = {profile} is convex and never rises (Pólya's criterion)")
@@ -75,14 +71,14 @@ def wendland(at: Context, *, map: Expr, scale: Expr, smoothness: Expr, exponent:
     """For s from 0 to 3 and p >= (d+1)/2 + 2s, max(1 - r, 0)^p times Wendland's polynomial of
     degree s is a kernel. That polynomial is 1 for s = 0 (Askey) and 1 + p*r for s = 1."""
     s = need_count(smoothness, 0, 3)
-    least = _filled(f"(d + {1 + 4 * s})/2", d=need_coordinates(at, map))
+    least = filled(f"(d + {1 + 4 * s})/2", d=need_coordinates(at, map))
     need_at_least(at, exponent, least)
     return wendland_function(s, exponent, scaled_distance(at, map, scale))
 
 
 def wendland_function(smoothness: int, exponent: Expr, r: Expr) -> Expr:
     template = "max(1 - r, 0)^p" + f"*({_WENDLAND_FACTORS[smoothness]})" * (smoothness > 0)
-    return _filled(template, p=exponent, r=r)
+    return filled(template, p=exponent, r=r)
 
 
 @rule(
@@ -104,7 +100,7 @@ def overlap_function(dimension: int, smoothness: int, r: Expr) -> Expr:
     """From the integral of (1 - t^2)^((D-1)/2) between min(r, 1) and 1. It is 1 at r = 0."""
     u = tree.call("min", r, tree.ONE)
     if dimension == 2:
-        return _filled("2/pi*(acos(u) - u*sqrt(1 - u^2))", u=u)
+        return filled("2/pi*(acos(u) - u*sqrt(1 - u^2))", u=u)
     t = fmpq_poly([0, 1])
     integrand = (1 - t**2) ** (dimension // 2)
     for _ in range(smoothness + 1):
@@ -120,12 +116,12 @@ def overlap_function(dimension: int, smoothness: int, r: Expr) -> Expr:
 def bessel(at: Context, *, map: Expr, scale: Expr, order: Expr) -> Expr:
     """For v >= d/2 - 1, besselj(v, r)/r^v, with its limit at r = 0, is a kernel. For v = 0 that is
     besselj(0, r), and for v = 1/2 it is written as its positive multiple sinc(r)."""
-    need_at_least(at, order, _filled("d/2 - 1", d=need_coordinates(at, map)))
+    need_at_least(at, order, filled("d/2 - 1", d=need_coordinates(at, map)))
     special = {Fraction(0): "besselj(0, r)", Fraction(1, 2): "sinc(r)"}
     general = "where(r == 0, 1/(2^v*gamma(v + 1)), besselj(v, r)/r^v)"
     value = tree.as_rational(order)
     template = general if value is None else special.get(value, general)
-    return _filled(template, v=order, r=scaled_distance(at, map, scale))
+    return filled(template, v=order, r=scaled_distance(at, map, scale))
 
 
 @rule("", "psd", "a cosine that is damped enough for this dimension (Zastavnyi)")
@@ -135,8 +131,8 @@ def damped_cosine(at: Context, *, map: Expr, scale: Expr, frequency: Expr) -> Ex
     need_at_least(at, d, tree.TWO)
     need_constant(at, frequency)
     squared_tangent = {tree.TWO: "1", tree.number(3): "1/3"}.get(d, "tan(pi/(2*d))^2")
-    need_at_least(at, _filled(squared_tangent, d=d), tree.power(frequency, tree.TWO))
-    return _filled("exp(-r)*cos(b*r)", b=frequency, r=scaled_distance(at, map, scale))
+    need_at_least(at, filled(squared_tangent, d=d), tree.power(frequency, tree.TWO))
+    return filled("exp(-r)*cos(b*r)", b=frequency, r=scaled_distance(at, map, scale))
 
 
 @rule(
@@ -147,16 +143,18 @@ def damped_cosine(at: Context, *, map: Expr, scale: Expr, frequency: Expr) -> Ex
 )
 def geodesic(at: Context, k: Fact, *, profile: Expr, variable: Expr) -> Expr:
     """If f(norm(x - z)) is a kernel on R^3, and f(t) = 0 for t >= pi, then f(acos(dot(x,z))) is a
-    kernel on the unit spheres of R^1 to R^4."""
+    kernel on the unit spheres of R^1 to R^4. Gneiting asks that f be continuous, which follows:
+    a formula is measurable, so by Crum's theorem f is a continuous function of this kind plus a
+    nonnegative jump at 0, and that jump is a kernel on any set."""
     on_sphere = at.domain.shape == SPHERE and (at.domain.dimension or 5) <= 4
     need(on_sphere, "the domain is one sphere, up to sphere^4")
     need(k.domain == Domain(dimension=3), "the premise holds on R^3")
     need(tree.N not in tree.walk(profile), "the profile does not depend on n", profile)
     line = line_of(at, variable, NONNEGATIVE)
     need_constant(line.at, profile)
-    radial = tree.substitute(profile, {variable: _filled("norm(x - z)")})
+    radial = tree.substitute(profile, {variable: filled("norm(x - z)")})
     need(radial == k.formula, f"the premise is {short_text(radial)}", profile)
     beyond = normal(at, tree.subtract(variable, tree.PI))
     far = line.on(Interval(PI_RANGE.low)).at.given_signs(beyond, tree.RELATIONS[">="])
     need(same_function(far, profile, tree.ZERO), f"{short_text(profile)} is 0 from pi on", profile)
-    return tree.substitute(profile, {variable: _filled("acos(dot(x, z))")})
+    return tree.substitute(profile, {variable: filled("acos(dot(x, z))")})

@@ -8,6 +8,7 @@ from typing import Literal
 
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
+from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import length, of_inputs
 from kernelproof.formula.tree import Expr
@@ -147,6 +148,11 @@ def weighted(coefficient: Fraction, *powers: tuple[Expr, int]) -> Expr:
 
 def polynomial(coefficients: Sequence[Fraction], variable: Expr) -> Expr:
     return tree.add(*(weighted(c, (variable, k)) for k, c in enumerate(coefficients) if c))
+
+
+def filled(template: str, **values: Expr) -> Expr:
+    """A formula of ours, with these values for its parameters."""
+    return tree.substitute(parse_term(template), {tree.Param(k): v for k, v in values.items()})
 
 
 def difference(expr: Expr) -> Expr:

@@ -140,3 +140,8 @@ def test_irrational_roots_are_found_too():
     square_less_two = [Fraction(-2), Fraction(0), Fraction(1)]
     assert is_nonnegative_polynomial(square_less_two, Interval(Fraction(1415, 1000)))
     assert not is_nonnegative_polynomial(square_less_two, Interval(Fraction(1414, 1000)))
+
+
+def test_guards_that_lead_back_to_an_open_question_do_not_overflow_the_stack():
+    clipped = parse_term("min(sum(where(x - z <= x*z, x, -1)), 1)")
+    assert not same_function(context("simplex^n"), clipped, parse_term("1"))

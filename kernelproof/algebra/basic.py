@@ -5,6 +5,7 @@ from typing import Any
 
 from kernelproof.algebra.kernel import Kernel, nonnegative
 from kernelproof.algebra.maps import Map, frozen, read_map, where_defined
+from kernelproof.algebra.scales import Scales, divided, multiplied, scales_of
 from kernelproof.algebra.steps import step
 from kernelproof.errors import InputError
 from kernelproof.formula import tree
@@ -62,17 +63,27 @@ class RBF(Kernel):
 
     Args:
         gamma: How fast it falls with distance, 0 or more. With neither argument it is 1.
-        sigma: A positive length scale, in place of gamma = 1/(2*sigma^2).
+        sigma: A positive length scale, in place of gamma = 1/(2*sigma^2). Either may be a list,
+            with one number for each coordinate.
 
     Examples:
         >>> round(RBF(gamma=0.5)(0, 1), 4), round(RBF(sigma=1)(0, 2), 4)
         (0.6065, 0.1353)
     """
 
-    gamma: float | None = None
-    sigma: float | None = None
+    gamma: Scales | None = None
+    sigma: Scales | None = None
+
+    _PER_COORDINATE = ("gamma", "sigma")
 
     def _derive(self) -> Lemma:
+        if self.gamma is not None and self.sigma is not None:
+            raise InputError("give gamma or sigma, not both: gamma is 1/(2*sigma^2)")
+        if isinstance(self.sigma, tuple):
+            return divided(RBF(sigma=1)._lemma, self.sigma, "sigma")
+        if isinstance(self.gamma, tuple):
+            roots = tree.call("sqrt", scales_of(self.gamma, "gamma", may_be_zero=True))
+            return multiplied(RBF()._lemma, roots)
         gamma = self._gamma()
         twice = tree.as_rational(gamma)
         by = tree.multiply(tree.TWO, gamma) if twice is None else tree.number(2 * twice)
@@ -93,8 +104,6 @@ class RBF(Kernel):
         if self.sigma is None:
             gamma = 1 if self.gamma is None else self.gamma
             return nonnegative(gamma, "gamma", "otherwise k(x, z) would exceed k(x, x)")
-        if self.gamma is not None:
-            raise InputError("give gamma or sigma, not both: gamma is 1/(2*sigma^2)")
         sigma = exact_number(self.sigma, "sigma")
         if sigma <= 0:
             raise InputError(f"sigma must be positive, not {self.sigma}")

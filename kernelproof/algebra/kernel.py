@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from numbers import Real
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kernelproof.algebra.maps import Map, dimension_for, frozen, read_map, where_defined
-from kernelproof.algebra.parameters import distinct_names, require_known
+from kernelproof.algebra.parameters import distinct_names, is_array, require_known, unchangeable
 from kernelproof.algebra.points import as_floats, is_sparse, rows_in_domain
 from kernelproof.algebra.steps import combined, mapped, restricted, step
 from kernelproof.budget import Budget, OutOfBudget
@@ -57,7 +57,11 @@ class Kernel:
 
     __array_ufunc__ = None  # so that NumPy's numbers leave `number * kernel` to us
 
+    _PER_COORDINATE: ClassVar[tuple[str, ...]] = ()  # fields that may hold one number for each
+
     def __post_init__(self) -> None:
+        for name in self._PER_COORDINATE:
+            object.__setattr__(self, name, unchangeable(getattr(self, name)))
         self._lemma  # noqa: B018 - a bad argument must raise now, not at first use
 
     def _derive(self) -> Lemma:
@@ -75,7 +79,7 @@ class Kernel:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """The numbers that `with_parameters` can change.
+        """The numbers, and tuples of numbers, that `with_parameters` can change.
 
         A name that occurs more than once is numbered from left to right.
 
@@ -106,7 +110,7 @@ class Kernel:
 
     def _numbers(self) -> Iterator[tuple[str, Any]]:
         for name, value in self._adjustable().items():
-            if isinstance(value, Real):
+            if isinstance(value, Real) or is_array(value):
                 yield name, value
             else:
                 for part in value if isinstance(value, tuple) else (value,):
@@ -116,20 +120,25 @@ class Kernel:
         """Takes one value for each of `_numbers`. A part that keeps its values keeps its proof."""
         changes: dict[str, Any] = {}
         for name, old in self._adjustable().items():
-            if isinstance(old, tuple):
+            if isinstance(old, tuple) and not is_array(old):
                 changes[name] = tuple(part._with_numbers(numbers) for part in old)
             elif isinstance(old, Kernel):
                 changes[name] = old._with_numbers(numbers)
             else:
-                changes[name] = next(numbers)
-                if not isinstance(changes[name], Real) or isinstance(changes[name], bool):
+                changes[name] = unchangeable(next(numbers))
+                is_number = isinstance(changes[name], Real) and not isinstance(changes[name], bool)
+                if not is_number and not is_array(changes[name]):
                     exact_number(changes[name], name)  # raises; None must not mean a default
         return self if changes == self._adjustable() else self._replaced(changes)
 
     def _adjustable(self) -> dict[str, Any]:
         """The fields that hold a number, a kernel or kernels, in the order of the formula."""
         values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
-        return {name: value for name, value in values.items() if _is_adjustable(value)}
+        return {
+            name: value
+            for name, value in values.items()
+            if _is_adjustable(value) or (name in self._PER_COORDINATE and is_array(value))
+        }
 
     def _replaced(self, changes: dict[str, Any]) -> "Kernel":
         return replace(self, **changes)

@@ -4,8 +4,27 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import count
+from numbers import Real
+from typing import Any
+
+import numpy as np
 
 from kernelproof.errors import InputError
+
+
+def is_array(value: object) -> bool:
+    """Whether it is a vector or a matrix of numbers, as a list, a tuple or any kind of array."""
+    if isinstance(value, list | tuple):
+        return any(isinstance(entry, Real) or is_array(entry) for entry in value)
+    return getattr(value, "ndim", 0) > 0
+
+
+def unchangeable(value: Any) -> Any:
+    """An array as nested tuples, so that a kernel can hold it. Anything else stays as it is."""
+    if not is_array(value):
+        return value
+    entries = value if isinstance(value, list | tuple) else np.asarray(value).tolist()
+    return tuple(map(unchangeable, entries))
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

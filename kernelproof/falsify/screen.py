@@ -38,7 +38,7 @@ def looks_indefinite(
     Floats find the weights and exact arithmetic confirms the sum, so rounding cannot condemn a
     valid kernel. False says nothing. To ask whether f may fail to be CND, pass -f.
     """
-    if tree.opaque_functions(formula):
+    if tree.opaque_functions(formula) or formula.has_unknowns:
         return False
     claim = Claim(formula, domain, assumptions)
     source = FormulaSource(claim, Budget(_WORK))

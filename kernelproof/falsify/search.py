@@ -66,7 +66,7 @@ class Falsifier:
     ) -> None:
         self.claim, self.seed, self._source = claim, seed, source
         self.timed_out = False
-        self._is_opaque = bool(tree.opaque_functions(claim.formula))
+        self._is_opaque = bool(tree.opaque_functions(claim.formula) or claim.unknowns)
         self._budget = Budget(deadline=deadline)
         grams = source(claim, self._budget)
         self._examiner = Examiner(grams, Settings(claim, grams.constants, self._budget))
@@ -103,7 +103,7 @@ class Falsifier:
 
     def _run(self, stages: Sequence[Stage], effort: float = 1) -> Witness | None:
         if self._is_opaque:
-            return None  # the checker has no exact value for a Python function
+            return None  # the checker has no exact value for a Python function or an unknown
         with np.errstate(all="ignore"), limited(self._budget.deadline):
             for position, stage in enumerate(stages):
                 if self._witness is not None or self.timed_out:

@@ -17,7 +17,7 @@ from kernelproof.formula.numbers import exact_number, number_text, read_number
 from kernelproof.formula.shapes import require_scalar
 from kernelproof.kernels.front_door import KernelLike, subject_of
 from kernelproof.kernels.subject import Request
-from kernelproof.kernels.values import known_values, with_numbers
+from kernelproof.kernels.values import bind, known_values, with_numbers
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.verdicts.attempts import prove_claim
 
@@ -39,7 +39,11 @@ def proved_claim(
         reading = subject_of(kernel).read(Request(domain, assume, params, dim))
     except Untraceable as obstacle:
         raise InputError(f"features need a formula, and there is none, as {obstacle}") from None
-    claim = in_dimension(reading.claim, dim)
+    claim = reading.claim
+    if params.keys() & claim.unknowns.keys():
+        claim, params = bind(claim, params), {}
+    if dim or not claim.unknowns:
+        claim = in_dimension(claim, dim)
     if reading.proof:
         return claim
     claim, _ = with_values(claim, {} if reading.origin else params)  # code was called with them
@@ -60,7 +64,7 @@ def with_values(claim: Claim, given: Mapping[str, object]) -> tuple[Claim, dict[
     assumptions = parse_assumptions([*texts, *equations])
     require_satisfiable(assumptions, claim.domain.dimension, claim.least_dimension)
     # A condition that ties a value to a symbol still needs the equation beside it.
-    mentioned = {text: parse_assumptions(text).names for text in texts}
+    mentioned = {text: parse_assumptions(text, assumptions.declared).names for text in texts}
     if all(names <= values.keys() or names.isdisjoint(values) for names in mentioned.values()):
         assumptions = parse_assumptions([t for t in texts if mentioned[t].isdisjoint(values)])
     return Claim(with_numbers(claim.formula, chosen), claim.domain, assumptions), values

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from kernelproof.errors import InputError
 from kernelproof.features.claims import proved_claim
+from kernelproof.features.composed import ComposedMap
 from kernelproof.features.finite.base import FeatureMap
 from kernelproof.features.finite.map import FiniteMap
 from kernelproof.features.series.infinite_rank import is_infinite
@@ -14,7 +15,9 @@ from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.printing import short_text
 from kernelproof.kernels.front_door import KernelLike
+from kernelproof.kernels.subject import proof_of
 from kernelproof.logic.maps.functions import NotSeparable
+from kernelproof.verdicts.decision import verify_claim
 
 
 def feature_map(
@@ -46,7 +49,7 @@ def feature_map(
 
     Returns:
         A `FeatureMap`. That of a series without `order` has no last feature: iterate over it, or
-        call `truncated`.
+        call `truncated`. With unknowns, its `features` are written in terms of their own maps.
 
     Raises:
         NotAKernelError: If the kernel is refuted.
@@ -70,6 +73,8 @@ def feature_map(
         params["radius"], radius = radius, None
     require_truncation(order, radius)
     claim = proved_claim(kernel, dim, domain, assume, params, timeout)
+    if claim.unknowns:
+        return ComposedMap(proof_of(verify_claim(claim, timeout)))
     return map_of(claim, order, radius, timeout)
 
 
@@ -77,6 +82,8 @@ def map_of(
     claim: Claim, order: int | None, radius: float | None, timeout: float
 ) -> FiniteMap | SeriesMap:
     """For a claim in one dimension that is already proved."""
+    if claim.unknowns:
+        raise InputError(f"the features have no values while {min(claim.unknowns)} may be anything")
     if names := tree.opaque_functions(claim.formula):
         raise InputError(f"{names[0]} is a Python function, which has no formula to expand")
     _require_known_degree(claim)

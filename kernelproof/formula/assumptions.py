@@ -1,4 +1,4 @@
-"""Conditions on the parameters and on the dimension n."""
+"""Conditions on the parameters, on the dimension n, and on unknowns."""
 
 import itertools
 import math
@@ -6,22 +6,24 @@ import re
 import reprlib
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from kernelproof.budget import Budget
 from kernelproof.errors import FormulaError, InputError
-from kernelproof.formula import reals, tree
+from kernelproof.formula import reals, tree, unknowns
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.domain import BOX, parse_domain
 from kernelproof.formula.exact import evaluate_exact
-from kernelproof.formula.interval import REALS, Interval, is_infinite
+from kernelproof.formula.interval import NONNEGATIVE, REALS, Interval, is_infinite
 from kernelproof.formula.limits import MAX_ASSUMPTION_CHARACTERS
 from kernelproof.formula.parser import Parser, parse_term, require_readable_text
-from kernelproof.formula.printing import chain_text
+from kernelproof.formula.printing import chain_text, to_text
 from kernelproof.formula.shapes import require_scalar
 from kernelproof.formula.tokens import split_outside_brackets, tokenize
-from kernelproof.formula.tree import Expr
+from kernelproof.formula.tree import Expr, Unknown
+from kernelproof.formula.unknowns import read_declaration
 
 Values = Mapping[str, Fraction]
 
@@ -31,6 +33,7 @@ _WORK_OF_A_CALL = 8
 _SIMPLE_VALUES = tuple(
     map(Fraction, ["1", "2", ".5", "3", "0", "-1", ".1", "10", "-2", "-.5", ".001", "1000", "-10"])
 )
+_BY_ENTRY = (tree.Number, tree.Constant, tree.Param, tree.Call, tree.Where, Unknown)
 _OFFSETS = tuple(map(Fraction, ["0", "1", "-1", "1/10", "-1/10"]))
 
 
@@ -43,8 +46,18 @@ class Comparison:
     @cached_property
     def names(self) -> frozenset[str]:
         """Its parameters, and n if it occurs."""
-        both = tree.subtract(self.left, self.right)
-        return frozenset([*tree.parameters(both), *["n"] * (tree.N in tree.walk(both))])
+        return frozenset([*tree.parameters(self.gap), *["n"] * (tree.N in tree.walk(self.gap))])
+
+    @cached_property
+    def unknowns(self) -> tuple[Unknown, ...]:
+        return tree.unknowns(self.gap)
+
+    @property
+    def gap(self) -> Expr:
+        return tree.subtract(self.left, self.right)
+
+    def __str__(self) -> str:
+        return chain_text((self.relation,), (self.left, self.right))
 
     @cached_property
     def size(self) -> int:
@@ -70,16 +83,57 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Assumptions:
-    """`texts` holds one normalised condition each, and the other fields what they say."""
+    """`texts` holds one normalised condition each, and the other fields what they say.
+
+    `comparisons` are between numbers. `conditions` have unknowns in them, and hold at all points
+    and for every entry.
+    """
 
     texts: tuple[str, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     integers: frozenset[str] = frozenset()
+    declarations: tuple[tuple[str, str], ...] = ()
+    conditions: tuple[Comparison, ...] = ()
 
     @cached_property
     def names(self) -> frozenset[str]:
         """The parameters that are mentioned, and n if it is."""
-        return self.integers.union(*(comparison.names for comparison in self.comparisons))
+        return self.integers.union(*(c.names for c in (*self.comparisons, *self.conditions)))
+
+    @cached_property
+    def declared(self) -> unknowns.Declared:
+        """The kind of each unknown that is mentioned."""
+        return unknowns.kinds_in(*(c.gap for c in self.conditions)) | dict(self.declarations)
+
+    @cached_property
+    def of_numbers(self) -> "Assumptions":
+        """Without what is said of unknowns."""
+        texts = (t for t in self.texts if not parse_assumptions(t, self.declared).declared)
+        return Assumptions(tuple(texts), self.comparisons, self.integers)
+
+    def values_of(self, unknown: Unknown, on_diagonal: bool = False) -> Interval:
+        """Holds its value at any points, or any entry, judging by its comparisons with numbers."""
+        everywhere = self._bounds.interval(_place(unknown, False))
+        if unknown.kind != "kernel":
+            return everywhere
+        squares = everywhere & self._bounds.interval(_place(unknown, True)) & NONNEGATIVE
+        # By the Cauchy-Schwarz inequality, a kernel is largest on its diagonal.
+        return squares if on_diagonal else everywhere & (squares | -squares)
+
+    def excludes_zero(self, unknown: Unknown, on_diagonal: bool) -> bool:
+        places = (tree.Param(_place(unknown, diagonal)) for diagonal in {False, on_diagonal})
+        return any(Comparison(p, "!=", tree.ZERO) in self._bounds.comparisons for p in places)
+
+    @cached_property
+    def _bounds(self) -> "Assumptions":
+        """The conditions on one value of an unknown, with a parameter in place of that value."""
+        found = []
+        for condition in self.conditions:
+            node, *others = condition.unknowns
+            if not others and unknowns.is_plain(node) and not node.is_matrix:
+                value = tree.Param(_place(node, len(node.args) == 2 and len(node.inputs) == 1))
+                found += _without_bars(_with_values(condition, {node: value}))
+        return Assumptions(comparisons=tuple(found))
 
     def is_integer(self, name: str) -> bool:
         return name == "n" or name in self.integers
@@ -171,22 +225,49 @@ class Assumptions:
         return [value for value in dict.fromkeys(values) if value in interval]
 
 
-def parse_assumptions(assume: str | Iterable[str] | None) -> Assumptions:
-    """Read conditions such as `0 < a <= 2` and `d in N`. One text may list several."""
+def parse_assumptions(
+    assume: str | Iterable[str] | None, declared: unknowns.Declared | None = None
+) -> Assumptions:
+    """Read conditions such as `0 < a <= 2`, `d in N` and `A is psd`. One text may list several.
+
+    `declared` gives the unknowns that are declared elsewhere.
+    """
+    statements = {text: _statements(text) for text in listed_assumptions(assume)}
+    own: dict[str, str] = {}
+    for text, listed in statements.items():
+        with _blaming(text):
+            own = unknowns.merged([*own.items(), *filter(None, map(read_declaration, listed))])
     parts: list[Assumptions] = []
-    for text in listed_assumptions(assume):
-        try:
-            conditions = split_outside_brackets(text, r"[,;]|\band\b")
-            listed = [_parse_one(condition) for condition in conditions if condition.strip()]
-            _refuse_shared_bounds(text, listed)
-            parts += listed
-        except InputError as error:
-            raise InputError(f"in the assumption {text[:60]!r}, {error}") from None
+    for text, listed in statements.items():
+        with _blaming(text):
+            found = [_parse_one(statement, {**(declared or {}), **own}) for statement in listed]
+            _refuse_shared_bounds(text, found)
+            parts += found
     return Assumptions(
         tuple(dict.fromkeys(text for part in parts for text in part.texts)),
         tuple(dict.fromkeys(c for part in parts for c in part.comparisons)),
         frozenset().union(*(part.integers for part in parts)),
+        tuple(own.items()),
+        tuple(dict.fromkeys(c for part in parts for c in part.conditions)),
     )
+
+
+def _statements(text: str) -> list[str]:
+    """In `k1, k2 are kernels`, each of the names gets the predicate."""
+    parts = [part for part in split_outside_brackets(text, r"[,;]|\band\b") if part.strip()]
+    for position in reversed(range(len(parts) - 1)):
+        predicate = re.search(r"\sare\s.*", parts[position + 1])
+        if predicate and parts[position].strip().isidentifier():
+            parts[position] += predicate[0]
+    return parts
+
+
+@contextmanager
+def _blaming(text: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"in the assumption {text[:60]!r}, {error}") from None
 
 
 def listed_assumptions(assume: str | Iterable[str] | None) -> list[str]:
@@ -209,6 +290,8 @@ def listed_assumptions(assume: str | Iterable[str] | None) -> list[str]:
 
 def require_satisfiable(assumptions: Assumptions, dimension: int | None, least: int) -> None:
     """Refuse assumptions that nothing satisfies, since anything at all follows from them."""
+    listed = textwrap.shorten(", ".join(assumptions.texts), 400, placeholder=" ...")
+    assumptions = _for_constants(assumptions)
     names = sorted(assumptions.names - {"n"})
     extra = [Fraction(least)]
     sizes = [Fraction(dimension)] if dimension else assumptions.candidates("n", {}, extra)
@@ -217,13 +300,50 @@ def require_satisfiable(assumptions: Assumptions, dimension: int | None, least: 
         share = Budget(_SEARCH_WORK / len(sizes))
         if next(assumptions.examples(names, {"n": size}, share), None) is not None:
             return
-    listed = textwrap.shorten(", ".join(assumptions.texts), 400, placeholder=" ...")
     if any(assumptions.interval(name).is_empty for name in assumptions.names):
         raise InputError(f"the assumptions contradict each other: {listed}")
     raise InputError(
         f"the assumptions seem to contradict each other or the domain: no rational values were "
         f"found that satisfy {listed}"
     )
+
+
+def _for_constants(assumptions: Assumptions) -> Assumptions:
+    """The same conditions, on unknowns that have one value everywhere.
+
+    One that meets them does so with every point sent to a single one. Conditions that tell a
+    vector's entries apart are left out, as no rule uses them.
+    """
+    found: list[Comparison] = []
+    for condition in assumptions.conditions:
+        nodes = condition.unknowns
+        by_entry = set(tree.walk(condition.gap, tree.broadcast_parts))
+        is_entrywise = all(isinstance(n, _BY_ENTRY) for n in by_entry)
+        if all(n.takes_points for n in nodes) or (is_entrywise and all(not n.args for n in nodes)):
+            values: dict[Expr, Expr] = {node: tree.Param(node.name) for node in nodes}
+            found += _without_bars(_with_values(condition, values))
+            found += [Comparison(values[n], ">=", tree.ZERO) for n in nodes if n.kind == "kernel"]
+    return replace(assumptions, comparisons=(*assumptions.comparisons, *found), conditions=())
+
+
+def _with_values(condition: Comparison, values: Mapping[Expr, Expr]) -> Comparison:
+    left, right = (tree.substitute(side, values) for side in (condition.left, condition.right))
+    return Comparison(left, condition.relation, right)
+
+
+def _without_bars(condition: Comparison) -> list[Comparison]:
+    match condition:
+        case Comparison(tree.Call("abs", (inner,)), "<" | "<=" as relation, bound):
+            return [
+                Comparison(inner, relation, bound),
+                Comparison(tree.negate(bound), relation, inner),
+            ]
+    return [condition]
+
+
+def _place(unknown: Unknown, on_diagonal: bool) -> str:
+    """A name for its values, which no parameter has."""
+    return f"{unknown.kind} {unknown.name}{' on the diagonal' * on_diagonal}"
 
 
 def _refuse_shared_bounds(text: str, listed: list[Assumptions]) -> None:
@@ -236,26 +356,36 @@ def _refuse_shared_bounds(text: str, listed: list[Assumptions]) -> None:
                 raise InputError(f"it is unclear whether {a} and {b} share their bounds; use 'and'")
 
 
-def _parse_one(text: str) -> Assumptions:
+def _parse_one(text: str, declared: unknowns.Declared) -> Assumptions:
+    if declaration := read_declaration(text):
+        return Assumptions((unknowns.declaration_text(*declaration),))
     membership = re.split(r"\bin\b|∈", text, maxsplit=1)
     if len(membership) == 2:
-        return _membership(parse_term(membership[0]), membership[1])
-    parser = Parser(text, tokenize(text))
+        return _membership(parse_term(membership[0], declared=declared), membership[1])
+    parser = Parser(text, tokenize(text), declared=declared)
     chain = parser.chain()
     if parser.peek().kind != "end":
         raise parser.unexpected("the end")
     for side in chain.operands:
-        if side.inputs:
-            raise FormulaError("x and z are restricted by the domain, not by an assumption")
-        require_scalar(side, None)
+        unknowns.require_condition(side)
+        if not any(node.kind == "vector" for node in tree.unknowns(side)):
+            require_scalar(side, None)
         require_readable_text(side)
     links = zip(chain.operands, chain.relations, chain.operands[1:], strict=False)
-    comparisons = tuple(Comparison(*link) for link in links)
-    return Assumptions((chain_text(chain.relations, chain.operands),), comparisons)
+    comparisons = [Comparison(*link) for link in links]
+    return _stating(chain_text(chain.relations, chain.operands), comparisons)
+
+
+def _stating(text: str, comparisons: Sequence[Comparison]) -> Assumptions:
+    conditions = tuple(c for c in comparisons if c.unknowns)
+    if any("n" in condition.names for condition in conditions):
+        raise FormulaError("a condition on an unknown cannot depend on n")
+    numeric = tuple(c for c in comparisons if not c.unknowns)
+    return Assumptions((text,), numeric, conditions=conditions)
 
 
 def _membership(symbol: Expr, where: str) -> Assumptions:
-    if not (isinstance(symbol, tree.Param) or symbol == tree.N):
+    if not (isinstance(symbol, tree.Param | Unknown) or symbol == tree.N):
         raise FormulaError("only a parameter can stand before 'in'; the domain restricts x and z")
     name = symbol.name if isinstance(symbol, tree.Param) else "n"
     domain = parse_domain(where)
@@ -269,6 +399,11 @@ def _membership(symbol: Expr, where: str) -> Assumptions:
         for (end, relation, is_open), expr in zip(ends, exact, strict=True)
         if not is_infinite(end)
     )
+    if isinstance(symbol, Unknown):
+        unknowns.require_condition(symbol)
+        if domain.integer:
+            raise InputError("the values of an unknown cannot be restricted to whole numbers")
+        return _stating(f"{to_text(symbol)} in {domain}", comparisons)
     return Assumptions((f"{name} in {domain}",), comparisons, frozenset([name] * domain.integer))
 
 

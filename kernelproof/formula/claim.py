@@ -1,16 +1,17 @@
 """The statement that gets a verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from kernelproof.errors import InputError
-from kernelproof.formula import tree
+from kernelproof.errors import FormulaError, InputError
+from kernelproof.formula import tree, unknowns
 from kernelproof.formula.assumptions import Assumptions, parse_assumptions, require_satisfiable
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.domain import Domain, Product, parse_domain
+from kernelproof.formula.instances import Instances, with_instances
 from kernelproof.formula.limits import MAX_PARAMETERS
 from kernelproof.formula.reading import read_formula
-from kernelproof.formula.shapes import least_dimension
+from kernelproof.formula.shapes import Length, least_dimension, length
 from kernelproof.formula.tree import Expr
 
 
@@ -33,6 +34,32 @@ class Claim:
         return tuple(sorted({*tree.parameters(self.formula), *self.assumptions.names} - {"n"}))
 
     @cached_property
+    def unknown_nodes(self) -> tuple[tree.Unknown, ...]:
+        """Those of the formula and those of the conditions."""
+        conditions = self.assumptions.conditions
+        return (*tree.unknowns(self.formula), *(node for c in conditions for node in c.unknowns))
+
+    @cached_property
+    def unknowns(self) -> Mapping[str, str]:
+        """The kind of each unknown kernel, function, vector and matrix, by name."""
+        return dict(sorted((node.name, node.kind) for node in self.unknown_nodes))
+
+    @property
+    def implied(self) -> list[str]:
+        """The declarations that the names k1, f and the like make unnecessary."""
+        given = dict(self.assumptions.declarations)
+        return [unknowns.declaration_text(*u) for u in self.unknowns.items() if u[0] not in given]
+
+    def point_lengths(self, dimension: int | None) -> dict[str, Length]:
+        gaps = [condition.gap for condition in self.assumptions.conditions]
+        return unknowns.point_lengths(self.formula, gaps, dimension)
+
+    def with_instances(self, instances: Instances, dimension: int) -> "Claim":
+        """The claim in one dimension, about these instances. They are not checked."""
+        formula = with_instances(self.formula, instances, self.point_lengths(dimension), dimension)
+        return Claim(formula, self.domain.with_dimension(dimension), self.assumptions.of_numbers)
+
+    @cached_property
     def least_dimension(self) -> int:
         return self.domain.dimension or max(
             least_dimension(self.formula), self.domain.least_dimension
@@ -43,19 +70,33 @@ def read_claim(
     formula: str, domain: str | Domain | None = None, assume: str | Iterable[str] | None = ()
 ) -> Claim:
     given = domain if domain is None or isinstance(domain, Domain) else parse_domain(domain)
-    reading = read_formula(formula, given)
     assumptions = parse_assumptions(assume)
-    used = {"n", *tree.parameters(reading.formula)}
-    if len(used | assumptions.names) - 1 > MAX_PARAMETERS:
+    reading = read_formula(formula, given, dict(assumptions.declarations))
+    used = {"n", *tree.parameters(reading.formula), *unknowns.kinds_in(reading.formula)}
+    mentioned = assumptions.names | assumptions.declared.keys()
+    if len(used | mentioned) - 1 > MAX_PARAMETERS:
         raise InputError(f"there are more than {MAX_PARAMETERS} parameters")
+    _require_clear_unknowns(Claim(reading.formula, reading.domain, assumptions))
     least = max(least_dimension(reading.formula), reading.domain.least_dimension)
     require_satisfiable(assumptions, reading.domain.dimension, least)
     if tree.N in tree.walk(reading.formula) or "n" in assumptions.names:
         _require_clear_n(reading.domain)
-    unused = sorted(assumptions.names - used)
+    unused = sorted(mentioned - used)
     doubts = [f"{name} has an assumption but is not in the formula" for name in unused]
     warnings = (*reading.warnings, *doubts)
     return Claim(reading.formula, reading.domain, assumptions, warnings, reading.notes)
+
+
+def _require_clear_unknowns(claim: Claim) -> None:
+    for name, kind in claim.unknowns.items():
+        if name in claim.parameters:
+            raise FormulaError(
+                f"{name} is used both as a number and as an unknown {kind}; write {name}*(...) "
+                "for a product, or give its points, as in k1(x, x) > 0 and f(x) > 0"
+            )
+    claim.point_lengths(claim.domain.dimension)
+    for condition in claim.assumptions.conditions:
+        length(condition.gap, claim.domain.dimension)
 
 
 def _require_clear_n(domain: Domain) -> None:

@@ -124,7 +124,7 @@ class _Evaluation:
                 return self.at(then if holds else otherwise, index)
         if part := _defining_part(node, index):
             return self.at(*part)
-        raise Undecided("a Python function has no exact value")
+        raise Undecided("a Python function or an unknown has no exact value")
 
     def _call(self, node: Expr, name: str, args: tuple[Expr, ...], index: int) -> Real:
         values = [self.at(arg, index) for arg in args]

@@ -56,7 +56,10 @@ def function_name(word: str) -> str:
     if nearest and len(name) > 1:
         suggestion = _ALIASES.get(nearest[0], nearest[0])
         raise FormulaError(f"unknown function {word}; did you mean {suggestion}?")
-    raise FormulaError(f"unknown function {word}; for a product, write {name}*(...)")
+    raise FormulaError(
+        f"unknown function {word}; for a product, write {name}*(...), "
+        f"and for an arbitrary one assume '{name} is a function' or '{name} is a kernel'"
+    )
 
 
 def apply_function(name: str, args: Sequence[Expr]) -> Expr:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from kernelproof.budget import count_step
 from kernelproof.errors import FormulaError
-from kernelproof.formula import names, tree
+from kernelproof.formula import names, tree, unknowns
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.conditions import Chain, ConditionReader, where
 from kernelproof.formula.cursor import Cursor
@@ -34,9 +34,11 @@ _TRANSPOSES = (("'",), ("^", "T"), ("^", "{", "T", "}"), (".", "T"))
 _MAX_RETRIES = 20_000  # tokens that are read again with "||" as two bars; nesting multiplies them
 
 
-def parse_term(text: str, dimension: int | None = None) -> Expr:
+def parse_term(
+    text: str, dimension: int | None = None, declared: unknowns.Declared | None = None
+) -> Expr:
     """Any expression, such as a feature or a proof step's argument. `y` is a parameter here."""
-    return Parser(text, tokenize(text), dimension).whole()
+    return Parser(text, tokenize(text), dimension, declared).whole()
 
 
 def require_readable_text(expr: Expr) -> None:
@@ -48,14 +50,21 @@ def require_readable_text(expr: Expr) -> None:
     bits = max((max(value.as_integer_ratio()).bit_length() for value in numbers), default=0)
     if expr.depth > MAX_NESTING // 2 or bits > MAX_DIGITS // 2:
         try:
-            parse_term(compact_text(expr))
+            parse_term(compact_text(expr), declared=unknowns.kinds_in(expr))
         except FormulaError as error:
             raise FormulaError(f"when it is written out in full, {error.cause}") from None
 
 
 class Parser(Cursor):
-    def __init__(self, text: str, tokens: list[Token], dimension: int | None = None) -> None:
-        super().__init__(text, tokens)
+    def __init__(
+        self,
+        text: str,
+        tokens: list[Token],
+        dimension: int | None = None,
+        declared: unknowns.Declared | None = None,
+    ) -> None:
+        self.declared = declared or {}
+        super().__init__(text, unknowns.with_matrices_apart(tokens, self.declared))
         self.dimension = dimension
         # Each |u|, which is only safe for a scalar u. The key is its id: abs(u) is an equal tree.
         self.barred: dict[int, tuple[Expr, Token]] = {}
@@ -156,6 +165,8 @@ class Parser(Cursor):
         """A power, or two joined by an infix inner product."""
         if self.at("[", "[") and self._matrix_follows():
             return self._matrix_product()
+        if self._at_unknown_matrix():
+            return self._unknown_product()
         left, left_raised = self._power()
         token, start = self.peek(), self.position
         if token.text not in ("@", ".", "'", "^"):
@@ -169,7 +180,7 @@ class Parser(Cursor):
         if may_be_product and (not self._is_vector(left) or self.at("-")):
             self.position = start
             return left
-        right, right_raised = (self._inner(), False) if self.at("[", "[") else self._power()
+        right, right_raised = self._right_operand()
         if may_be_product and not self._is_vector(right):
             if divisor or isinstance(right, tree.Param) and right.name[0].isupper():
                 raise self.error("write * for a product, or dot(u,v) for an inner product", token)
@@ -187,14 +198,15 @@ class Parser(Cursor):
             raise self.error(
                 "an infix inner product after ^ or / is ambiguous; write dot(u,v)", token
             )
-        return tree.dot(left, right)
+        return unknowns.balanced_dot(left, right)
 
     def _require_plain_operands(self, left: Expr, right: Expr, token: Token) -> None:
         for side in (left, right):
-            if not side.inputs and tree.parameters(side) and not isinstance(side, tree.Vector):
+            if not side.inputs and tree.parameters(side) and not self._is_vector(side):
                 raise self.error(
                     f"{short_text(side)} is used as a matrix, but a parameter is one number; "
-                    "write the entries, as in dot(x, [[2,1],[1,2]]@z), or * for a product",
+                    "assume 'A is psd' or 'v is a vector' of its name, write the entries, as in "
+                    "dot(x, [[2,1],[1,2]]@z), or write * for a product",
                     token,
                 )
             if not self._is_vector(side):
@@ -209,6 +221,8 @@ class Parser(Cursor):
             return any(map(self._is_vector, expr.children))
         if isinstance(expr, tree.Select):
             return len(expr.indices) > 1
+        if isinstance(expr, tree.Unknown):
+            return not expr.takes_points
         return isinstance(expr, tree.Input | tree.Slice | tree.Vector | tree.MatVec)
 
     def _matrix_follows(self) -> bool:
@@ -235,11 +249,39 @@ class Parser(Cursor):
             raise self.error("the rows of a matrix must be lists of one length", start)
         if not (self.accept("@") or self.peek().kind == "name"):
             raise self.error("a matrix must multiply a vector, as in [[2,1],[1,2]]@z", start)
+        return tree.MatVec(rows, self._multiplied(start))
+
+    def _multiplied(self, start: Token) -> Expr:
+        """The vector that the matrix at `start` multiplies."""
         with self._inside(self._closer):
-            vector, raised = (self._inner(), False) if self.at("[", "[") else self._power()
+            vector, raised = self._right_operand()
         if raised:
             raise self.error("a power after @ is ambiguous; write (A@x)^2 or A@(x^2)", start)
-        return tree.MatVec(rows, vector)
+        return vector
+
+    def _right_operand(self) -> tuple[Expr, bool]:
+        is_product = self.at("[", "[") or self._at_unknown_matrix()
+        return (self._inner(), False) if is_product else self._power()
+
+    def _at_unknown_matrix(self) -> bool:
+        is_inverted = self.peek().text.rpartition(".")[2] == "inv" and self.peek(1).text == "("
+        return self.declared.get(self.peek(2 * is_inverted).text) in tree.MATRIX_KINDS
+
+    def _unknown_product(self) -> Expr:
+        start, form = self.advance(), ""
+        name = start.text
+        if name not in self.declared:
+            self.expect("(")
+            name, form = self.advance().text, "inverse"
+            self.expect(")")
+        elif any(self.accept(*words) for words in _TRANSPOSES):
+            form = "transpose"
+        elif (count := unknowns.inverse_sign(self.tokens[self.position :][:5])) > 0:
+            self.position, form = self.position + count, "inverse"
+        if not (self.accept("@") or self.accept("*") or self._starts_factor() or self.at("[")):
+            raise self.error(f"the matrix {name} must multiply a vector, as in x^T {name} z", start)
+        with self.blaming(start):
+            return unknowns.times(name, self.declared[name], form, self._multiplied(start))
 
     def _power(self) -> tuple[Expr, bool]:
         """The expression, and whether it is a power with no brackets around it."""
@@ -423,6 +465,10 @@ class Parser(Cursor):
             return tree.Reduce("norm", (vector, self._atom()))
 
     def _named(self, token: Token) -> Expr:
+        is_called = self.at("(")
+        if kind := self.declared.get(token.text) or (is_called and unknowns.usual_kind(token.text)):
+            args = self._list(")") if self.accept("(") else []
+            return unknowns.applied(token.text, kind, args, token.text in self.declared)
         if not self.at("(") or token.text in ("pi", "x", "z"):
             value = names.value_of_name(token.text)
             is_letter = token.text.lower() in ("beta", "gamma")

@@ -9,6 +9,7 @@ from kernelproof.formula.numbers import number_text
 from kernelproof.formula.tree import Call, Expr
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_MATRIX_FORMS = {"": "{}", "transpose": "{}^T", "inverse": "inv({})"}
 _PRECEDENCE = {"+": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 
 
@@ -47,7 +48,11 @@ def _text(node: Expr, texts: list[str]) -> str:
             return f"{part(0, _ATOM)}^{part(1, _ATOM)}"
         case tree.Reduce("maxnorm"):
             return f"norm({texts[0]}, inf)"
-        case Call(name) | tree.Reduce(name) | tree.Opaque(name):
+        case tree.Unknown(name, "vector"):
+            return name
+        case tree.Unknown(name, _, _, form) if node.is_matrix:
+            return f"{_MATRIX_FORMS[form].format(name)}@{part(0, _ATOM)}"
+        case Call(name) | tree.Reduce(name) | tree.Opaque(name) | tree.Unknown(name):
             return f"{name}({', '.join(texts)})"
         case tree.Where():
             condition, then, otherwise = as_written(node)
@@ -87,7 +92,8 @@ def _later_term(term: Expr, text: str) -> str:
 def _precedence(expr: Expr) -> int:
     if isinstance(expr, Call):
         return _PRECEDENCE.get(expr.name, _ATOM)
-    return _PRODUCT if isinstance(expr, tree.MatVec) else _ATOM
+    is_matrix = isinstance(expr, tree.Unknown) and expr.is_matrix
+    return _PRODUCT if is_matrix or isinstance(expr, tree.MatVec) else _ATOM
 
 
 def _indices_text(indices: tuple[int, ...]) -> str:

@@ -1,6 +1,7 @@
 """A similarity formula as people type it, with guards against reading it as another formula."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -21,6 +22,7 @@ from kernelproof.formula.shapes import (
 )
 from kernelproof.formula.tokens import Token, tokenize
 from kernelproof.formula.tree import Expr
+from kernelproof.formula.unknowns import Declared, point_lengths
 
 
 @dataclass(frozen=True)
@@ -31,14 +33,16 @@ class Reading:
     notes: tuple[str, ...]
 
 
-def read_formula(text: str, domain: Domain | None = None) -> Reading:
+def read_formula(
+    text: str, domain: Domain | None = None, declared: Declared | None = None
+) -> Reading:
     """Parse k(x, z), and choose its domain if none is given."""
     renamed = with_standard_inputs(text, tokenize(text), domain)
     tokens = renamed.tokens
     if tokens[0].kind == "end":
         raise FormulaError("the formula is empty")
     _refuse_mixed_numbering(text, tokens)
-    parser = Parser(text, tokens, domain.dimension if domain else None)
+    parser = Parser(text, tokens, domain.dimension if domain else None, declared)
     formula = parser.whole()
     require_readable_text(formula)
     _require_inputs(formula)
@@ -66,6 +70,8 @@ def read_function(text: str) -> Expr:
     _refuse_mixed_numbering(text, tokens)
     parser = Parser(text, tokens)
     expr = parser.whole()
+    if expr.has_unknowns:
+        raise FormulaError(f"unknown function {tree.unknowns(expr)[0].name}; write its formula")
     if "z" in expr.inputs:
         raise FormulaError(f"{short_text(expr)} must be a function of x alone")
     for barred, token in parser.barred.values():
@@ -82,6 +88,11 @@ def default_domain(formula: Expr) -> Domain:
         return Domain(dimension=error.dimension)
     if counts_from_end(formula) or (_reduces_inputs(formula) and not _indexes_inputs(formula)):
         return Domain()
+    if formula.has_unknowns and not _indexes_inputs(formula):
+        with suppress(FormulaError):
+            require_scalar(formula, None)
+            point_lengths(formula, (), None)
+            return Domain()
     return Domain(dimension=least_dimension(formula))
 
 

@@ -63,6 +63,13 @@ def length(expr: Expr, dimension: int | None) -> Length:
             if _broadcast(expr, lengths) != 1 and 1 in lengths or lengths[0] != lengths[-2]:
                 raise FormulaError(f"the matrix and the vector in {short_text(expr)} do not fit")
             return len(rows)
+        case tree.Unknown(name):
+            size = dimension or INPUT_LENGTH
+            if expr.is_matrix and lengths != [size]:
+                raise FormulaError(
+                    f"{name} must multiply a vector as long as x, in {short_text(expr)}"
+                )
+            return 1 if expr.takes_points else size
         case tree.Opaque(_, function, _, returns):
             return returns or AnyLength(function)
     raise TypeError(f"not a formula: {expr!r}")
@@ -112,7 +119,13 @@ def _broadcast(expr: Expr, lengths: Iterable[Length]) -> Length:
 
 def follows_inputs(expr: Expr) -> bool:
     """Whether `expr` is a vector as long as the inputs, judging by its form alone."""
-    return any(isinstance(node, tree.Input) for node in tree.walk(expr, tree.broadcast_parts))
+    return any(map(_is_whole_point, tree.walk(expr, tree.broadcast_parts)))
+
+
+def _is_whole_point(node: Expr) -> bool:
+    return isinstance(node, tree.Input) or (
+        isinstance(node, tree.Unknown) and not node.takes_points
+    )
 
 
 def shortfall(expr: Expr) -> int | None:
@@ -122,7 +135,7 @@ def shortfall(expr: Expr) -> int | None:
         if less is not None and isinstance(expr, tree.Slice):
             return less + expr.start + expr.cut
         return less
-    return 0 if isinstance(expr, tree.Input) else None
+    return 0 if _is_whole_point(expr) else None
 
 
 def least_dimension(expr: Expr) -> int:

@@ -36,7 +36,7 @@ class Expr:
 
     @cached_property
     def depth(self) -> int:
-        own = _REDUCTION_DEPTH if isinstance(self, Reduce | MatVec) else 1
+        own = _REDUCTION_DEPTH if isinstance(self, Reduce | MatVec | Unknown) else 1
         return own + max((child.depth for child in self.children), default=0)
 
     @cached_property
@@ -45,6 +45,10 @@ class Expr:
         if isinstance(self, Input):
             return frozenset([self.name])
         return frozenset().union(*(child.inputs for child in self.children))
+
+    @cached_property
+    def has_unknowns(self) -> bool:
+        return isinstance(self, Unknown) or any(child.has_unknowns for child in self.children)
 
     @cached_property
     def _fields(self) -> tuple[Any, ...]:
@@ -221,6 +225,37 @@ class Opaque(Expr):
         return Opaque(self.name, self.function, children[0], self.returns)
 
 
+@dataclass(frozen=True, eq=False)
+class Unknown(Expr):
+    """Any kernel at two points, any function at one, any vector, or any matrix times a vector.
+
+    `kind` is "kernel", "function", "vector" or one of `MATRIX_KINDS`. Vectors and matrices have the
+    dimension of the inputs. A matrix's `form` is "", "transpose" or "inverse".
+    """
+
+    name: str
+    kind: str
+    args: tuple[Expr, ...] = ()
+    form: str = ""
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return self.args
+
+    def with_children(self, children: Sequence[Expr]) -> Expr:
+        return Unknown(self.name, self.kind, tuple(children), self.form)
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.kind in MATRIX_KINDS
+
+    @property
+    def takes_points(self) -> bool:
+        return self.kind in ("kernel", "function")
+
+
+MATRIX_KINDS = ("matrix", "symmetric", "psd", "pd")
+
 X, Z = Input("x"), Input("z")
 PI, E, N = Constant("pi"), Constant("e"), Constant("n")
 ZERO, ONE, TWO = (Number(Fraction(value)) for value in range(3))
@@ -394,6 +429,16 @@ def swap_inputs(expr: Expr) -> Expr:
 
 def parameters(expr: Expr) -> tuple[str, ...]:
     return tuple(sorted(node.name for node in walk(expr) if isinstance(node, Param)))
+
+
+def unknowns(expr: Expr) -> tuple[Unknown, ...]:
+    nodes = walk(expr) if expr.has_unknowns else ()
+    return tuple(node for node in nodes if isinstance(node, Unknown))
+
+
+def arrays(expr: Expr) -> tuple[Unknown, ...]:
+    """The unknown vectors and matrices."""
+    return tuple(node for node in unknowns(expr) if not node.takes_points)
 
 
 def opaque_functions(expr: Expr) -> tuple[str, ...]:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
 from kernelproof.kernels import kinds
@@ -69,7 +71,7 @@ def kernel(
     /,
     domain: str | None = None,
     assume: str | Iterable[str] = (),
-    **params: float,
+    **params: ArrayLike,
 ) -> Kernel:
     """Prove a formula, a catalog name or a function, and return it as a `Kernel`.
 
@@ -77,8 +79,9 @@ def kernel(
         formula: Anything that `verify` takes.
         domain: As for `verify`. The kernel refuses points outside it.
         assume: Conditions that the values must meet. An equation such as `"c = 1"` gives a value.
-        **params: A number for each parameter of a formula, or keyword arguments for a function. A
-            catalog name has defaults. `Kernel.with_parameters` changes them later.
+        **params: A number for each parameter of a formula and an array for each vector or matrix,
+            or keyword arguments for a function. A catalog name has defaults.
+            `Kernel.with_parameters` changes them later.
 
     Returns:
         A `Kernel`, which can be called, combined with others, and given to an estimator.

@@ -1,9 +1,10 @@
 """Classes for the catalog's common kernels. Each is proved, for its values, when it is made."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kernelproof.algebra.kernel import Kernel
+from kernelproof.algebra.scales import Scales, divided, multiplied, scales_of
 from kernelproof.errors import InputError
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.numbers import exact_number
@@ -27,16 +28,20 @@ class Laplacian(Kernel):
     """exp(-gamma*norm(x - z, 1)). `Matern(nu=0.5)` has the Euclidean norm instead.
 
     Args:
-        gamma: How fast it falls with distance, 0 or more.
+        gamma: How fast it falls with distance, 0 or more; or a list, with one for each coordinate.
 
     Examples:
         >>> round(Laplacian(gamma=0.5)([0, 0], [1, 1]), 4)
         0.3679
     """
 
-    gamma: float = 1
+    gamma: Scales = 1
+
+    _PER_COORDINATE = ("gamma",)
 
     def _derive(self) -> Lemma:
+        if isinstance(self.gamma, tuple):
+            return multiplied(Laplacian()._lemma, scales_of(self.gamma, "gamma", may_be_zero=True))
         return _from_catalog(self, "laplacian", gamma="gamma")
 
 
@@ -46,7 +51,8 @@ class Matern(Kernel):
 
     Args:
         nu: The smoothness, above 0. 0.5, 1.5 and 2.5 have closed forms, and inf gives `RBF`.
-        length_scale: The distance over which it falls, above 0.
+        length_scale: The distance over which it falls, above 0; or a list, with one for each
+            coordinate.
 
     Examples:
         >>> round(Matern(nu=1.5)(0, 1), 4)
@@ -54,9 +60,13 @@ class Matern(Kernel):
     """
 
     nu: float = 1.5
-    length_scale: float = 1
+    length_scale: Scales = 1
+
+    _PER_COORDINATE = ("length_scale",)
 
     def _derive(self) -> Lemma:
+        if isinstance(self.length_scale, tuple):
+            return divided(replace(self, length_scale=1)._lemma, self.length_scale, "length_scale")
         if self.nu == math.inf:
             return _from_catalog(self, "gaussian", sigma="length_scale")
         closed_forms = {0.5: "exponential", 1.5: "matern32", 2.5: "matern52"}
@@ -71,7 +81,8 @@ class RationalQuadratic(Kernel):
 
     Args:
         alpha: Above 0. A small one gives heavy tails, and a large one comes close to `RBF`.
-        length_scale: The distance over which it falls, above 0.
+        length_scale: The distance over which it falls, above 0; or a list, with one for each
+            coordinate.
 
     Examples:
         >>> RationalQuadratic(alpha=0.5)(0, 0)
@@ -79,9 +90,13 @@ class RationalQuadratic(Kernel):
     """
 
     alpha: float = 1
-    length_scale: float = 1
+    length_scale: Scales = 1
+
+    _PER_COORDINATE = ("length_scale",)
 
     def _derive(self) -> Lemma:
+        if isinstance(self.length_scale, tuple):
+            return divided(replace(self, length_scale=1)._lemma, self.length_scale, "length_scale")
         return _from_catalog(self, "rational_quadratic", alpha="alpha", l="length_scale")
 
 
@@ -93,17 +108,30 @@ class Periodic(Kernel):
 
     Args:
         period: After which it repeats in each coordinate, above 0.
-        length_scale: Above 0. A smaller one makes it fall further within a period.
+        length_scale: Above 0. A smaller one makes it fall further within a period. Either may be
+            a list, with one number for each coordinate.
 
     Examples:
         >>> Periodic(period=2)(0, 4)
         1.0
     """
 
-    period: float = 1
-    length_scale: float = 1
+    period: Scales = 1
+    length_scale: Scales = 1
+
+    _PER_COORDINATE = ("period", "length_scale")
 
     def _derive(self) -> Lemma:
+        if isinstance(self.length_scale, tuple):
+            count = len(scales_of(self.length_scale, "length_scale").children)
+            periods = self.period if isinstance(self.period, tuple) else (self.period,) * count
+            if len(periods) != count:
+                raise InputError(f"there are {len(periods)} periods, but {count} length scales")
+            pairs = enumerate(zip(periods, self.length_scale, strict=True))
+            first, *rest = (Periodic(*pair).columns(i) for i, pair in pairs)
+            return math.prod(rest, start=first).on(f"R^{count}")._lemma
+        if isinstance(self.period, tuple):
+            return divided(replace(self, period=1)._lemma, self.period, "period")
         return _from_catalog(self, "periodic", period="period", l="length_scale")
 
 

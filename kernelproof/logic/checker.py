@@ -13,7 +13,7 @@ from kernelproof.formula.shapes import least_dimension, length, require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import Refusal
-from kernelproof.logic.rules import inputs
+from kernelproof.logic.rules import FOR_ANY_SET, inputs
 from kernelproof.logic.rules.rule import Fact, Kind, Rule, need
 from kernelproof.logic.symbolic.normal import context_of
 from kernelproof.logic.symbolic.poly import TooLarge
@@ -74,6 +74,7 @@ class Checker:
             need(
                 not (leaves_n and "n" in self.assumptions.names), "the assumptions on n still hold"
             )
+        _need_unknowns_arbitrary(rule, facts, arguments)
         # Checked first, as a sum of many large premises could not even be built.
         need(sum(fact.formula.size for fact in facts) <= 3 * MAX_NODES, "it is within the limits")
         try:
@@ -89,6 +90,14 @@ class Checker:
         least = domain.dimension or _least(rule, formula, facts, arguments)
         fact = Fact(kind, formula, domain, max(least, domain.least_dimension))
         return Lemma(fact, rule.name, premises, tuple(sorted(arguments.items())))
+
+
+def _need_unknowns_arbitrary(rule: Rule, facts: list[Fact], arguments: dict[str, Expr]) -> None:
+    has_unknowns = any(fact.formula.has_unknowns for fact in facts)
+    need(rule in FOR_ANY_SET or not has_unknowns, "its premises have no unknowns")
+    if variable := arguments.get("variable"):
+        nodes = (node for term in arguments.values() for node in tree.unknowns(term))
+        need(all(variable not in tree.walk(n) for n in nodes), "no unknown takes the variable")
 
 
 def _least(rule: Rule, formula: Expr, facts: list[Fact], arguments: dict[str, Expr]) -> int:

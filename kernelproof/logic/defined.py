@@ -37,6 +37,8 @@ def bounds(at: Context, expr: Expr, index: Index = None) -> Interval:
         match expr:
             case tree.Call(name, args):
                 result = image(name, [bounds(at, arg, index) for arg in args])
+            case tree.Reduce("dot", (u, tree.Unknown(_, "psd" | "pd", (v,)))) if u == v:
+                result = NONNEGATIVE
             case tree.Reduce("norm" | "dot"):
                 result = bounds(at, tree.as_sum(expr))
             case tree.Reduce("sum", (vector,)):

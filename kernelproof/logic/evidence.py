@@ -64,7 +64,7 @@ def checked_evidence(data: Mapping[str, Any], budget: Budget) -> tuple[Claim, Ev
     if stated == "proved" and data.get("proof") is not None:
         evidence = Proof.from_dict(claim, data["proof"])
     elif stated in _STATUS_OF_KIND.values() and data.get("witness") is not None:
-        evidence = check_witness(claim, Witness.from_dict(data["witness"]), budget)
+        evidence = check_witness(claim, Witness.from_dict(data["witness"], claim.unknowns), budget)
     if evidence is None or status_of(claim, evidence, budget) != stated:
         raise EvidenceError(f"there is no evidence for the verdict {stated[:20]!r}")
     return claim, evidence

@@ -18,6 +18,7 @@ from kernelproof.formula.limits import MAX_ARGUMENT_NODES, MAX_CONCLUSION_NODES,
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import compact_text, short_text
 from kernelproof.formula.tree import Expr
+from kernelproof.formula.unknowns import Declared
 from kernelproof.logic.checker import Checker, Lemma
 from kernelproof.logic.defined import Refusal
 from kernelproof.logic.rules import RULES, closure
@@ -124,7 +125,7 @@ class Proof:
                 raise EvidenceError(f"the proof was made for {domain[:60]}, not for {claim.domain}")
             if set(parse_assumptions(assume).texts) != set(claim.assumptions.texts):
                 raise EvidenceError("the proof was made under other assumptions")
-            return cls(claim, tuple(_read_steps(steps)))
+            return cls(claim, tuple(_read_steps(steps, claim.unknowns)))
         except InputError as error:
             raise EvidenceError(f"the proof cannot be read: {error}") from None
 
@@ -135,9 +136,9 @@ class Proof:
         return shown("proof as HTML", self)
 
 
-def _read_steps(steps: list[object]) -> Iterator[Step]:
+def _read_steps(steps: list[object], declared: Declared) -> Iterator[Step]:
     room = MAX_ARGUMENT_NODES
-    for step in map(_read_step, steps):
+    for step in (_read_step(data, declared) for data in steps):
         for _, term in step.arguments:
             selections = (node for node in tree.walk(term) if isinstance(node, tree.Select))
             room -= term.size + sum(len(node.indices) for node in selections)
@@ -147,7 +148,7 @@ def _read_steps(steps: list[object]) -> Iterator[Step]:
         yield step
 
 
-def _read_step(data: object) -> Step:
+def _read_step(data: object, declared: Declared) -> Step:
     match data:
         case {"rule": str(rule), "domain": str(domain), "premises": list(premises), **rest}:
             arguments = rest.pop("arguments", None)
@@ -155,7 +156,9 @@ def _read_step(data: object) -> Step:
                 if len(arguments) > _MOST_ARGUMENTS:
                     raise EvidenceError("a step has more arguments than any rule takes")
                 names = sorted(arguments, key=str)
-                terms = tuple((name, parse_term(arguments[name])) for name in names)
+                terms = tuple(
+                    (name, parse_term(arguments[name], declared=declared)) for name in names
+                )
                 return Step(rule, parse_domain(domain), tuple(premises), terms)
     raise EvidenceError("a step is a rule, a domain, a list of premises and its arguments")
 

@@ -4,21 +4,26 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence, S
 from dataclasses import dataclass, field, replace
 from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import chain
 from typing import Any, Literal, TypeVar
 
 from flint import fmpq
 
-from kernelproof.budget import Budget, count_step
+from kernelproof.budget import Budget, count_step, uncounted
 from kernelproof.display import shown
-from kernelproof.errors import EvidenceError, InputError
-from kernelproof.formula import reals
+from kernelproof.errors import EvidenceError, FormulaError, InputError
+from kernelproof.formula import reals, tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.exact import evaluate_exact
+from kernelproof.formula.instances import Instances, matrix_of, vector_of
 from kernelproof.formula.limits import MAX_POINTS, MAX_WITNESS_NUMBERS
 from kernelproof.formula.numbers import distinct, number_text, read_number
+from kernelproof.formula.parser import parse_term
+from kernelproof.formula.printing import compact_text
 from kernelproof.formula.reals import Real, Undecided, Undefined
+from kernelproof.formula.tree import Expr
+from kernelproof.logic.instances import require_instances
 from kernelproof.logic.pairs import common_denominator, pair_keys
 
 Point = tuple[Fraction, ...]
@@ -40,6 +45,8 @@ class Witness:
             differs from k(x_1, x_0), and "undefined" if k(x_0, x_1) has no real value.
         points: The x_i, each a tuple of fractions.
         params: A value for each of the formula's parameters.
+        instances: A formula for each unknown kernel or function, and a list of numbers for each
+            vector or matrix. A saved witness has these among its `params`.
         coefficients: The weights a_i, for the kind "negative".
         value: That sum or difference, as text for a reader. The checker works it out for itself.
         basis: "exact", or "float_outputs" for a function that has no formula. That is evidence,
@@ -58,6 +65,7 @@ class Witness:
     coefficients: tuple[Fraction, ...] = ()
     value: str | None = None
     basis: str = "exact"
+    instances: Instances = field(default_factory=dict, hash=False)
     _accepted_for: Claim | None = field(default=None, init=False, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -66,20 +74,32 @@ class Witness:
             "kind": self.kind,
             "basis": self.basis,
             "points": list(map(_texts, self.points)),
-            "params": {name: number_text(value) for name, value in sorted(self.params.items())},
+            "params": {
+                **{name: number_text(value) for name, value in sorted(self.params.items())},
+                **{name: _saved(value) for name, value in sorted(self.instances.items())},
+            },
             "coefficients": [number_text(value) for value in self.coefficients],
             "value": self.value,
         }
+
+    def formula_for(self, claim: Claim) -> Expr:
+        """The formula that fails at the points: the claim's, with the instances put in.
+
+        Args:
+            claim: What it is a witness against.
+        """
+        return _particular(claim, tuple(self.instances.items()), len(self.points[0]))
 
     def _repr_html_(self) -> str:
         return shown("witness as HTML", self)
 
     @classmethod
-    def from_dict(cls, data: object) -> "Witness":
+    def from_dict(cls, data: object, unknowns: Collection[str] = ()) -> "Witness":
         """Read a saved witness, without checking it.
 
         Args:
             data: The result of `to_dict`.
+            unknowns: The names among its `params` that stand for instances, not for numbers.
         """
         match data:
             case {"kind": "negative" | "asymmetric" | "undefined" as kind, "points": list(points)}:
@@ -88,12 +108,15 @@ class Witness:
                 if not isinstance(params, dict):
                     raise EvidenceError("the witness's params must map names to numbers")
                 _require_small(points)
+                instances = {name: _instance(params[name]) for name in unknowns if name in params}
+                params = {name: value for name, value in params.items() if name not in instances}
                 return cls(
                     kind,
                     tuple(map(_numbers, points)),
                     dict(zip(params, _numbers(list(params.values())), strict=True)),
                     _numbers(data.get("coefficients") or []),
                     basis=str(data.get("basis", "exact")),
+                    instances=instances,
                 )
         raise EvidenceError("a witness needs points, and a kind: negative, asymmetric or undefined")
 
@@ -102,11 +125,12 @@ def check_witness(claim: Claim, witness: Witness, budget: Budget | None = None) 
     """Return the witness with its `value` filled in, or raise `EvidenceError`."""
     _require_admitted(claim, witness)
     budget = budget or Budget()
-    terms = _terms(claim, witness, budget)
+    formula = witness.formula_for(claim)
+    terms = _terms(formula, witness, budget)
 
     def entry(x: Point, z: Point) -> Real:
         budget.spend(len(x))
-        return evaluate_exact(claim.formula, x, z, witness.params)
+        return evaluate_exact(formula, x, z, witness.params)
 
     try:
         value = with_enough_precision(lambda: _failure(witness.kind, terms, entry))
@@ -116,7 +140,9 @@ def check_witness(claim: Claim, witness: Witness, budget: Budget | None = None) 
         value = None
     except Undecided as error:
         raise EvidenceError(f"the witness could not be confirmed: {error}") from None
-    result = replace(witness, params=dict(witness.params), value=value)
+    result = replace(
+        witness, params=dict(witness.params), instances=dict(witness.instances), value=value
+    )
     object.__setattr__(result, "_accepted_for", claim)  # a changed copy does not inherit it
     return result
 
@@ -169,9 +195,40 @@ def _require_admitted(claim: Claim, witness: Witness) -> None:
         raise EvidenceError(f"the witness must give values for exactly these parameters: {wanted}")
     if not claim.assumptions.admits(witness.params, len(points[0])):
         raise EvidenceError("the witness does not satisfy the assumptions")
+    require_instances(claim, witness.instances, witness.params, len(points[0]))
 
 
-def _terms(claim: Claim, witness: Witness, budget: Budget) -> list[Term]:
+@lru_cache(maxsize=16)
+@uncounted
+def _particular(claim: Claim, instances: tuple[tuple[str, Expr], ...], dimension: int) -> Expr:
+    if not instances:
+        return claim.formula
+    try:
+        return claim.with_instances(dict(instances), dimension).formula
+    except FormulaError as error:
+        raise EvidenceError(f"the witness's instances do not fit the claim: {error}") from None
+
+
+def _saved(instance: Expr) -> Any:
+    if isinstance(instance, tree.Vector):
+        return list(map(_saved, instance.items))
+    value = tree.as_rational(instance)
+    return compact_text(instance) if value is None else number_text(value)
+
+
+def _instance(saved: object) -> Expr:
+    match saved:
+        case str(text):
+            try:
+                return parse_term(text)
+            except InputError as error:
+                raise EvidenceError(f"in the witness, {error}") from None
+        case [[*_], *_]:
+            return matrix_of(list(map(_numbers, saved)))
+    return vector_of(_numbers(saved))
+
+
+def _terms(formula: Expr, witness: Witness, budget: Budget) -> list[Term]:
     """The sum that the witness is about, with one term for each class of equal values."""
     points = witness.points
     if witness.kind != "negative":
@@ -180,7 +237,7 @@ def _terms(claim: Claim, witness: Witness, budget: Budget) -> list[Term]:
         return difference if witness.kind == "asymmetric" else difference[:1]
     scale = common_denominator(witness.coefficients)
     weights = [int(a * scale) for a in witness.coefficients]
-    key = pair_keys(claim.formula, points)
+    key = pair_keys(formula, points)
     classes: dict[Hashable, list[int]] = {}  # the total weight, and the first pair
     for i, a in enumerate(weights):
         budget.spend(0)

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from kernelproof.budget import count_step
-from kernelproof.errors import InputError
+from kernelproof.errors import FormulaError, InputError
 from kernelproof.formula import tree
 from kernelproof.formula.functions import FUNCTIONS, Floats
 from kernelproof.formula.interval import NONNEGATIVE, REALS, Interval
@@ -143,6 +143,8 @@ class _Evaluation:
                 return np.stack(np.broadcast_arrays(*(_dot(r, args[-1]) for r in args[:-1])), -1)
             case tree.Opaque():
                 return _call_python(node, args[0])
+            case tree.Unknown(name):
+                raise FormulaError(f"the unknown {name} has no values")
             case tree.Param(name):
                 raise InputError(f"the parameter {name} has no value")
         raise TypeError(f"not a formula: {node!r}")

@@ -39,7 +39,7 @@ def looks_monotone(
     """Whether, after `skipped` differences, the next ones alternate as a CM function's do."""
     names = tuple(name for name in tree.parameters(profile) if name != variable.name)
     params = _examples(assumptions, names, dimension)
-    if params is None:
+    if params is None or profile.has_unknowns:
         return True
     grid = np.outer([1 / 64, 1 / 8, 1, 4], np.arange(1.0, 13))
     origin = np.zeros(dimension)

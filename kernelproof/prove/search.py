@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from kernelproof.budget import EXHAUSTION, Budget, limited
+from kernelproof.falsify.instances import with_typical_instances
 from kernelproof.falsify.screen import looks_indefinite
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
@@ -124,6 +125,11 @@ class _Search:
                 return True
             self.checker.budget.spend(_SCREEN_COST + formula.size)
             assumptions = self.checker.context(domain).assumptions
+            if formula.has_unknowns:
+                claim = with_typical_instances(Claim(formula, domain, assumptions))
+                if claim is None:
+                    return self.plausible.setdefault(key, True)
+                formula, domain, assumptions = claim.formula, claim.domain, claim.assumptions
             tested = tree.negate(formula) if kind == "cnd" else formula
             self.plausible[key] = looks_symmetric(formula, domain, assumptions) and not (
                 self.prune and looks_indefinite(tested, domain, assumptions, kind == "cnd")

@@ -44,10 +44,9 @@ def swapped(goal: Goal, poly: Poly) -> Poly:
 
 
 def mixed_atoms(poly: Poly) -> list[Atom]:
-    """Those that depend on both inputs, at any depth outside reductions, inner ones first."""
-    return [
-        atom for atom in dict.fromkeys(poly.walk(into_reductions=False)) if len(atom.inputs) == 2
-    ]
+    """Functions of both inputs, at any depth outside reductions, inner ones first."""
+    atoms = dict.fromkeys(poly.walk(into_reductions=False))
+    return [atom for atom in atoms if len(atom.inputs) == 2 and atom.args]
 
 
 def half_of_sum(goal: Goal, poly: Poly) -> Poly:

@@ -14,6 +14,7 @@ from kernelproof.prove.tactics import (
     profiles,
     special,
     structure,
+    unknowns,
     waves,
 )
 
@@ -21,6 +22,8 @@ from kernelproof.prove.tactics import (
 BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
     "psd": (
         structure.constant,
+        unknowns.assumed,
+        unknowns.normalised,
         structure.inner_product,
         structure.in_every_dimension,
         blocks.on_block,
@@ -28,6 +31,9 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         structure.typed_product,
         structure.whole_power,
         structure.through_map,
+        unknowns.at_mapped_points,
+        unknowns.metric,
+        unknowns.rescaled,
         structure.exponential,
         structure.by_coordinate,
         profiles.schoenberg,
@@ -44,6 +50,9 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         structure.typed_product,
         centring.typed_sum_of_mixed_terms,
         structure.through_map,
+        unknowns.at_mapped_points,
+        unknowns.metric,
+        unknowns.rescaled,
         structure.by_coordinate,
         centring.norm_of_difference,
     ),

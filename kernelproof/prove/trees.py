@@ -10,6 +10,7 @@ from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.factoring import common_factor, factorise, primitive
 from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Monomial, Poly, term
 from kernelproof.logic.symbolic.signs import summand
+from kernelproof.logic.symbolic.unknowns import Value
 
 
 class Writer:
@@ -97,6 +98,8 @@ class Writer:
             case "part":
                 part: Expr = atom.label
                 return part
+            case "unknown":
+                return self._unknown(atom.label)
             case "group":
                 return args[0]
             case "sum" if args[0] == tree.multiply(tree.X, tree.Z):
@@ -109,6 +112,15 @@ class Writer:
                 relation = next(r for r, s in tree.RELATIONS.items() if s == set(atom.label))
                 return tree.Where((relation,), (args[0], tree.ZERO), args[1], args[2])
         return tree.call(atom.kind, *args)
+
+    def _unknown(self, value: Value) -> Expr:
+        points = (tuple(map(self, point)) for point in value.points)
+        node = value.unknown.with_children(
+            [p[0] if len(p) == 1 else tree.Vector(p) for p in points]
+        )
+        if value.unknown.takes_points or value.index is None or self.at.domain.dimension == 1:
+            return node
+        return tree.Select(node, (value.index,))
 
 
 def raised(base: Expr, exponent: Expr) -> Expr:

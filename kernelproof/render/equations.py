@@ -99,7 +99,18 @@ class Agreement:
     difference: str | None
 
 
-Display = Sum | FeatureList | Definition | GeneralTerm | ErrorBound | Values | Agreement
+@dataclass(frozen=True)
+class Composition:
+    """The features of a part of the kernel, or of the whole if `kernel` is None."""
+
+    kernel: Expr | None
+    plain: str
+    latex: str
+
+
+Display = (
+    Composition | Sum | FeatureList | Definition | GeneralTerm | ErrorBound | Values | Agreement
+)
 
 
 @dataclass(frozen=True)
@@ -167,6 +178,9 @@ def rows_of(block: Display, style: Notation) -> list[Row]:
             pieces[0] = pieces[0].removeprefix("+ ")
             left = f"{subject}(x, z)" if isinstance(subject, str) else show(subject)
             return [(left, "=", pieces + ["+ " + _omitted(more, style)] * bool(more))]
+        case Composition(kernel, plain, latex):
+            features_row = f"{phi}(x)", "=", [plain if style is PLAIN else latex]
+            return [*(rows_of(equation("k", kernel), style) if kernel else []), features_row]
         case FeatureList(features, more):
             rows: list[Row] = []
             for position, feature in enumerate(features, 1):

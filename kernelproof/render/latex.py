@@ -22,6 +22,7 @@ _FENCES = {
 }
 _RELATIONS = {"==": "=", "!=": r"\neq", "<=": r"\leq", ">=": r"\geq"}
 _PER_COORDINATE = Call | tree.Where | tree.Input | tree.Number | tree.Param | tree.Constant
+_MATRIX_MARKS = {"transpose": r"\top", "inverse": "-1"}
 _INDEX = "i"
 _INDEXED: dict[Expr, Expr] = {s: tree.Input(f"{s.name}_{{{_INDEX}}}") for s in (tree.X, tree.Z)}
 
@@ -71,7 +72,12 @@ def to_latex(expr: Expr) -> str:
             return rf"\{name}_{{{_INDEX}}} {_bracketed(tree.substitute(inner, _INDEXED), _PRODUCT)}"
         case Call(name, args) | tree.Reduce(name, args):
             return rf"\operatorname{{{name}}}{_arguments(args)}"
-        case tree.Opaque(name):
+        case tree.Unknown(name, "vector"):
+            return _name(name)
+        case tree.Unknown(name, _, (vector,), form) if expr.is_matrix:
+            matrix = f"{{{_name(name)}}}^{{{_MATRIX_MARKS[form]}}}" if form else _name(name)
+            return rf"{matrix}\,{_bracketed(vector, _ATOM)}"
+        case tree.Opaque(name) | tree.Unknown(name):
             return _name(name) + _arguments(expr.children)
         case tree.Where():
             condition, then, otherwise = as_written(expr)

@@ -26,7 +26,11 @@ _MOST_DIGITS = 40
 def witness_reason(claim: Claim, witness: Witness) -> str:
     """One sentence on what fails."""
     finding = _finding(claim, witness)
-    return f"With {settings_text(witness)}, {finding}" if witness.params else _capitalised(finding)
+    return (
+        f"With {settings_text(witness)}, {finding}"
+        if settings_text(witness)
+        else _capitalised(finding)
+    )
 
 
 def witness_report(claim: Claim, witness: Witness) -> str:
@@ -60,7 +64,17 @@ def sum_sentence(witness: Witness) -> str:
 
 
 def settings_text(witness: Witness) -> str:
-    return ", ".join(f"{name} = {number_text(v)}" for name, v in sorted(witness.params.items()))
+    """The instances and the parameters, if there are any."""
+    settings = [
+        f"{name}{_points_of(value)} = {short_text(value)}"
+        for name, value in sorted(witness.instances.items())
+    ]
+    settings += [f"{name} = {number_text(v)}" for name, v in sorted(witness.params.items())]
+    return ", ".join(settings)
+
+
+def _points_of(instance: tree.Expr) -> str:
+    return "(x, z)" if "z" in instance.inputs else "(x)" * bool(instance.inputs)
 
 
 def _finding(claim: Claim, witness: Witness) -> str:
@@ -126,7 +140,8 @@ def _entry(claim: Claim, witness: Witness, i: int, j: int) -> Real:
     best: list[Real] = []
 
     def compute() -> Real:
-        value = evaluate_exact(claim.formula, witness.points[i], witness.points[j], witness.params)
+        x, z = witness.points[i], witness.points[j]
+        value = evaluate_exact(witness.formula_for(claim), x, z, witness.params)
         best.append(value)
         if isinstance(value, arb) and value.rel_accuracy_bits() < 3.4 * _MOST_DIGITS:
             raise Undecided("too few digits are known")
@@ -145,7 +160,7 @@ def _cause(claim: Claim, witness: Witness) -> str:
         message = str(error).replace(" is division", " is a division")
         if witness.points[0] == witness.points[1]:
             # On the diagonal the evaluator writes x for z; quote the formula as it was typed.
-            for node in tree.walk(claim.formula):
+            for node in tree.walk(witness.formula_for(claim)):
                 renamed = short_text(tree.substitute(node, {tree.Z: tree.X}), _QUOTED_WIDTH)
                 if message.startswith(f"{renamed} is "):
                     return short_text(node, _QUOTED_WIDTH) + message.removeprefix(renamed)

@@ -3,13 +3,13 @@
 import re
 from html import escape
 
-from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import BOX, Domain
-from kernelproof.formula.parser import parse_term
+from kernelproof.formula.parser import Parser, parse_term
 from kernelproof.formula.printing import short_text
-from kernelproof.formula.tokens import split_outside_brackets
+from kernelproof.formula.tokens import split_outside_brackets, tokenize
 from kernelproof.formula.tree import Param
+from kernelproof.formula.unknowns import PHRASES, Declared, read_declaration
 from kernelproof.render.latex import chain_latex, to_latex
 from kernelproof.report.mathml import typeset, typeset_latex
 
@@ -46,7 +46,7 @@ def conditions(claim: Claim, quantifier: str) -> str:
     assumptions = claim.assumptions
     free = [name for name in claim.parameters if name not in assumptions.names]
     listed = [
-        *map(_condition_latex, assumptions.texts),
+        *(_condition_latex(t, assumptions.declared) for t in (*claim.implied, *assumptions.texts)),
         *(rf"{to_latex(Param(name))} \in \mathbb{{R}}" for name in free),
     ]
     if claim.domain.dimension is None and claim.least_dimension > 1:
@@ -68,13 +68,14 @@ def claim_parts(claim: Claim, finding: str, quantifier: str) -> tuple[str, str, 
     return heading, conditions(claim, quantifier), _as_read(claim)
 
 
-def _condition_latex(text: str) -> str:
+def _condition_latex(text: str, declared: Declared) -> str:
+    if declaration := read_declaration(text):
+        return rf"{to_latex(Param(declaration[0]))} \text{{ is {PHRASES[declaration[1]]}}}"
     name, _, where = text.partition(" in ")
     if where:
-        return rf"{to_latex(parse_term(name))} \in {_set_latex(where)}"
-    links = parse_assumptions(text).comparisons
-    sides = [links[0].left, *(link.right for link in links)]
-    return chain_latex([link.relation for link in links], sides)
+        return rf"{to_latex(parse_term(name, declared=declared))} \in {_set_latex(where)}"
+    chain = Parser(text, tokenize(text), declared=declared).chain()
+    return chain_latex(chain.relations, chain.operands)
 
 
 def _set_latex(text: str) -> str:

@@ -93,7 +93,9 @@ def _gram_at(claim: Claim, witness: Witness, bits: int) -> Gram:
         position = known.setdefault(key(i, j), len(values))
         if position == len(values):
             try:
-                value = evaluate_exact(claim.formula, points[i], points[j], witness.params)
+                value = evaluate_exact(
+                    witness.formula_for(claim), points[i], points[j], witness.params
+                )
                 values.append(reals.ball(value))
             except (Undefined, Undecided):
                 values.append(arb("nan"))

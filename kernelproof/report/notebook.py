@@ -19,7 +19,7 @@ def proof_fragment(proof: Proof) -> str:
 
 def witness_fragment(witness: Witness) -> str:
     """Without its claim, a witness has no Gram matrix to draw."""
-    settings = [f"With {settings_text(witness)}."] if witness.params else []
+    settings = [f"With {settings_text(witness)}."] if settings_text(witness) else []
     return fragment(section(f"Witness: {witness.kind}", paragraphs(settings), points_view(witness)))
 
 

@@ -1,7 +1,15 @@
 """Recognise inner products and distances between a function of x and a function of z."""
 
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
 from kernelproof.formula import tree
+from kernelproof.formula.instances import matrix_of, rows_of
 from kernelproof.formula.tree import Call, Expr, Reduce
+from kernelproof.numeric.floats import evaluate_vectors, to_float
+from kernelproof.prove.trees import quotient, typed_factors
 
 Sides = tuple[Expr, Expr]
 
@@ -21,9 +29,47 @@ def squared_distance(node: Expr) -> Sides | None:
     match node:
         case Reduce("sum", (Call("^", (Call("abs", (gap,)) | gap, tree.TWO)),)):
             return as_difference(gap)
+        case Reduce("sum" | "dot") if (gap := _weighted_gap(node)) is not None:
+            return as_difference(gap)
         case Reduce("dot", (gap, same)) | Reduce("sum", (Call("*", (gap, same)),)) if gap == same:
             return as_difference(gap)
+        case Reduce("dot", (gap, tree.MatVec(rows, same))) if gap == same:
+            root = _root(tree.Vector(rows))
+            return root and as_difference(tree.MatVec(root.children, gap))
     return None
+
+
+def _weighted_gap(node: Reduce) -> Expr | None:
+    """sqrt(w)*u, if `node` is the sum of w*u^2 for constant weights that are not negative."""
+    sign, top, bottom = typed_factors(tree.multiply(*node.args))
+    weights = quotient(*([f for f in side if not f.inputs] for side in (top, bottom)))
+    match quotient(*([f for f in side if f.inputs] for side in (top, bottom))):
+        case Call("^", (gap, tree.TWO)) if sign > 0 and _is_nonnegative_list(weights):
+            return tree.multiply(tree.call("sqrt", weights), gap)
+    return None
+
+
+def _is_nonnegative_list(weights: Expr) -> bool:
+    nodes = list(tree.walk(weights))
+    if tree.N in nodes or not any(isinstance(node, tree.Vector) for node in nodes):
+        return False
+    return bool((evaluate_vectors(weights, np.zeros(1), np.zeros(1)) >= 0).all())
+
+
+@lru_cache(maxsize=16)
+def _root(matrix: Expr) -> Expr | None:
+    """B, if the matrix is BᵀB up to rounding."""
+    rows = rows_of(matrix)
+    entries = np.array([list(map(to_float, row)) for row in rows or [[]]])
+    if rows is None or not np.isfinite(entries).all() or (entries != entries.T).any():
+        return None
+    # Columns in different units would swamp one another's eigenvalues.
+    scales = np.sqrt(np.where(entries.diagonal() > 0, entries.diagonal(), 1))
+    weights, directions = np.linalg.eigh(entries / scales / scales[:, None])
+    if weights[0] < -len(weights) * np.finfo(float).eps * weights[-1]:
+        return None
+    root = np.sqrt(weights.clip(0))[:, None] * directions.T * scales
+    return matrix_of([list(map(Fraction, row)) for row in root.tolist()])
 
 
 def manhattan_distance(node: Expr) -> Sides | None:

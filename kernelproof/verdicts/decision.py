@@ -6,8 +6,8 @@ from numbers import Integral
 
 from kernelproof.budget import EXHAUSTION, limited, now, require_timeout
 from kernelproof.errors import InputError
-from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.source import FormulaSource
+from kernelproof.falsify.unknowns import falsifier_for
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain, usual_domains, usual_parts
 from kernelproof.logic.evidence import status_of
@@ -49,7 +49,7 @@ def require_limits(timeout: object, seed: object) -> None:
 
 def _decide(claim: Claim, deadline: float, seed: int, source: type[FormulaSource]) -> Verdict:
     with limited(deadline + _GRACE_SECONDS):
-        falsifier = Falsifier(claim, seed, deadline, source)
+        falsifier = falsifier_for(claim, seed, deadline, source)
     # For a huge claim even the quick stages are slow, while a proof may be as short as ever.
     is_huge = max(claim.least_dimension, claim.formula.size) > _HUGE
     witness = None if is_huge else falsifier.quick()
@@ -74,7 +74,7 @@ def _is_kernel_inside(claim: Claim, deadline: float) -> bool:
     """
     for part in _wide_parts(claim.domain):
         inner = replace(claim, domain=part)
-        falsifier = Falsifier(inner, 0, deadline)
+        falsifier = falsifier_for(inner, 0, deadline)
         if falsifier.quick() is None and falsifier.undefined is None:
             return search_proof(inner, deadline, _EFFORT_INSIDE).proof is not None
     return False

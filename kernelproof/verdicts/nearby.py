@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import count, product
 
 from kernelproof.budget import EXHAUSTION, Budget, OutOfBudget, limited, now, uncounted
 from kernelproof.errors import InputError
-from kernelproof.falsify.search import Falsifier
+from kernelproof.falsify.unknowns import falsifier_for
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import Claim, read_claim
@@ -29,13 +29,31 @@ _STEPS = 70_000  # for all hints together: some two seconds
 _SHARE = 0.4  # of the steps that are left, for any one proof
 _HIGHEST_DIMENSION = 9
 _DISTANCE = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
+_CONDITIONS = {
+    "kernel": ("{}(x, x) > 0", "{}(x, x) <= 1", "{}(x, x) < 1"),
+    "function": ("{}(x) != 0", "{}(x) >= 0", "{}(x) > 0"),
+    "vector": ("{} != 0", "{} >= 0", "{} > 0"),
+    "matrix": ("{} is psd",),
+    "symmetric": ("{} is psd",),
+    "psd": ("{} is pd",),
+}
 
 Test = Callable[[Claim], bool]
 
 
 def find_hints(claim: Claim, timeout: float) -> Hints:
     hints = Hints()
-    kinds = _ranges, _chordal, _dimension, _product, _domain, _centred, _exponent, _distance
+    kinds = (
+        _unknowns,
+        _ranges,
+        _chordal,
+        _dimension,
+        _product,
+        _domain,
+        _centred,
+        _exponent,
+        _distance,
+    )
     with limited(now() + timeout, _STEPS) as budget:
         for kind in kinds:
             with suppress(*EXHAUSTION, TooLarge):
@@ -58,7 +76,7 @@ def _is_proved(candidate: Claim, budget: Budget) -> bool:
         candidate = read_claim(*texts, candidate.assumptions.texts)
     except InputError:
         return False
-    falsifier = Falsifier(candidate, 0, budget.deadline)
+    falsifier = falsifier_for(candidate, 0, budget.deadline)
     if falsifier.quick() or falsifier.undefined:
         return False
     steps = _SHARE * (budget.work - budget.spent)
@@ -68,6 +86,19 @@ def _is_proved(candidate: Claim, budget: Budget) -> bool:
 def _ranges(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
     if found := proved_ranges(claim, tree.parameters(claim.formula), is_proved):
         yield found, f"It is a kernel if {' and '.join(found.assumptions.texts)}."
+
+
+def _unknowns(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
+    """Ask more of one unknown, or of all of one kind."""
+    for kind in dict.fromkeys(claim.unknowns.values()):
+        names = [name for name in claim.unknowns if claim.unknowns[name] == kind]
+        groups = dict.fromkeys([*((name,) for name in names), tuple(names)])
+        for condition, group in product(_CONDITIONS.get(kind, ()), groups):
+            added = [condition.format(name) for name in group]
+            assumptions = parse_assumptions([*claim.assumptions.texts, *added])
+            if is_proved(found := replace(claim, assumptions=assumptions)):
+                yield found, f"It is a kernel if {' and '.join(added)}."
+                return
 
 
 def _exponent(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
@@ -147,7 +178,7 @@ def _distance(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
 
 def _free_name(claim: Claim) -> str:
     names = (f"a{number or ''}" for number in count())
-    return next(name for name in names if name not in claim.parameters)
+    return next(name for name in names if name not in (*claim.parameters, *claim.unknowns))
 
 
 def _centred(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:

@@ -56,8 +56,7 @@ def _choices(name: str) -> Iterator[dict[str, str]]:
 
 
 def _with_ranges(claim: Claim, ranges: dict[str, str]) -> Claim:
-    kept = [
-        text for text in claim.assumptions.texts if not parse_assumptions(text).names & set(ranges)
-    ]
+    texts, declared = claim.assumptions.texts, claim.assumptions.declared
+    kept = [text for text in texts if not parse_assumptions(text, declared).names & set(ranges)]
     added = [template.format(name) for name, template in ranges.items()]
     return replace(claim, assumptions=parse_assumptions([*kept, *added]))

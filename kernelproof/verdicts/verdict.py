@@ -222,5 +222,5 @@ class Verdict:
         """The parameters, so that a mistyped name does not pass unseen."""
         assumptions = self.claim.assumptions
         free = [f"{name} real" for name in self.claim.parameters if name not in assumptions.names]
-        conditions = ", ".join([*assumptions.texts, *free])
+        conditions = ", ".join([*self.claim.implied, *assumptions.texts, *free])
         return f"\n{' ' * len(self.status)}  {self.quantifier} {conditions}" if conditions else ""

@@ -6,10 +6,12 @@ from functools import partial
 from typing import Any
 
 from kernelproof.algebra.kernel import Kernel, Proved
+from kernelproof.algebra.parameters import unchangeable
 from kernelproof.budget import now
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.domain import Domain, parse_domain
+from kernelproof.kernels.arrays import with_declarations
 from kernelproof.kernels.subject import Reading, Request, Subject, proof_of, warn_of_doubts
 from kernelproof.kernels.values import bind
 
@@ -34,13 +36,15 @@ class Formula(Subject):
         return Domain(dimension=request.dimension) if request.dimension else None
 
     def read(self, request: Request) -> Reading:
+        if request.values:
+            request = replace(request, assume=with_declarations(request.assume, request.values))
         reading = self.parse(request)
         if request.warns:
             warn_of_doubts(reading.claim)
         return reading
 
     def to_kernel(self, request: Request) -> Kernel:
-        start, given = now(), request.values or {}
+        start, given = now(), {k: unchangeable(v) for k, v in (request.values or {}).items()}
         request = replace(request, assume=parse_assumptions(request.assume).texts, values=given)
         reading = self.read_in_time(request)
         bound = replace(reading, claim=bind(reading.claim, given))

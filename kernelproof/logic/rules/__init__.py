@@ -13,10 +13,36 @@ from kernelproof.logic.rules import (
     radial,
     series,
     spectra,
+    unknowns,
 )
 from kernelproof.logic.rules.rule import Rule
 
-FAMILIES = (closure, inputs, series, distances, mixtures, overlaps, periodic, radial, spectra)
+FAMILIES = (
+    closure,
+    inputs,
+    unknowns,
+    series,
+    distances,
+    mixtures,
+    overlaps,
+    periodic,
+    radial,
+    spectra,
+)
 RULES: Mapping[str, Rule] = MappingProxyType(
     {rule.name: rule for module in FAMILIES for rule in vars(module).values() if type(rule) is Rule}
+)
+
+# Only these take premises with unknowns, which need not be continuous or even measurable. Each
+# holds on a bare set of points, and carries no vector or matrix into another dimension.
+FOR_ANY_SET = frozenset(
+    [
+        *(closure.sum_, closure.product, closure.scale, closure.power, closure.exp),
+        *(closure.conformal, closure.normalise, closure.rewrite, unknowns.metric),
+        *(inputs.restrict, inputs.map_inputs, inputs.coordinate_sum, inputs.coordinate_product),
+        *(series.series, series.divided_series),
+        *(distances.negated, distances.bernstein, distances.centre, distances.symmetrise),
+        *(mixtures.schoenberg, mixtures.completely_monotone, mixtures.equality),
+        *(mixtures.completed_at_zero, mixtures.ratio, mixtures.dominated),
+    ]
 )

@@ -39,16 +39,20 @@ def features(at: Context, *, map: Expr) -> Expr:
 @rule("", "psd", "φ(x)ᵀAφ(z), where exact elimination shows that A is PSD")
 def matrix(at: Context, *, product: Expr) -> Expr:
     """For a symmetric PSD matrix A of rationals and any φ, dot(φ(x), A@φ(z)) is a kernel."""
+    need_psd_rows(at, product)
+    return tree.dot(product.children[-1], at_z(product))
+
+
+def need_psd_rows(at: Context, product: Expr) -> None:
     need(isinstance(product, tree.MatVec), "the argument has the form A@φ(x)", product)
     need_map(at, product)
-    *rows, vector = product.children
+    rows = product.children[:-1]
     values = [[tree.as_rational(entry) for entry in row.children] for row in rows]
     entries = [[value for value in row if value is not None] for row in values]
     is_square = all(isinstance(row, tree.Vector) and len(row.items) == len(rows) for row in rows)
     need(is_square and entries == values, "the matrix is square, with rational entries", product)
     need(asymmetric_pair(entries) is None, "the matrix is symmetric", product)
     need(isinstance(decompose(entries, at.budget), Squares), "the matrix is PSD", product)
-    return tree.dot(vector, at_z(product))
 
 
 @rule("same same ...", "same", "the sum of {all}")

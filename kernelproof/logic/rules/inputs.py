@@ -52,6 +52,8 @@ def map_inputs(at: Context, k: Fact, *, map: Expr) -> Expr:
         uses_n = tree.N in tree.walk(k.formula) or "n" in at.assumptions.names
         fits = k.domain.dimension is None and len(k.domain.factors) == 1 and not uses_n
     need(fits, f"{short_text(map)} has as many coordinates as the points of {k.domain}", map)
+    keeps_arrays = size == length(tree.X, at.domain.dimension) or not tree.arrays(k.formula)
+    need(keeps_arrays, f"{short_text(map)} has as many coordinates as the unknown arrays", map)
     need_image_within(at, map, k.domain)
     marked = tree.substitute(k.formula, {v: tree.negate(v) for v in (tree.X, tree.Z)})
     need((marked.size - k.formula.size) * map.size <= MAX_NODES, "it is within the limits")
@@ -74,7 +76,9 @@ def coordinate_product(at: Context, k: Fact) -> Expr:
 
 def acts_per_coordinate(expr: Expr) -> bool:
     plain = (tree.Number, tree.Constant, tree.Input, tree.Param, tree.Call, tree.Where)
-    return all(isinstance(node, plain) and node != tree.N for node in tree.walk(expr))
+    # The rules know of an unknown vector only what is true of each entry by itself.
+    nodes = (n for n in tree.walk(expr) if not (isinstance(n, tree.Unknown) and n.kind == "vector"))
+    return all(isinstance(node, plain) and node != tree.N for node in nodes)
 
 
 def need_scalar_formula(at: Context, k: Fact) -> None:

@@ -121,4 +121,4 @@ def collect(poly: Poly, is_outer: Callable[[Factor], bool]) -> dict[Monomial, Po
 
 
 def is_constant(factor: Factor) -> bool:
-    return not (factor[0].inputs or factor[1].inputs)
+    return not any(part.inputs or part.running for part in factor)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 
 from kernelproof.budget import Budget
 from kernelproof.errors import FormulaError
@@ -24,6 +24,7 @@ from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Poly, TooLarge, con
 from kernelproof.logic.symbolic.powers import absolute, exponential, logarithm, power
 from kernelproof.logic.symbolic.signs import enclosure, is_integer, is_positive, signs
 from kernelproof.logic.symbolic.stated import Requirement, requirements, stated_formula
+from kernelproof.logic.symbolic.unknowns import in_standard_order, unknown_form
 
 Index = int | None  # None is the running coordinate
 
@@ -38,7 +39,16 @@ def context_of(domain: Domain, assumptions: Assumptions, budget: Budget) -> Cont
         # A bound by a rational number is already part of the parameter's interval.
         if c.relation == "!=" or not _is_plain_bound(c.left, c.right)
     ]
-    return bare.given(*guards, *_guards_of_factors(bare))
+    return bare.given(*guards, *_guards_of_factors(bare), *_guards_of_unknowns(bare))
+
+
+def _guards_of_unknowns(at: Context) -> Iterator[Guard]:
+    """The conditions on kernels and functions hold at all points, and so at x and z."""
+    for condition in at.assumptions.conditions:
+        for x, z in product((tree.X, tree.Z), repeat=2) if not tree.arrays(condition.gap) else ():
+            gap = normal(at, tree.substitute(condition.gap, {tree.X: x, tree.Z: z}))
+            if gap.value is None:
+                yield Guard.of_signs(gap, tree.RELATIONS[condition.relation])
 
 
 def _guards_of_factors(at: Context) -> Iterator[Guard]:
@@ -90,7 +100,7 @@ def _lists_coordinates(at: Context, expr: Expr) -> bool:
             part for part in tree.broadcast_parts(node) if length(part, at.domain.dimension) != 1
         ]
 
-    running = tree.Call | tree.Where | tree.Input | tree.Opaque
+    running = tree.Call | tree.Where | tree.Input | tree.Opaque | tree.Unknown
     return not all(isinstance(node, running) for node in tree.walk(expr, vector_parts))
 
 
@@ -131,6 +141,10 @@ def _normal(at: Context, expr: Expr, index: Index) -> Poly:
             return result
         case tree.Slice() if index is None:
             return _running_in_slice(at, expr)
+        case tree.Unknown(_, _, args):
+            if index is not None and at.domain.dimension:
+                index %= at.domain.dimension
+            return unknown_form(at, expr, [_point(at, arg) for arg in args], index)
         case tree.Opaque():
             functions = [id(n.function) for n in tree.walk(expr) if isinstance(n, tree.Opaque)]
             key = f"opaque:{functions}{compact_text(expr)}[{index}]"
@@ -138,6 +152,12 @@ def _normal(at: Context, expr: Expr, index: Index) -> Poly:
     if index is not None and (part := tree.defining_part(expr, index)):
         return normal(at, *part)
     raise TypeError(f"no normal form for {expr!r}")
+
+
+def _point(at: Context, vector: Expr) -> tuple[Poly, ...]:
+    inner, size = at.for_all_coordinates(), length(vector, at.domain.dimension)
+    is_listed = isinstance(size, int) and _lists_coordinates(at, vector)
+    return tuple(normal(inner, vector, i) for i in (indices(at, vector) if is_listed else [None]))
 
 
 def _running_in_slice(at: Context, expr: tree.Slice) -> Poly:
@@ -365,7 +385,7 @@ def _reduction(at: Context, name: str, count: Length, entry: Poly) -> Poly:
     def summed(inner: Poly) -> Poly:
         if inner == ONE:
             return _size(count)
-        return ONE if inner in unit_sums else of(Atom("sum", count, (inner,)))
+        return ONE if inner in unit_sums else of(Atom("sum", count, (in_standard_order(inner),)))
 
     parts = collect(entry, lambda factor: factor[0].running or factor[1].running)
     total = forms.total(summed(term(inner)) * outer for inner, outer in parts.items())

@@ -33,6 +33,7 @@ class Atom:
     input, bit     a coordinate; `label` is ("x" or "z", index); a bit is 0 or 1
     part           the running coordinate of a slice of x or z; `label` is that slice
     opaque         a coordinate of a Python function's result; `label` is (its node, index)
+    unknown        a value of an unknown kernel, function, vector or matrix; `label` says which
     length         the number of those coordinates
     group          a sum that is raised to a power
     sum, prod, maxnorm   a reduction over all coordinates; `label` is how many there are
@@ -54,6 +55,8 @@ class Atom:
             self.inputs, self.running = frozenset(label[0]), label[1] is None
         elif kind == "part":
             self.inputs, self.running = label.inputs, True
+        elif kind == "unknown":
+            self.inputs, self.running = label.inputs, label.index is None
         elif kind == "opaque":
             self.inputs, self.running = label[0].inputs, label[1] is None
 

@@ -14,7 +14,7 @@ from kernelproof.formula.interval import NONNEGATIVE, POSITIVE, REALS, UNIT, Int
 from kernelproof.formula.shapes import INPUT_LENGTH, Length
 from kernelproof.logic.context import ANY_SIGN, Context, Guard, Signs
 from kernelproof.logic.matrices import Squares, decompose
-from kernelproof.logic.symbolic import poly as forms
+from kernelproof.logic.symbolic import poly as forms, unknowns
 from kernelproof.logic.symbolic.factoring import (
     collect,
     common_factor,
@@ -174,6 +174,8 @@ def _atom_by_kind(at: Context, atom: Atom) -> Interval:
             return _domain_of(at, atom).coordinates
         case "length":
             return Interval(1)
+        case "unknown":
+            return unknowns.values(at, atom.label)
         case "cosine":
             return UNIT
         case "group":
@@ -214,6 +216,7 @@ def _reduction(at: Context, atom: Atom) -> Interval:
         return size if each.low >= 0 else size | -size
     result = abs(each) if atom.kind == "maxnorm" else each * _count(at, atom.label)
     if atom.kind == "sum":
+        result &= NONNEGATIVE if unknowns.is_square(entry) else REALS
         for weighted in _as_weighted_mean(at, entry):
             result &= weighted
     if at.domain.shape.avoids_origin and _vanishes_only_with_input(entry):
@@ -256,6 +259,8 @@ def _is_nonzero(at: Context, poly: Poly) -> bool:
     if 0 not in enclosure(at, poly) or _is_guarded(at, poly):
         return True
     if atom := poly.atom:
+        if atom.kind == "unknown":
+            return at.assumptions.excludes_zero(atom.label.unknown, atom.label.is_diagonal)
         if atom.kind == "input":
             return _domain_of(at, atom).avoids_origin
         function = FUNCTIONS.get(atom.kind)

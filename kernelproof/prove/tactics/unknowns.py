@@ -1,0 +1,127 @@
+"""Tactics for unknown kernels, and for inner products under a matrix."""
+
+from kernelproof.formula import tree
+from kernelproof.formula.domain import Domain
+from kernelproof.formula.shapes import length
+from kernelproof.formula.tree import Expr
+from kernelproof.logic.checker import Lemma
+from kernelproof.logic.rules import closure, inputs, unknowns
+from kernelproof.logic.rules.rule import diagonal
+from kernelproof.prove.goal import Goal
+from kernelproof.prove.trees import quotient, typed_factors
+
+_LAG = tree.subtract(tree.X, tree.Z)
+_SIZE = tree.call("abs", _LAG)
+_QUADRATIC = (
+    *(tree.power(gap, tree.TWO) for gap in (_LAG, _SIZE)),
+    *(tree.multiply(*pair) for pair in ((_LAG, _LAG), (tree.X, tree.Z))),
+)
+
+
+def assumed(goal: Goal) -> Lemma | None:
+    match goal.formula:
+        case tree.Unknown(_, "kernel", (tree.X, tree.Z) | (tree.Z, tree.X)) as node:
+            return goal.by(unknowns.assumed, kernel=node.with_children((tree.X, tree.Z)))
+    return None
+
+
+def normalised(goal: Goal) -> Lemma | None:
+    """k/sqrt(g(x)*g(z)) is f(x)*k*f(z)."""
+    match goal.formula:
+        case tree.Call("/", (top, tree.Call("sqrt", (tree.Call("*", (first, second)),)))):
+            if top.has_unknowns and len(first.inputs) == 1 and second == tree.swap_inputs(first):
+                factor = closure.inverse_root(diagonal(first))
+                return goal.by(closure.conformal, goal.show("psd", top), factor=factor)
+    return None
+
+
+def at_mapped_points(goal: Goal) -> Lemma | None:
+    """If x occurs only as one point φ(x) of unknown kernels, prove it with x in place of that."""
+    kernels = [node for node in tree.unknowns(goal.formula) if node.kind == "kernel"]
+    points = (arg for node in kernels for arg in node.args if arg.inputs == {"x"})
+    return _through(goal, next(points, tree.X))
+
+
+def metric(goal: Goal) -> Lemma | None:
+    """If x and z occur only in forms dot(u, A@v) of one matrix, prove it without the matrix."""
+    forms = _bilinear_forms(goal.formula)
+    matrices = {
+        _times_x(node.children[1 if _is_product(node.children[1]) else 0]) for node in forms
+    }
+    if len(matrices) != 1 or tree.substitute(goal.formula, dict.fromkeys(forms, tree.ZERO)).inputs:
+        return None
+    dimension = goal.domain.dimension
+    for vector in (vector for pair in forms.values() for vector in pair):
+        if not unknowns.is_linear(vector, dimension):
+            return _through(goal, next((n for n in tree.walk(vector) if n.inputs == {"x"}), tree.X))
+    if goal.domain != (space := Domain(dimension=dimension)):
+        return goal.by(inputs.restrict, goal.show(goal.kind, goal.formula, space))
+    plain = tree.substitute(goal.formula, {node: tree.dot(*pair) for node, pair in forms.items()})
+    return goal.by(unknowns.metric, goal.show(goal.kind, plain), product=matrices.pop())
+
+
+def rescaled(goal: Goal) -> Lemma | None:
+    """If x occurs only as (x - z)/l, A@(x - z) or in sum(w*(x - z)^2), prove it unscaled."""
+    dimension = goal.domain.dimension
+    for node in tree.walk(goal.formula):
+        found = len(node.inputs) == 2 and _unscaled(node, dimension)
+        if found and not tree.substitute(goal.formula, {node: tree.ZERO}).inputs:
+            plain, map = found
+            size = length(map, dimension)
+            space = Domain(dimension=size if isinstance(size, int) else None)
+            lemma = goal.show(goal.kind, tree.substitute(goal.formula, {node: plain}), space)
+            return goal.by(inputs.map_inputs, lemma, map=map)
+    return None
+
+
+def _unscaled(node: Expr, dimension: int | None) -> tuple[Expr, Expr] | None:
+    """A plainer expression, and the map of the points that turns it into this one."""
+    if _is_product(node):
+        return (_LAG, _times_x(node)) if node.children[-1] == _LAG else None
+    is_sum = isinstance(node, tree.Reduce) and node.name in ("sum", "dot")
+    sign, top, bottom = typed_factors(tree.multiply(*node.children) if is_sum else node)
+    above, below = ([f for f in side if not f.inputs] for side in (top, bottom))
+    rest = quotient(*([f for f in side if f.inputs] for side in (top, bottom)))
+    if sign < 0 or length(quotient(above, below), dimension) == 1:
+        return None
+    if is_sum and rest in _QUADRATIC:
+        above, below = list(map(_root, above)), list(map(_root, below))
+    elif rest not in ((_SIZE,) if is_sum else (_LAG,)):
+        return None
+    return tree.Reduce("sum", (rest,)) if is_sum else rest, quotient([*above, tree.X], below)
+
+
+def _root(factor: Expr) -> Expr:
+    match factor:
+        case tree.Call("^", (base, tree.TWO)):
+            return base
+    return tree.call("sqrt", factor)
+
+
+def _through(goal: Goal, map: Expr) -> Lemma | None:
+    both = map, tree.swap_inputs(map)
+    if map == tree.X or tree.substitute(goal.formula, dict.fromkeys(both, tree.ZERO)).inputs:
+        return None
+    size = length(map, goal.domain.dimension)
+    plain = tree.substitute(goal.formula, dict(zip(both, (tree.X, tree.Z), strict=True)))
+    space = Domain(dimension=size if isinstance(size, int) else None)
+    return goal.by(inputs.map_inputs, goal.show(goal.kind, plain, space), map=map)
+
+
+def _bilinear_forms(formula: Expr) -> dict[Expr, tuple[Expr, Expr]]:
+    """Each dot(u, A@v) or dot(A@u, v), with its u and v."""
+    forms: dict[Expr, tuple[Expr, Expr]] = {}
+    for node in tree.walk(formula):
+        match node:
+            case tree.Reduce("dot", (u, v)) if node.inputs and _is_product(u) != _is_product(v):
+                left, right = (w.children[-1] if _is_product(w) else w for w in (u, v))
+                forms[node] = left, right
+    return forms
+
+
+def _is_product(expr: Expr) -> bool:
+    return isinstance(expr, tree.MatVec) or (isinstance(expr, tree.Unknown) and expr.is_matrix)
+
+
+def _times_x(product: Expr) -> Expr:
+    return product.with_children([*product.children[:-1], tree.X])

@@ -44,6 +44,24 @@ USES = {
             ({"product": "x"}, "the form"),
         ],
     ),
+    "assumed": (
+        {"kernel": "k1(x,z)"},
+        [({"kernel": text}, "unknown kernel at x and z") for text in ("k1(x,-z)", "f(x)", "x*z")],
+    ),
+    "metric": (
+        {"on": "R^2", "from": ["psd exp(-norm(x-z))*dot(x,z)"], "product": "[[2,1],[1,2]]@x"},
+        [
+            ({"product": "[[1,2],[2,1]]@x"}, "is PSD"),
+            ({"product": "[[2,1],[0,2]]@x"}, "symmetric"),
+            ({"product": "[[2,1],[1,2]]@(2*x)"}, "the form"),
+            ({"on": "ball^2", "from": ["psd 1/(2-dot(x,z))"]}, "whole space"),
+            ({"from": ["psd x[0]*z[0]"]}, "only in inner products"),
+            ({"from": ["psd dot(x^2,z^2)"]}, "only in inner products"),
+            ({"from": ["psd dot(x+1,z+1)"]}, "only in inner products"),
+            ({"from": ["psd dot([1,2]*x,z)"]}, "only in inner products"),
+            ({"from": ["psd exp(-norm(x-z,1))"]}, "only in inner products"),
+        ],
+    ),
     "sum": (
         {"from": [LINEAR, "psd 1"]},
         [

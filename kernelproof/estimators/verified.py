@@ -18,6 +18,7 @@ from kernelproof.errors import (
     UnprovedKernelError,
 )
 from kernelproof.estimators.domains import domains_holding, proof_by_blocks
+from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import BOX, Domain, parse_domain
@@ -117,16 +118,19 @@ def _read(subject: Subject, request: Request) -> Reading:
 def _on_usual_domains(
     claim: Claim, rows: Rows, timeout: float, source: type[FormulaSource]
 ) -> Verdict:
-    timed_out = False
+    usual, timed_out = domains_holding(rows), False
 
     def prove(domain: Domain) -> Proof | None:
         nonlocal timed_out
         deadline, own = now() + timeout, replace(claim, domain=domain)
+        if domain != usual[0]:  # the first mostly has a proof; the others often fail at a glance
+            falsifier = Falsifier(own, 0, deadline)
+            if falsifier.quick() or falsifier.undefined:
+                return None
         proof = checked_attempt(own, deadline).proof
         timed_out |= proof is None and now() > deadline  # a wider domain may have been missed
         return proof
 
-    usual = domains_holding(rows)
     proof = next(filter(None, map(prove, usual)), None)
     if proof := proof or proof_by_blocks(claim.formula, rows, prove):
         verdict = Verdict.of_proof(proof)

@@ -131,7 +131,7 @@ def _arrays(kind: str, dimension: int, constants: Sequence[Fraction]) -> Iterato
     one, zero = Fraction(1), Fraction(0)
     values = [zero, one, -one, *constants]
     if kind == "vector":
-        values += [Fraction(1, dimension), *(-c for c in constants)]
+        values += [Fraction(3), Fraction(1, dimension), *(-c for c in constants)]
     for value in values:
         yield uniform(kind, value, dimension)
     rising = [Fraction(i + 1) for i in range(dimension)]

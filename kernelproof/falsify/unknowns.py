@@ -28,8 +28,8 @@ from kernelproof.numeric.spaces import Space
 _QUICK, _THOROUGH = 40, 600  # choices of instances that are screened in each dimension
 _SETTINGS = 12  # of the parameters, for each choice
 _FALSE_LEADS = 12
-_SEARCHED = 6  # choices that pass the screen, and get a search of their own
-_SHARE = 0.1  # of a thorough search, for each of those
+_SEARCHED = 4  # choices that pass the screen, and get a search of their own
+_SHARE = 0.05  # of a thorough search, for each of those
 _MARGIN = 1e-9
 
 

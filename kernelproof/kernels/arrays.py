@@ -20,7 +20,7 @@ from kernelproof.logic.instances import require_instance, require_met
 from kernelproof.logic.matrices import asymmetric_pair
 
 _ROUNDING = 1e-12  # of the largest entry: the asymmetry that inverting a covariance may leave
-_LONG_BITS = 128
+_MOST_INVERTED_EXACTLY = 3  # rows
 
 
 def with_declarations(assume: str | Iterable[str], values: Mapping[str, object]) -> list[str]:
@@ -63,10 +63,10 @@ def with_arrays(
             require_met(claim, condition, arrays, numbers, dimension)
         except (EvidenceError, FormulaError):
             raise InputError(f"the values do not satisfy {condition}") from None
+    if dimension > _MOST_INVERTED_EXACTLY:
+        claim = _with_float_inverses(claim, arrays)
     bound = claim.with_instances(arrays, dimension)
     require_scalar(bound.formula, dimension)
-    if any(node.form == "inverse" for node in claim.unknown_nodes):
-        return replace(bound, formula=tree.rewrite(bound.formula, _rounded))
     return bound
 
 
@@ -107,10 +107,14 @@ def _not_of_kind(name: str, kind: str) -> str:
     return f"{name} must be {PHRASES[kind]}, and the given array is not{advice}"
 
 
-def _rounded(node: Expr) -> Expr:
-    """An exact inverse has entries of hundreds of digits. Take the nearest floats instead."""
-    rows = rows_of(tree.Vector(node.rows)) if isinstance(node, tree.MatVec) else None
-    if rows and any(a.denominator.bit_length() > _LONG_BITS for row in rows for a in row):
-        short = matrix_of([[exact_number(float(a)) for a in row] for row in rows])
-        return tree.MatVec(short.children, node.children[-1])
-    return node
+def _with_float_inverses(claim: Claim, arrays: dict[str, Expr]) -> Claim:
+    """An exact inverse has entries of hundreds of digits, so a large one is taken in floats."""
+
+    def inverted(node: Expr) -> Expr:
+        if not (isinstance(node, tree.Unknown) and node.form == "inverse"):
+            return node
+        inverse = np.linalg.inv(np.array(rows_of(arrays[node.name]), dtype=float))
+        rows = _array(node.name, (inverse + inverse.T) / 2).children
+        return tree.MatVec(rows, node.args[0])
+
+    return replace(claim, formula=tree.rewrite(claim.formula, inverted))

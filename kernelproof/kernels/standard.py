@@ -123,13 +123,10 @@ class Periodic(Kernel):
 
     def _derive(self) -> Lemma:
         if isinstance(self.length_scale, tuple):
-            count = len(scales_of(self.length_scale, "length_scale").children)
-            periods = self.period if isinstance(self.period, tuple) else (self.period,) * count
-            if len(periods) != count:
-                raise InputError(f"there are {len(periods)} periods, but {count} length scales")
-            pairs = enumerate(zip(periods, self.length_scale, strict=True))
-            first, *rest = (Periodic(*pair).columns(i) for i, pair in pairs)
-            return math.prod(rest, start=first).on(f"R^{count}")._lemma
+            formula = "exp(-2*sum(sin(pi*(x - z)/period)^2/length_scale^2))"
+            ranges = "period > 0, length_scale > 0"
+            values = {"period": self.period, "length_scale": self.length_scale}
+            return kernel(formula, None, ranges, **values)._lemma
         if isinstance(self.period, tuple):
             return divided(replace(self, period=1)._lemma, self.period, "period")
         return _from_catalog(self, "periodic", period="period", l="length_scale")

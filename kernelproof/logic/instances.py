@@ -18,7 +18,7 @@ from kernelproof.formula.tree import Expr
 from kernelproof.formula.unknowns import PHRASES, applied_to_inputs, is_plain
 from kernelproof.logic.checker import Checker, Lemma
 from kernelproof.logic.defined import Refusal, require_defined, signs_of
-from kernelproof.logic.matrices import Squares, asymmetric_pair, decompose
+from kernelproof.logic.matrices import Squares, asymmetric_pair, decompose, is_clearly_definite
 from kernelproof.logic.rules import closure, distances, mixtures
 from kernelproof.logic.rules.rule import at_z, need, need_function
 from kernelproof.logic.symbolic.identity import readings, same_function
@@ -104,9 +104,10 @@ def _is_array(kind: str, instance: Expr, dimension: int) -> bool:
         return False
     if kind == "matrix" or asymmetric_pair(rows):
         return kind == "matrix"
+    if kind == "symmetric" or is_clearly_definite(rows):
+        return True
     squares = decompose(rows)
-    rank = len(squares.weights) if isinstance(squares, Squares) else -1
-    return rank >= {"symmetric": -1, "psd": 0, "pd": dimension}[kind]
+    return isinstance(squares, Squares) and (kind == "psd" or len(squares.weights) == dimension)
 
 
 @lru_cache(maxsize=1024)

@@ -4,14 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+import numpy as np
 from flint import fmpq, fmpq_mat, fmpz
 
 from kernelproof.budget import Budget
 from kernelproof.formula.reals import rational, to_fraction
+from kernelproof.logic.tables.cholesky import proves_definite
 
 Matrix = Sequence[Sequence[Fraction]]
 Vector = tuple[Fraction, ...]
 
+_SMALL = 20  # rows, up to which exact elimination is quick
+_LARGEST = 2**1000  # of an entry that becomes a float
 _BITS_PER_UNIT = 256  # entries grow as elimination goes on, and the cost of each step with them
 
 
@@ -48,6 +52,14 @@ def denominator_bits(numbers: Iterable[Fraction], limit: int) -> int:
         if (common := common.lcm(fmpz(denominator))).bit_length() > limit:
             break
     return int(common.bit_length())
+
+
+def is_clearly_definite(matrix: Matrix) -> bool:
+    """True only if this symmetric matrix is positive definite. A small one is left to `decompose`."""
+    if len(matrix) <= _SMALL or any(abs(a) > _LARGEST for row in matrix for a in row):
+        return False
+    rounded = np.array(matrix, dtype=float)
+    return proves_definite(rounded, magnitudes=abs(rounded))
 
 
 def independent_columns(matrix: Matrix) -> list[int]:

@@ -22,6 +22,7 @@ from kernelproof.formula.unknowns import Declared
 from kernelproof.logic.checker import Checker, Lemma
 from kernelproof.logic.defined import Refusal
 from kernelproof.logic.rules import RULES, closure
+from kernelproof.logic.rules.unknowns import LISTS
 
 _MOST_ARGUMENTS = max(len(rule.arguments) for rule in RULES.values())
 
@@ -125,7 +126,8 @@ class Proof:
                 raise EvidenceError(f"the proof was made for {domain[:60]}, not for {claim.domain}")
             if set(parse_assumptions(assume).texts) != set(claim.assumptions.texts):
                 raise EvidenceError("the proof was made under other assumptions")
-            return cls(claim, tuple(_read_steps(steps, claim.unknowns)))
+            lists = {name: kind for name, kind in LISTS.items() if name not in claim.parameters}
+            return cls(claim, tuple(_read_steps(steps, {**lists, **claim.unknowns})))
         except InputError as error:
             raise EvidenceError(f"the proof cannot be read: {error}") from None
 

@@ -31,7 +31,8 @@ class Variable:
 
     @classmethod
     def fresh(cls, goal: Goal, interval: Interval = REALS) -> "Variable":
-        taken = {*tree.parameters(goal.formula), *goal.prover.checker.assumptions.names}
+        assumptions = goal.prover.checker.assumptions
+        taken = {*tree.parameters(goal.formula), *assumptions.names, *assumptions.declared}
         names = (f"t{i or ''}" for i in count())
         name = next(name for name in names if name not in taken)
         return cls(goal, tree.Param(name), Line(goal.at, symbol(name), interval))

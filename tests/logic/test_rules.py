@@ -18,6 +18,7 @@ from kernelproof.logic.checker import Checker, Lemma
 from kernelproof.logic.defined import Refusal
 from kernelproof.logic.rules import RULES
 from kernelproof.logic.rules.rule import Fact
+from kernelproof.logic.rules.unknowns import LISTS
 
 LINEAR, SQUARE, GAP = "psd x*z", "cnd (x-z)^2", "cnd abs(x-z)"
 PLANE = {"on": "R^2", "map": "x"}
@@ -60,6 +61,16 @@ USES = {
             ({"from": ["psd dot(x+1,z+1)"]}, "only in inner products"),
             ({"from": ["psd dot([1,2]*x,z)"]}, "only in inner products"),
             ({"from": ["psd exp(-norm(x-z,1))"]}, "only in inner products"),
+        ],
+    ),
+    "listed": (
+        {"on": "R^2", "from": ["psd sum(exp(list1)*x*z)"], "to": "sum([1,2]*x*z)"},
+        [
+            ({"to": "sum([1,-2]*x*z)"}, "vectors for its lists"),
+            ({"to": "sum([1,0]*x*z)"}, "vectors for its lists"),
+            ({"to": "sum([1,c]*x*z)"}, "vectors for its lists"),
+            ({"on": "R^3"}, "vectors for its lists"),
+            ({"assume": "list1 is a vector, list1 > 1"}, "name of a list"),
         ],
     ),
     "sum": (
@@ -429,7 +440,7 @@ def apply(name, use):
     premises = []
     for text in use.pop("from", []):
         statement, _, own = text.partition(" @ ")
-        formula = parse_term(statement[4:])
+        formula = parse_term(statement[4:], declared=LISTS)
         fact = Fact(
             statement[:3], formula, parse_domain(own) if own else domain, least_dimension(formula)
         )

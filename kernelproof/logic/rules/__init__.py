@@ -38,7 +38,8 @@ RULES: Mapping[str, Rule] = MappingProxyType(
 FOR_ANY_SET = frozenset(
     [
         *(closure.sum_, closure.product, closure.scale, closure.power, closure.exp),
-        *(closure.conformal, closure.normalise, closure.rewrite, unknowns.metric),
+        *(closure.conformal, closure.normalise, closure.rewrite),
+        *(unknowns.metric, unknowns.listed),
         *(inputs.restrict, inputs.map_inputs, inputs.coordinate_sum, inputs.coordinate_product),
         *(series.series, series.divided_series),
         *(distances.negated, distances.bernstein, distances.centre, distances.symmetrise),

@@ -6,7 +6,7 @@ from kernelproof.formula.shapes import length, require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import require_defined
-from kernelproof.logic.matrices import Squares, asymmetric_pair, decompose
+from kernelproof.logic.matrices import Squares, asymmetric_pair, decompose, is_clearly_definite
 from kernelproof.logic.rules.rule import (
     Fact,
     at_z,
@@ -52,7 +52,8 @@ def need_psd_rows(at: Context, product: Expr) -> None:
     is_square = all(isinstance(row, tree.Vector) and len(row.items) == len(rows) for row in rows)
     need(is_square and entries == values, "the matrix is square, with rational entries", product)
     need(asymmetric_pair(entries) is None, "the matrix is symmetric", product)
-    need(isinstance(decompose(entries, at.budget), Squares), "the matrix is PSD", product)
+    is_psd = is_clearly_definite(entries) or isinstance(decompose(entries, at.budget), Squares)
+    need(is_psd, "the matrix is PSD", product)
 
 
 @rule("same same ...", "same", "the sum of {all}")

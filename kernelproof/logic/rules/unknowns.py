@@ -1,13 +1,18 @@
-"""Kernels that are assumed, and inner products that a matrix defines."""
+"""Kernels that are assumed, inner products that a matrix defines, and lists of numbers."""
+
+from collections.abc import Sequence
 
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
+from kernelproof.formula.instances import entries_of
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.rules.closure import need_psd_rows
 from kernelproof.logic.rules.rule import Fact, need, rule
+
+LISTS = {f"list{number}": "vector" for number in range(1, 10)}  # which any proof may name
 
 
 @rule("", "psd", "by assumption")
@@ -47,6 +52,30 @@ def metric(at: Context, k: Fact, *, product: Expr) -> Expr:
     condition = f"{short_text(k.formula)} uses x and z only in inner products and norms"
     need(not rest.inputs, condition, k.formula)
     return tree.substitute(k.formula, changes)
+
+
+@rule("same", "same", "{0} holds for all vectors, and so for these lists of numbers")
+def listed(at: Context, k: Fact, *, to: Expr) -> Expr:
+    """What holds for all vectors list1, list2, ... holds for any lists of numbers. A positive list
+    is exp of a vector, and one without a negative entry is abs of one."""
+    taken = {*at.assumptions.declared, *(node.name for node in tree.unknowns(to))}
+    need(taken.isdisjoint(LISTS), "no unknown has the name of a list")
+    condition = f"{short_text(k.formula)} is {short_text(to)} with vectors for its lists"
+    need(k.formula == with_vectors_for_lists(to, at.domain.dimension), condition, to)
+    return to
+
+
+def with_vectors_for_lists(expr: Expr, dimension: int | None) -> Expr:
+    def beside_rows(node: Expr) -> Sequence[Expr]:
+        return [node.vector] if isinstance(node, tree.MatVec) else node.children
+
+    lists = ((node, entries_of(node)) for node in tree.walk(expr, beside_rows))
+    fitting = ((node, entries) for node, entries in lists if entries and len(entries) == dimension)
+    vectors: dict[Expr, Expr] = {}
+    for (node, entries), name in zip(fitting, LISTS, strict=False):
+        vector, least = tree.Unknown(name, "vector"), min(entries)
+        vectors[node] = vector if least < 0 else tree.call("exp" if least else "abs", vector)
+    return tree.substitute(expr, vectors)
 
 
 def is_linear(expr: Expr, dimension: int | None) -> bool:

@@ -8,8 +8,10 @@ from kernelproof.logic.checker import Lemma
 from kernelproof.logic.rules import closure, inputs, unknowns
 from kernelproof.logic.rules.rule import diagonal
 from kernelproof.prove.goal import Goal
+from kernelproof.prove.tactics import profiles
 from kernelproof.prove.trees import quotient, typed_factors
 
+_MOST_WRITTEN_OUT = 8  # coordinates
 _LAG = tree.subtract(tree.X, tree.Z)
 _SIZE = tree.call("abs", _LAG)
 _QUADRATIC = (
@@ -32,6 +34,14 @@ def normalised(goal: Goal) -> Lemma | None:
             if top.has_unknowns and len(first.inputs) == 1 and second == tree.swap_inputs(first):
                 factor = closure.inverse_root(diagonal(first))
                 return goal.by(closure.conformal, goal.show("psd", top), factor=factor)
+    return None
+
+
+def power_series(goal: Goal) -> Lemma | None:
+    """1/(1 - k1) is a geometric series, which is plainer than its proof as a mixture."""
+    match goal.formula, tree.unknowns(goal.formula):
+        case tree.Call("/" | "^"), (tree.Unknown(_, "kernel"),):
+            return profiles.series(goal)
     return None
 
 
@@ -58,6 +68,16 @@ def metric(goal: Goal) -> Lemma | None:
         return goal.by(inputs.restrict, goal.show(goal.kind, goal.formula, space))
     plain = tree.substitute(goal.formula, {node: tree.dot(*pair) for node, pair in forms.items()})
     return goal.by(unknowns.metric, goal.show(goal.kind, plain), product=matrices.pop())
+
+
+def long_lists(goal: Goal) -> Lemma | None:
+    """One proof for all vectors is far shorter than one that writes out every coordinate."""
+    if (goal.domain.dimension or 0) <= _MOST_WRITTEN_OUT or goal.formula.has_unknowns:
+        return None
+    general = unknowns.with_vectors_for_lists(goal.formula, goal.domain.dimension)
+    if not general.has_unknowns or unknowns.LISTS.keys() & tree.parameters(goal.formula):
+        return None
+    return goal.by(unknowns.listed, goal.show(goal.kind, general), to=goal.formula)
 
 
 def rescaled(goal: Goal) -> Lemma | None:

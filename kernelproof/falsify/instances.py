@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 
 from kernelproof.budget import uncounted
 from kernelproof.errors import EvidenceError, FormulaError
@@ -32,25 +33,23 @@ _CONSTANTS = (Fraction(2), Fraction(1, 2))
 _MOST_CONSTANTS = 2  # from the conditions, each with a value on either side
 
 
-def admitted(claim: Claim, name: str, dimension: int) -> list[Expr]:
+def admitted(claim: Claim, name: str, dimension: int) -> Iterator[Expr]:
     """Those that are of the right kind, and meet the conditions that are on this name alone."""
     own = [
         condition
         for condition in claim.assumptions.conditions
         if not condition.names and {node.name for node in condition.unknowns} == {name}
     ]
-    found = []
     for instance in _candidates(claim, name, dimension):
         with suppress(EvidenceError, FormulaError):
             for condition in own:
                 require_met(claim, condition, {name: instance}, {}, dimension)
-            found.append(instance)
-    return found
+            yield instance
 
 
 def choices(claim: Claim, dimension: int) -> Iterator[Instances]:
     """An instance for each unknown. Conditions that tie several together may still fail."""
-    lists = [admitted(claim, name, dimension) for name in claim.unknowns]
+    lists = [list(admitted(claim, name, dimension)) for name in claim.unknowns]
     for total in range(sum(len(each) - 1 for each in lists) + 1 if all(lists) else 0):
         for chosen in _with_total(lists, total):
             yield dict(zip(claim.unknowns, chosen, strict=True))
@@ -71,8 +70,10 @@ def with_typical_instances(claim: Claim) -> Claim | None:
 def _typical(claim: Claim, dimension: int) -> Instances | None:
     chosen = {}
     for position, name in enumerate(claim.unknowns):
-        options = admitted(claim, name, dimension)
-        varied = [each for each in options if each.inputs] or options[::-1]
+        with_inputs = (each for each in admitted(claim, name, dimension) if each.inputs)
+        varied = (
+            list(islice(with_inputs, position + 1)) or [*admitted(claim, name, dimension)][::-1]
+        )
         if not varied:
             return None
         chosen[name] = varied[position % len(varied)]

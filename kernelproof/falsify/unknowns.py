@@ -59,6 +59,8 @@ class InstanceFalsifier:
         return self._first(self._screened(_QUICK, 2))
 
     def thorough(self, effort: float = 1) -> Witness | None:
+        if self.undefined:  # which settles the claim, and the simplest instances have been tried
+            return self.quick()
         return (
             self._first(self._screened(int(_THOROUGH * effort), 3))
             or self._first(self._with_uniform_arrays(effort))
@@ -123,8 +125,8 @@ class InstanceFalsifier:
             return
         values = {}
         for name, kind in claim.unknowns.items():
-            options = admitted(claim, name, min(claim.least_dimension, MOST_COORDINATES))
-            size = len(options[0].children) if options else 1
+            size = min(claim.least_dimension, MOST_COORDINATES)
+            options = list(admitted(claim, name, size))
             allowed = (v for v in map(Fraction, (1, 2, 0.5)) if uniform(kind, v, size) in options)
             values[name] = next(allowed, Fraction(1))
 

@@ -17,6 +17,7 @@ from kernelproof.logic.checker import Lemma
 from kernelproof.logic.proof import Proof, replay
 from kernelproof.logic.rules.closure import inverse_root
 from kernelproof.logic.rules.rule import diagonal
+from kernelproof.logic.rules.unknowns import combined_terms
 from kernelproof.render import composed
 from kernelproof.render.composed import Features
 from kernelproof.render.document import Block, plain_lines
@@ -114,6 +115,13 @@ def _assumed(lemma: Lemma, parts: list[Features], given: dict[str, Expr]) -> tup
     return f"`{kernel.name}` is a kernel, so it has a feature map.", composed.Own(kernel.name)
 
 
+def _combined(lemma: Lemma, parts: list[Features], given: dict[str, Expr]) -> tuple[str, Features]:
+    terms = combined_terms(given["of"])
+    name = terms[0][1].name
+    weighted = tuple((weight, composed.At(composed.Own(name), k.args[0])) for weight, k in terms)
+    return f"Combine the features of `{name}` at several points.", composed.Added(weighted)
+
+
 def _series(lemma: Lemma, parts: list[Features], given: dict[str, Expr]) -> tuple[str, Features]:
     function, variable = short_text(given["profile"]), short_text(given["variable"])
     sentence = f"Expand `{function}` as the sum of `c_m*{variable}^m`; no `c_m` is negative."
@@ -128,6 +136,7 @@ def _features(lemma: Lemma, parts: list[Features], given: dict[str, Expr]) -> tu
 
 _STEPS: dict[str, Step] = {
     "assumed": _assumed,
+    "combination": _combined,
     "features": _features,
     "metric": _metric,
     "series": _series,

@@ -52,7 +52,7 @@ class Comparison:
     def unknowns(self) -> tuple[Unknown, ...]:
         return tree.unknowns(self.gap)
 
-    @property
+    @cached_property
     def gap(self) -> Expr:
         return tree.subtract(self.left, self.right)
 

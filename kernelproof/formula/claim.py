@@ -50,8 +50,8 @@ class Claim:
         given = dict(self.assumptions.declarations)
         return [unknowns.declaration_text(*u) for u in self.unknowns.items() if u[0] not in given]
 
-    def point_lengths(self, dimension: int | None) -> dict[str, Length]:
-        gaps = [condition.gap for condition in self.assumptions.conditions]
+    def point_lengths(self, dimension: int | None) -> Mapping[str, Length]:
+        gaps = tuple(condition.gap for condition in self.assumptions.conditions)
         return unknowns.point_lengths(self.formula, gaps, dimension)
 
     def with_instances(self, instances: Instances, dimension: int) -> "Claim":

@@ -7,7 +7,9 @@ points, along with the conditions on it, through any map that sends them into th
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
+from kernelproof.budget import uncounted
 from kernelproof.errors import FormulaError
 from kernelproof.formula import names, tree
 from kernelproof.formula.printing import short_text
@@ -152,9 +154,11 @@ def is_plain(node: Unknown) -> bool:
     return all(isinstance(arg, tree.Input) for arg in node.args)
 
 
+@lru_cache(maxsize=256)
+@uncounted
 def point_lengths(
-    formula: Expr, conditions: Sequence[Expr], dimension: int | None
-) -> dict[str, Length]:
+    formula: Expr, conditions: tuple[Expr, ...], dimension: int | None
+) -> Mapping[str, Length]:
     """How many coordinates the points of each unknown kernel and function have.
 
     In a condition, x and z run over the points of whatever is applied to them.

@@ -55,7 +55,7 @@ def denominator_bits(numbers: Iterable[Fraction], limit: int) -> int:
 
 
 def is_clearly_definite(matrix: Matrix) -> bool:
-    """True only if this symmetric matrix is positive definite. A small one is left to `decompose`."""
+    """True only if this symmetric matrix is definite. A small one is left to `decompose`."""
     if len(matrix) <= _SMALL or any(abs(a) > _LARGEST for row in matrix for a in row):
         return False
     rounded = np.array(matrix, dtype=float)

@@ -23,6 +23,7 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
     "psd": (
         structure.constant,
         unknowns.assumed,
+        unknowns.combination,
         unknowns.normalised,
         unknowns.long_lists,
         structure.inner_product,

@@ -58,7 +58,14 @@ class At:
     point: Expr
 
 
-Features = Own | Formula | Joined | Tensor | Power | Series | Scaled | At
+@dataclass(frozen=True)
+class Added:
+    """Maps into one space, each with its weight."""
+
+    terms: tuple[tuple[Expr, "Features"], ...]
+
+
+Features = Added | Own | Formula | Joined | Tensor | Power | Series | Scaled | At
 
 
 class Written(NamedTuple):
@@ -85,6 +92,9 @@ def written(features: Features, point: Expr = tree.X, levels: int = 0) -> Writte
             return Written(to_text(value), to_latex(value))
         case At(base, inner_point):
             return written(base, tree.substitute(inner_point, {tree.X: point}), levels)
+        case Added(terms):
+            plain, latex = _listed((_signed(*term, point, levels) for term in terms), " ", " ")
+            return Written(plain.removeprefix("+ "), latex.removeprefix("+ "))
         case Joined():
             return _bracketed(_listed(blocks(features, point, levels), ", ", r",\; "))
         case Tensor(parts):
@@ -113,6 +123,13 @@ def blocks(features: Features, point: Expr = tree.X, levels: int = 0) -> list[Wr
     if isinstance(features, Joined):
         return [block for part in features.parts for block in blocks(part, point, levels)]
     return [written(features, point, levels)]
+
+
+def _signed(weight: Expr, part: Features, point: Expr, levels: int) -> Written:
+    is_negated = isinstance(weight, tree.Call) and weight.name == "neg"
+    size = weight.children[0] if is_negated else weight
+    texts = written(part if size == tree.ONE else Scaled(size, part), point, levels)
+    return Written(*(f"{'-' if is_negated else '+'} {text}" for text in texts))
 
 
 def _is_whole(features: Features) -> bool:

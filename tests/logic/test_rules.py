@@ -7,7 +7,7 @@ here, so that a refusal can only come from the rule itself.
 import pytest
 
 from kernelproof.falsify.screen import looks_indefinite
-from kernelproof.falsify.search import Falsifier
+from kernelproof.falsify.unknowns import falsifier_for
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import Claim
@@ -71,6 +71,18 @@ USES = {
             ({"to": "sum([1,c]*x*z)"}, "vectors for its lists"),
             ({"on": "R^3"}, "vectors for its lists"),
             ({"assume": "list1 is a vector, list1 > 1"}, "name of a list"),
+        ],
+    ),
+    "combination": (
+        {"of": "k1(x,z) - 2*x*k1(0,z)"},
+        [
+            ({"of": "k1(x,z) + k2(0,z)"}, "one kernel"),
+            ({"of": "k1(x,z) + 1"}, "is a sum of"),
+            ({"of": "k1(x,-z)"}, "is a sum of"),
+            ({"of": "z*k1(x,z)"}, "x alone"),
+            ({"of": "k1(x+z,z)"}, "x alone"),
+            ({"of": "k1(log(x),z)"}, "x > 0"),
+            ({"of": "log(x)*k1(x,z)"}, "x > 0"),
         ],
     ),
     "sum": (
@@ -447,7 +459,7 @@ def apply(name, use):
         premises.append(Lemma(fact, "given", (), ()))
     if "variable" in RULES[name].arguments:
         use.setdefault("variable", "t")
-    arguments = {key: parse_term(text) for key, text in use.items()}
+    arguments = {key: parse_term(text, declared={"k1": "kernel"}) for key, text in use.items()}
     lemma = Checker(assumptions, dimension).apply(RULES[name], domain, *premises, **arguments)
     return lemma.fact, assumptions
 
@@ -463,7 +475,7 @@ def test_a_correct_use_survives_the_falsifier(name):
     if fact.kind == "cnd":
         assert not looks_indefinite(tree.negate(fact.formula), fact.domain, assumptions, True)
     else:
-        falsifier = Falsifier(Claim(fact.formula, fact.domain, assumptions))
+        falsifier = falsifier_for(Claim(fact.formula, fact.domain, assumptions))
         assert falsifier.quick() is None
         assert falsifier.undefined is None
 

@@ -1,5 +1,6 @@
 """Kernels that are assumed, inner products that a matrix defines, and lists of numbers."""
 
+import itertools
 from collections.abc import Sequence
 
 from kernelproof.formula import tree
@@ -10,8 +11,9 @@ from kernelproof.formula.shapes import length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.rules.closure import need_psd_rows
-from kernelproof.logic.rules.rule import Fact, need, rule
+from kernelproof.logic.rules.rule import Fact, at_z, need, need_function, need_map, rule
 
+_MOST_COMBINED = 30  # terms
 LISTS = {f"list{number}": "vector" for number in range(1, 10)}  # which any proof may name
 
 
@@ -22,6 +24,39 @@ def assumed(at: Context, *, kernel: Expr) -> Expr:
     condition = f"{short_text(kernel)} is an unknown kernel at x and z"
     need(is_kernel and kernel.children == (tree.X, tree.Z), condition, kernel)
     return kernel
+
+
+@rule("", "psd", "an inner product of features: those of the unknown kernel, combined as in {of}")
+def combination(at: Context, *, of: Expr) -> Expr:
+    """Let φ be the feature map of an unknown kernel k. For any functions w_i and maps p_i, the sum
+    of w_i(x)*w_j(z)*k(p_i(x), p_j(z)) is a kernel, with the features sum(w_i(x)*φ(p_i(x))). The
+    argument is the sum of w_i(x)*k(p_i(x), z)."""
+    terms = combined_terms(of)
+    need(0 < len(terms) <= _MOST_COMBINED, f"{short_text(of)} is a sum of w(x)*k(p(x), z)", of)
+    need(len({k.name for _, k in terms}) == 1, "the terms have one kernel", of)
+    for weight, k in terms:
+        need_function(at, weight)
+        need_map(at, k.args[0])
+    return tree.add(
+        *(
+            tree.multiply(w, at_z(v), k.with_children([k.args[0], at_z(other.args[0])]))
+            for (w, k), (v, other) in itertools.product(terms, repeat=2)
+        )
+    )
+
+
+def combined_terms(expr: Expr) -> list[tuple[Expr, tree.Unknown]]:
+    """The weight and the kernel of each term w*k(p, z), or nothing if one has another form."""
+    terms = []
+    for term in tree.operands(expr, "+"):
+        is_negated = isinstance(term, tree.Call) and term.name == "neg"
+        match tree.operands(term.children[0] if is_negated else term, "*"):
+            case [*factors, tree.Unknown(_, "kernel", (_, tree.Z)) as k]:
+                weight = tree.multiply(*factors)
+                terms.append((tree.negate(weight) if is_negated else weight, k))
+            case _:
+                return []
+    return terms
 
 
 @rule("same", "same", "{0} at the points Bx and Bz, where the PSD matrix in {product} is BᵀB")

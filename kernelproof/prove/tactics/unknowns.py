@@ -9,7 +9,7 @@ from kernelproof.logic.rules import closure, inputs, unknowns
 from kernelproof.logic.rules.rule import diagonal
 from kernelproof.prove.goal import Goal
 from kernelproof.prove.tactics import profiles
-from kernelproof.prove.trees import quotient, typed_factors
+from kernelproof.prove.trees import is_negated, opposite, quotient, typed_factors, typed_terms
 
 _MOST_WRITTEN_OUT = 8  # coordinates
 _LAG = tree.subtract(tree.X, tree.Z)
@@ -25,6 +25,36 @@ def assumed(goal: Goal) -> Lemma | None:
         case tree.Unknown(_, "kernel", (tree.X, tree.Z) | (tree.Z, tree.X)) as node:
             return goal.by(unknowns.assumed, kernel=node.with_children((tree.X, tree.Z)))
     return None
+
+
+def combination(goal: Goal) -> Lemma | None:
+    """k1(x,z) - k1(x,0) - k1(0,z) + k1(0,0) has the features φ(x) - φ(0)."""
+    terms = [_weighted_kernel(term) for term in typed_terms(goal.formula)]
+    parts = [part for part in terms if part]
+    if len(parts) < len(terms) or len(parts) < 3:
+        return None
+    for scale, (p, q) in ((weight, k.args) for weight, k in parts):
+        if p.inputs == {"x"} and q == tree.swap_inputs(p) and not scale.inputs:
+            row = [(w, k, k.args[k.args[0] == q]) for w, k in parts if q in k.args]
+            of = tree.add(*(_term(goal, w, scale, k.with_children([a, tree.Z])) for w, k, a in row))
+            return goal.scaled(goal.by(unknowns.combination, of=of), scale)
+    return None
+
+
+def _weighted_kernel(term: Expr) -> tuple[Expr, tree.Unknown] | None:
+    sign, top, bottom = typed_factors(term)
+    kernels = [f for f in top if isinstance(f, tree.Unknown) and f.kind == "kernel"]
+    if len(kernels) != 1:
+        return None
+    weight = quotient([f for f in top if f != kernels[0]], bottom)
+    return weight if sign > 0 else tree.negate(weight), kernels[0]
+
+
+def _term(goal: Goal, weight: Expr, scale: Expr, kernel: Expr) -> Expr:
+    share = goal.write(goal.normal(tree.divide(weight, scale)))
+    if is_negated(share):
+        return tree.negate(quotient([opposite(share), kernel]))
+    return quotient([share, kernel])
 
 
 def normalised(goal: Goal) -> Lemma | None:

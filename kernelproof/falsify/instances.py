@@ -137,6 +137,7 @@ def _arrays(kind: str, dimension: int, constants: Sequence[Fraction]) -> Iterato
         yield uniform(kind, value, dimension)
     rising = [Fraction(i + 1) for i in range(dimension)]
     patterns = [[one, *[other] * (dimension - 1)] for other in (zero, -one)]
+    patterns.append([2 * one, -one, *[zero] * dimension][:dimension])
     for entries in (*patterns, rising[::-1], rising):
         yield vector_of(entries) if kind == "vector" else _diagonal(entries)
     span = range(dimension)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -31,6 +31,9 @@ _FALSE_LEADS = 12
 _SEARCHED = 4  # choices that pass the screen, and get a search of their own
 _SHARE = 0.05  # of a thorough search, for each of those
 _MARGIN = 1e-9
+_POSITIVE = (Fraction(1), Fraction(2), Fraction(1, 2))
+_UNIFORM_VALUES = (_POSITIVE, (Fraction(-1), *_POSITIVE))  # of each, the first that is admitted
+_MOST_UNIFORM = 400  # coordinates, beyond which a matrix is too large for a formula
 
 
 def falsifier_for(
@@ -53,7 +56,7 @@ class InstanceFalsifier:
         self._budget = Budget(deadline=deadline)
         self._settings = Settings(claim, (), self._budget)
         self._tried: dict[tuple[int, tuple[tree.Expr, ...]], Instances] = {}
-        self._false_leads = 0
+        self._leads: list[tuple[Instances, Params, int]] = []  # that no quick search confirmed
 
     def quick(self) -> Witness | None:
         return self._first(self._screened(_QUICK, 2))
@@ -83,7 +86,7 @@ class InstanceFalsifier:
                 return
             for instances in islice(choices(self.claim, space.dimension), most):
                 key = space.dimension, tuple(instances.values())
-                if key not in self._tried and self._false_leads < _FALSE_LEADS:
+                if key not in self._tried and len(self._leads) < _FALSE_LEADS:
                     self._tried[key] = instances
                     with suppress(FormulaError):
                         yield self._pursued(instances, space)
@@ -101,52 +104,56 @@ class InstanceFalsifier:
         gaps = np.isnan(grams).any(axis=(1, 2)) & (self.undefined is None)
         for index in [*np.flatnonzero(fails), *np.flatnonzero(gaps)]:
             if self._admits(instances, settings[index], dimension):
-                witness = self._search(instances, settings[index], dimension, _SHARE * fails[index])
-                self._false_leads += witness is None
+                witness = self._search(instances, settings[index], dimension, effort=0)
+                if witness is None and fails[index]:
+                    self._leads.append((instances, settings[index], dimension))
                 return witness
         return None
 
     def _searched(self, effort: float) -> Iterator[Witness | None]:
         """A fault may need more points than the screen has."""
         varied = (
-            (instances, dimension)
+            (instances, self._settings.simple(dimension)[0], dimension)
             for (dimension, values), instances in self._tried.items()
             if all(value.inputs or isinstance(value, tree.Vector) for value in values)
-            and self._admits(instances, self._settings.simple(dimension)[0], dimension)
         )
-        for instances, dimension in islice(varied, _SEARCHED):
-            params = self._settings.simple(dimension)[0]
-            yield self._search(instances, params, dimension, _SHARE * effort)
+        others = islice((case for case in varied if self._admits(*case)), _SEARCHED)
+        for case in chain(self._leads[:_SEARCHED], others):
+            yield self._search(*case, effort=_SHARE * effort)
 
     def _with_uniform_arrays(self, effort: float) -> Iterator[Witness | None]:
-        """With all ones for a vector and the identity for a matrix, every dimension is in reach."""
+        """With equal entries, and multiples of the identity, every dimension is in reach."""
         claim = self.claim
         if any(node.takes_points for node in claim.unknown_nodes):
             return
-        values = {}
-        for name, kind in claim.unknowns.items():
-            size = min(claim.least_dimension, MOST_COORDINATES)
-            options = list(admitted(claim, name, size))
-            allowed = (v for v in map(Fraction, (1, 2, 0.5)) if uniform(kind, v, size) in options)
-            values[name] = next(allowed, Fraction(1))
+        size = min(claim.least_dimension, MOST_COORDINATES)
+        options = {name: list(admitted(claim, name, size)) for name in claim.unknowns}
+        cases: list[Params] = []
+        for order in _UNIFORM_VALUES:
+            values = {
+                name: next((v for v in order if uniform(kind, v, size) in options[name]), order[0])
+                for name, kind in claim.unknowns.items()
+            }
+            if values not in cases:
+                cases.append(values)
+                yield self._for_multiples(values, effort)
 
+    def _for_multiples(self, values: Params, effort: float) -> Witness | None:
         def scalar(node: tree.Expr) -> tree.Expr:
             if not isinstance(node, tree.Unknown):
                 return node
             value = values[node.name] ** (-1 if node.form == "inverse" else 1)
             return tree.multiply(tree.number(value), *node.args)
 
+        claim = self.claim
         with suppress(FormulaError):
-            plain = Claim(tree.rewrite(claim.formula, scalar), claim.domain, claim.assumptions)
-            falsifier = Falsifier(
-                replace(plain, assumptions=claim.assumptions.of_numbers),
-                self.seed,
-                self._budget.deadline,
-            )
-            if witness := falsifier.thorough(effort):
-                size = len(witness.points[0])
+            formula = tree.rewrite(claim.formula, scalar)
+            plain = Claim(formula, claim.domain, claim.assumptions.of_numbers)
+            witness = Falsifier(plain, self.seed, self._budget.deadline).thorough(effort)
+            if witness and (size := len(witness.points[0])) <= _MOST_UNIFORM:
                 arrays = {n: uniform(kind, values[n], size) for n, kind in claim.unknowns.items()}
-                yield self._checked(witness, arrays, {})
+                return self._checked(witness, arrays, {})
+        return None
 
     def _admits(self, instances: Instances, params: Params, dimension: int) -> bool:
         try:

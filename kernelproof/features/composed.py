@@ -67,7 +67,7 @@ class ComposedMap(FeatureMap):
     def _blocks(self, points: Sequence[Sequence[Fraction]], full: bool) -> list[Block]:
         if points:
             self._refuse()
-        return [*self._steps, "So the kernel is φ(x)·φ(z), with", _equation(None, self._map)]
+        return self._steps
 
     def _entries(self, points: Sequence[Sequence[Fraction]], full: bool) -> dict[str, object]:
         return {"features": self.features, "derivation": plain_lines(self._blocks(points, full))}
@@ -89,7 +89,7 @@ class ComposedMap(FeatureMap):
 Step = Callable[[Lemma, list[Features], dict[str, Expr]], tuple[str, Features]]
 
 
-def _equation(kernel: Expr | None, features: Features) -> Composition:
+def _equation(kernel: Expr, features: Features) -> Composition:
     return Composition(kernel, *composed.written(features))
 
 

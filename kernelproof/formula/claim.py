@@ -44,12 +44,6 @@ class Claim:
         """The kind of each unknown kernel, function, vector and matrix, by name."""
         return dict(sorted((node.name, node.kind) for node in self.unknown_nodes))
 
-    @property
-    def implied(self) -> list[str]:
-        """The declarations that the names k1, f and the like make unnecessary."""
-        given = dict(self.assumptions.declarations)
-        return [unknowns.declaration_text(*u) for u in self.unknowns.items() if u[0] not in given]
-
     def point_lengths(self, dimension: int | None) -> Mapping[str, Length]:
         gaps = tuple(condition.gap for condition in self.assumptions.conditions)
         return unknowns.point_lengths(self.formula, gaps, dimension)
@@ -97,6 +91,12 @@ def _require_clear_unknowns(claim: Claim) -> None:
     claim.point_lengths(claim.domain.dimension)
     for condition in claim.assumptions.conditions:
         length(condition.gap, claim.domain.dimension)
+        for point in (arg for node in condition.unknowns for arg in node.args):
+            if isinstance(point, tree.Param) and point.name not in tree.parameters(claim.formula):
+                raise FormulaError(
+                    f"in {condition}, {point.name} would be one fixed number; "
+                    "write a condition at all points with x and z"
+                )
 
 
 def _require_clear_n(domain: Domain) -> None:

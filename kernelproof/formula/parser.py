@@ -205,8 +205,8 @@ class Parser(Cursor):
             if not side.inputs and tree.parameters(side) and not self._is_vector(side):
                 raise self.error(
                     f"{short_text(side)} is used as a matrix, but a parameter is one number; "
-                    "assume 'A is psd' or 'v is a vector' of its name, write the entries, as in "
-                    "dot(x, [[2,1],[1,2]]@z), or write * for a product",
+                    f"assume '{tree.parameters(side)[0]} is psd' (or 'a matrix', 'a vector'), "
+                    "write the entries, as in dot(x, [[2,1],[1,2]]@z), or * for a product",
                     token,
                 )
             if not self._is_vector(side):
@@ -469,6 +469,10 @@ class Parser(Cursor):
         if kind := self.declared.get(token.text) or (is_called and unknowns.usual_kind(token.text)):
             args = self._list(")") if self.accept("(") else []
             return unknowns.applied(token.text, kind, args, token.text in self.declared)
+        if is_called and self.peek(1).text in ("x", "z") and self.peek(2).text in (")", ","):
+            unknowns.refuse_undeclared(
+                token.text, "kernel" if self.peek(2).text == "," else "function"
+            )
         if not self.at("(") or token.text in ("pi", "x", "z"):
             value = names.value_of_name(token.text)
             is_letter = token.text.lower() in ("beta", "gamma")

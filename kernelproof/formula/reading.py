@@ -22,7 +22,7 @@ from kernelproof.formula.shapes import (
 )
 from kernelproof.formula.tokens import Token, tokenize
 from kernelproof.formula.tree import Expr
-from kernelproof.formula.unknowns import Declared, point_lengths
+from kernelproof.formula.unknowns import Declared, point_lengths, usual_kind
 
 
 @dataclass(frozen=True)
@@ -122,6 +122,10 @@ def _require_inputs(formula: Expr) -> None:
     names = tree.parameters(formula)
     if not names or formula.inputs:
         return
+    if kernels := [name for name in names if usual_kind(name) == "kernel"]:
+        raise FormulaError(
+            f"the formula uses neither x nor z; for an unknown kernel, write {kernels[0]}(x, z)"
+        )
     distance = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
     meant: list[Expr] = [tree.X, tree.Z] if len(names) > 1 else [distance]
     chosen = names[-len(meant) :]

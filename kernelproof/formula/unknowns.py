@@ -40,6 +40,7 @@ _SPELLINGS = {
     "pd": rf"(symmetric )?(s?pd|positive[- ]definite){_MATRIX}",
 }
 _INVERSES = [list(spelling) for spelling in ("^-1", "^(-1)", "^{-1}")]
+_LETTER = re.compile(r"([A-Za-z]|k[a-z]|kappa|[Pp]hi|varphi|[Pp]si)(_?[0-9]+|_[A-Za-z]+)?")
 _VERB = re.compile(r"\s(?:is|are)\s")
 _USUAL_NAMES = {"kernel": re.compile(r"[kK](_?[0-9]+|_[a-z])?"), "function": re.compile(r"f_?\d*")}
 
@@ -54,6 +55,8 @@ def read_declaration(text: str) -> tuple[str, str] | None:
     if not is_name or not isinstance(names.value_of_name(tokens[0].text), tree.Param):
         raise FormulaError("one name must stand before 'is', and not x, z, n, e or pi")
     said = re.sub(r"^(an?|any) ", "", " ".join(rest[0].lower().split()))
+    if re.fullmatch(_SPELLINGS["psd"], said) and re.fullmatch(r"k_?\d*", tokens[0].text):
+        said = "kernel" if "matri" not in said else said
     for kind, spelling in _SPELLINGS.items():
         if re.fullmatch(spelling, said):
             return tokens[0].text, kind
@@ -79,6 +82,14 @@ def declaration_text(name: str, kind: str) -> str:
 def usual_kind(name: str) -> str | None:
     """What a name that is called stands for without a declaration."""
     return next((kind for kind, usual in _USUAL_NAMES.items() if usual.fullmatch(name)), None)
+
+
+def refuse_undeclared(name: str, kind: str) -> None:
+    """g(x) and kappa(x, z) are no products, and no misspelt functions of the language."""
+    if _LETTER.fullmatch(name) and not names.is_function(name) and name not in ("x", "z"):
+        raise FormulaError(
+            f"unknown function {name}; if it is arbitrary, assume '{declaration_text(name, kind)}'"
+        )
 
 
 def applied(name: str, kind: str, args: Sequence[Expr], is_declared: bool) -> Expr:

@@ -101,9 +101,9 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Composition:
-    """The features of a part of the kernel, or of the whole if `kernel` is None."""
+    """A kernel, and its features in both notations."""
 
-    kernel: Expr | None
+    kernel: Expr
     plain: str
     latex: str
 
@@ -179,8 +179,11 @@ def rows_of(block: Display, style: Notation) -> list[Row]:
             left = f"{subject}(x, z)" if isinstance(subject, str) else show(subject)
             return [(left, "=", pieces + ["+ " + _omitted(more, style)] * bool(more))]
         case Composition(kernel, plain, latex):
-            features_row = f"{phi}(x)", "=", [plain if style is PLAIN else latex]
-            return [*(rows_of(equation("k", kernel), style) if kernel else []), features_row]
+            ((_, _, pieces),) = rows_of(equation("", kernel), style)
+            return [
+                (f"{phi}(x)", "=", [plain if style is PLAIN else latex]),
+                (f"{phi}(x){style.dot}{phi}(z)", "=", pieces),
+            ]
         case FeatureList(features, more):
             rows: list[Row] = []
             for position, feature in enumerate(features, 1):

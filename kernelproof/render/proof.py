@@ -1,5 +1,6 @@
 """A proof as numbered steps that a student can follow."""
 
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 
@@ -44,6 +45,10 @@ def proof_notes(proof: Proof, lemmas: Sequence[Lemma]) -> list[str]:
 def filled_reason(because: str, cited: Sequence[str], arguments: Mapping[str, str]) -> str:
     """A rule's reason, with a step's premises and arguments in it."""
     listed = " and ".join(filter(None, [", ".join(cited[:-1]), *cited[-1:]]))
+    if any(re.search(r"\bf(?:\\left)?\(", text) for text in arguments.values()):
+        # The claim has an f of its own.
+        is_same = arguments.get("factor") in ("f(x)", r"f\left(x\right)")
+        because = because.partition(", with")[0] if is_same else re.sub(r"\bf\b", "F", because)
     return because.format(*cited, all=listed, **arguments)
 
 

@@ -60,7 +60,7 @@ def point_grid(witness: Witness, most: int) -> Grid:
 
 def sum_sentence(witness: Witness) -> str:
     total = f"{witness.value}, which is negative" if witness.value else "negative"
-    return f"The sum of a_i*a_j*k(x_i, x_j) over all i and j is {total}."
+    return f"The sum of a_i*a_j*{_name(witness)}(x_i, x_j) over all i and j is {total}."
 
 
 def settings_text(witness: Witness) -> str:
@@ -129,7 +129,7 @@ def gram_blocks(claim: Claim, witness: Witness) -> list[Block]:
         digits = next(enough, None)
     if digits is not None:
         cells = [[f"x_{i + 1}", *(_text(value, digits) for value in gram[i])] for i in span]
-        table = Grid([["k", *(f"x_{j + 1}" for j in span)], *cells])
+        table = Grid([[_name(witness), *(f"x_{j + 1}" for j in span)], *cells])
         if max(map(len, str(table).splitlines())) <= WIDTH:
             return [table]
     return ["The entries of the Gram matrix cancel to more digits than fit here."]
@@ -189,9 +189,15 @@ def _bits(digits: int) -> int:
 
 
 def _call(witness: Witness, i: int, j: int) -> str:
+    k = _name(witness)
     if not _is_inline(witness):
-        return f"k(x_{i + 1}, x_{j + 1})"
-    return f"k({_point_text(witness.points[i])}, {_point_text(witness.points[j])})"
+        return f"{k}(x_{i + 1}, x_{j + 1})"
+    return f"{k}({_point_text(witness.points[i])}, {_point_text(witness.points[j])})"
+
+
+def _name(witness: Witness) -> str:
+    """That of the whole formula, which none of its unknowns has."""
+    return next((name for name in "kK" if name not in witness.instances), "formula")
 
 
 def _is_inline(witness: Witness) -> bool:

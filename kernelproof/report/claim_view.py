@@ -9,8 +9,9 @@ from kernelproof.formula.parser import Parser, parse_term
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tokens import split_outside_brackets, tokenize
 from kernelproof.formula.tree import Param
-from kernelproof.formula.unknowns import PHRASES, Declared, read_declaration
+from kernelproof.formula.unknowns import Declared
 from kernelproof.render.latex import chain_latex, to_latex
+from kernelproof.render.scope import stated_conditions, unknowns_by_kind
 from kernelproof.report.mathml import typeset, typeset_latex
 
 _MOST_CHARACTERS = 2_000
@@ -46,14 +47,19 @@ def conditions(claim: Claim, quantifier: str) -> str:
     assumptions = claim.assumptions
     free = [name for name in claim.parameters if name not in assumptions.names]
     listed = [
-        *(_condition_latex(t, assumptions.declared) for t in (*claim.implied, *assumptions.texts)),
+        *(_condition_latex(text, assumptions.declared) for text in stated_conditions(claim)),
         *(rf"{to_latex(Param(name))} \in \mathbb{{R}}" for name in free),
     ]
     if claim.domain.dimension is None and claim.least_dimension > 1:
         listed.append(rf"n \geq {claim.least_dimension}")
-    if not listed:
+    parts = [
+        f"{noun} {' and '.join(typeset(Param(name)) for name in names)}"
+        for noun, names in unknowns_by_kind(claim).items()
+    ]
+    parts += map(typeset_latex, listed)
+    if not parts:
         return ""
-    return f'<p class="kp-scope">{quantifier} {", ".join(map(typeset_latex, listed))}</p>'
+    return f'<p class="kp-scope">{quantifier} {", ".join(parts)}</p>'
 
 
 def _as_read(claim: Claim) -> str:
@@ -69,8 +75,6 @@ def claim_parts(claim: Claim, finding: str, quantifier: str) -> tuple[str, str, 
 
 
 def _condition_latex(text: str, declared: Declared) -> str:
-    if declaration := read_declaration(text):
-        return rf"{to_latex(Param(declaration[0]))} \text{{ is {PHRASES[declaration[1]]}}}"
     name, _, where = text.partition(" in ")
     if where:
         return rf"{to_latex(parse_term(name, declared=declared))} \in {_set_latex(where)}"

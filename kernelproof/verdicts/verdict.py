@@ -15,6 +15,7 @@ from kernelproof.logic.observed import ObservedWitness
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.witness import Witness
 from kernelproof.render.observed import observed_reason, observed_report
+from kernelproof.render.scope import stated_conditions, unknowns_by_kind
 from kernelproof.render.witness import witness_reason, witness_report
 from kernelproof.verdicts.hint import Hints
 
@@ -222,5 +223,6 @@ class Verdict:
         """The parameters, so that a mistyped name does not pass unseen."""
         assumptions = self.claim.assumptions
         free = [f"{name} real" for name in self.claim.parameters if name not in assumptions.names]
-        conditions = ", ".join([*self.claim.implied, *assumptions.texts, *free])
+        unknowns = [f"{k} {' and '.join(v)}" for k, v in unknowns_by_kind(self.claim).items()]
+        conditions = ", ".join([*unknowns, *stated_conditions(self.claim), *free])
         return f"\n{' ' * len(self.status)}  {self.quantifier} {conditions}" if conditions else ""

@@ -4,9 +4,14 @@
 
 The cases `bccd16` and `usgs13` need the matrices of those names in DATA_FOLDER/matrices. A ratio is
 the peer's time over ours, each the best of its repeats, on the same input in the same run.
+The case `streaming` measures memory instead.
 """
 
 import argparse
+import io
+import os
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -83,7 +88,7 @@ def bccd16_cases(folder: Path | None) -> Iterator[Case]:
 
 def usgs13_cases(folder: Path | None) -> Iterator[Case]:
     if folder:
-        entries, _ = read_table(folder / "matrices/higham_usgs13.csv")
+        entries = read_table(folder / "matrices/higham_usgs13.csv").entries
         yield correlation_case("correlation, usgs13", np.array(entries, dtype=float))
 
 
@@ -97,14 +102,35 @@ def reading_cases(_: Path | None) -> Iterator[Case]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         points = np.random.default_rng(0).normal(size=(1000, 10))
-        np.savetxt(path, rbf_kernel(points), "%.15g", ",")
-        yield Case(
-            "CSV 1000, read and decided",
-            lambda: kp.verify_table(*read_table(path)),
-            "loadtxt, eigvalsh",
-            lambda: np.linalg.eigvalsh(np.loadtxt(path, delimiter=",")),
-            lambda verdict, _: verdict.status,
-        )
+        for form in "%.15g", "%.18e", "%.6f":
+            np.savetxt(path, rbf_kernel(points), form, ",")
+            yield Case(
+                f"CSV 1000, {form}",
+                lambda: kp.verify_table(read_table(path).entries),
+                "loadtxt, eigvalsh",
+                lambda: np.linalg.eigvalsh(np.loadtxt(path, delimiter=",")),
+                lambda verdict, _: verdict.status,
+            )
+
+
+def streaming(rows: int) -> str:
+    """The peak memory of `predict` on a large file, beside that on a small one. Needs Unix."""
+    points = np.random.default_rng(0).normal(size=(1000, 10))
+    np.savetxt(block := io.StringIO(), points, "%.6f", ",")
+    peaks = []
+    with tempfile.TemporaryDirectory() as folder:
+        model, data, labels = (Path(folder) / name for name in ("model", "data", "labels"))
+        kp.save(kp.SVC().fit(points[:100], points[:100, 0] > 0), model)
+        for count in len(points), rows:
+            with data.open("w") as file:
+                file.writelines([block.getvalue()] * (count // len(points)))
+            with labels.open("w") as file:
+                command = [sys.executable, "-c", COMMAND, "predict", model, data]
+                usage = os.wait4(subprocess.Popen(command, stdout=file).pid, 0)[2]
+            megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+            count_printed = labels.read_bytes().count(b"\n") - 1
+            peaks.append(f"{count_printed:,} labels in {megabytes:.0f} MB")
+    return "predict, 10 columns: " + "; ".join(peaks)
 
 
 CASES = {
@@ -114,6 +140,9 @@ CASES = {
     "correlation": correlation_cases,
     "reading": reading_cases,
 }
+NAMES = [*CASES, "streaming"]
+STREAMED_ROWS = 2_000_000
+COMMAND = "from kernelproof.cli.main import main; main()"
 
 
 def timed(work: Callable[[], Any], repeats: int) -> tuple[float, Any]:
@@ -128,12 +157,15 @@ def timed(work: Callable[[], Any], repeats: int) -> tuple[float, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES)
     parser.add_argument("--repeats", type=int, default=2)
     options = parser.parse_args()
     kp.verify_table(kp.repair_table([[1, 2], [2, 1]], "correlation").matrix)  # loads the modules
     print(f"{'case':28}{'ours':>8}  {'peer':18}{'theirs':>8}{'ratio':>7}  result")
     for name in options.only:
+        if name == "streaming":
+            print(streaming(STREAMED_ROWS))
+            continue
         for case in CASES[name](options.folder):
             ours, result = timed(case.ours, options.repeats)
             theirs, reference = timed(case.peer, options.repeats)

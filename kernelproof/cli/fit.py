@@ -21,18 +21,14 @@ from kernelproof.cli.common import (
     tell,
 )
 from kernelproof.cli.grid_option import parse_grid
+from kernelproof.cli.reading import DecimalMark, Encoding, Header, Sheet
 from kernelproof.errors import InputError, VerdictError
 from kernelproof.files.atomic import require_destinations
 
-Header = Annotated[
-    bool | None,
-    typer.Option("--header/--no-header", help="Whether the first row names the columns."),
-]
 AllowUnverified = Annotated[
     bool, typer.Option("--allow-unverified", help="Go ahead where no proof covers the kernel.")
 ]
 Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="Cores to use.")]
-Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of DATA to read.")]
 
 _FOLDS = 5
 _PICTURES = (".png", ".svg", ".pdf")
@@ -55,7 +51,9 @@ class Missing(StrEnum):
 
 
 def fit(
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="A CSV, xlsx or LIBSVM file.")],
+    data: Annotated[
+        Path, typer.Argument(metavar="DATA", help="CSV, xlsx, ARFF, Parquet or LIBSVM.")
+    ],
     kernel: Annotated[
         str | None,
         typer.Option(
@@ -77,8 +75,14 @@ def fit(
         list[str] | None,
         typer.Option(metavar="COLUMN", help="A column of codes, not amounts. May be repeated."),
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A column to use though it looks like identifiers."),
+    ] = None,
     header: Header = None,
     sheet: Sheet = None,
+    encoding: Encoding = None,
+    decimal: DecimalMark = None,
     missing: Annotated[
         Missing, typer.Option(help="Fill in missing values, or leave out the rows that have any.")
     ] = Missing.IMPUTE,
@@ -152,8 +156,6 @@ def fit(
     """Verify a kernel, and fit a support vector classifier or regressor with it."""
     values = parse_grid(grid or ())
     folds = folds or (_FOLDS if values else None)
-    if kernel == "precomputed":
-        raise InputError("a precomputed table can be fitted only from Python")
     if task != Task.REGRESS and epsilon is not None:
         raise InputError("--epsilon goes with --task regress")
     if scheduler is not None and folds is None:
@@ -173,19 +175,32 @@ def fit(
     from kernelproof.cli.fit_advice import advice, not_converged
     from kernelproof.cli.fit_report import fit_to_dict, fit_to_text
     from kernelproof.cli.fitting import Recipe, SearchPlan, fit_and_score
+    from kernelproof.cli.precomputed import as_kernel_table
     from kernelproof.cli.preparation import imputed_lines, imputes
     from kernelproof.estimators.classifier import SVC
     from kernelproof.estimators.regressor import SVR
-    from kernelproof.files.datasets import read_like, read_training
+    from kernelproof.files.datasets import Choice, read_training
+    from kernelproof.files.new_rows import read_like
+    from kernelproof.files.source import Reading
     from kernelproof.models.file import save
 
-    training = read_training(
-        data, label, ignore or (), header, categorical or (), sheet, missing=missing.value
-    )
+    mark = decimal.character if decimal else None
+    choice = Choice(label, ignore or (), categorical or (), keep or ())
+    training = read_training(data, choice, Reading(header, sheet, encoding, mark), missing.value)
+    if kernel == "precomputed" or training.layout.precomputed:
+        for_features = {
+            "--kernel": kernel not in (None, "precomputed"),
+            "--scale": scale not in (None, Scale.NONE),
+            "--plot": plot,
+            "--equation": equation,
+        }
+        training = as_kernel_table(training, for_features)
+        kernel, missing = "precomputed", Missing.DROP
     testing = None
     if test is not None:
-        policy = missing if imputes(missing, training) else Missing.DROP
-        testing = read_like(test, training.layout, header, missing=policy.value)
+        policy = missing if imputes(missing.value, training) else Missing.DROP
+        reading = Reading(header, None, encoding, mark)
+        [testing] = read_like(test, training.layout, reading, policy.value)
     estimator = (SVR if task == Task.REGRESS else SVC)(
         kernel="rbf" if kernel is None else kernel,
         domain=domain,

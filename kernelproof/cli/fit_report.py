@@ -8,6 +8,8 @@ from typing import Any
 from kernelproof.cli.fitting import Accuracy, Fit, Residuals
 from kernelproof.cli.preparation import imputed_lines, with_lines
 from kernelproof.estimators.selection import Search, Trial, describe, value_text
+from kernelproof.files.layout import Dataset
+from kernelproof.files.source import by_reason
 from kernelproof.formula.printing import short_text
 from kernelproof.models.fields import plain
 
@@ -18,16 +20,18 @@ _TRIALS_SHOWN = 25
 
 def fit_to_dict(fit: Fit) -> dict[str, Any]:
     model, layout, search = fit.estimator, fit.data.layout, fit.search
-    classifies = isinstance(fit.train, Accuracy)
+    classifies, verdict = isinstance(fit.train, Accuracy), model.verdict_
     return {
         "format": 1,
         "task": "classify" if classifies else "regress",
-        "formula": model.verdict_.formula,
-        "domain": model.verdict_.domain,
-        "verdict": model.verdict_.status,
+        "formula": "precomputed" if verdict is None else verdict.formula,
+        "domain": None if verdict is None else verdict.domain,
+        "verdict": None if verdict is None else verdict.status,
         "verified": model.verified_,
         "rows": len(fit.data.lines),
         "lines_left_out": list(fit.data.incomplete),
+        "skipped": _skipped(fit.data),
+        "test_skipped": fit.testing and _skipped(fit.testing),
         "missing": fit.recipe.missing,
         "lines_imputed": imputed_lines(fit.data),
         "columns": layout.width,
@@ -49,6 +53,10 @@ def fit_to_dict(fit: Fit) -> dict[str, Any]:
         "converged": model.converged_,
         "seconds": round(fit.seconds, 3),
     }
+
+
+def _skipped(data: Dataset) -> list[dict[str, Any]]:
+    return by_reason({**data.skipped, **dict.fromkeys(data.incomplete, "a missing value")})
 
 
 def _scores(part: str, score: Accuracy | Residuals | None, classifies: bool) -> dict[str, Any]:
@@ -80,10 +88,16 @@ def fit_to_text(fit: Fit, saved: Path | None, plot: Path | None) -> str:
     status = "converged" if model.converged_ else "NOT converged"
     measure = "accuracy" if isinstance(fit.train, Accuracy) else "RMSE"
     imputed = len(imputed_lines(data))
+    kernel, verdict = (
+        "precomputed",
+        f"the table is {'' if model.verified_ else 'not shown to be '}PSD",
+    )
+    if model.verdict_ is not None:
+        kernel = short_text(model.verdict_.claim.formula, 400)
+        verdict = f"{model.verdict_.status} on {model.verdict_.domain}"
     lines = {
-        "kernel": short_text(model.verdict_.claim.formula, 400),
-        "verdict": f"{model.verdict_.status} on {model.verdict_.domain}"
-        + ("" if model.verified_ else "; the model is UNVERIFIED"),
+        "kernel": kernel,
+        "verdict": verdict + ("" if model.verified_ else "; the model is UNVERIFIED"),
         "data": _data(fit),
         "text columns": _text_columns(fit),
         "left out": data.incomplete and f"{len(data.incomplete):,} row(s) with a missing value",

@@ -92,6 +92,7 @@ class Fit:
     train: Accuracy | Residuals
     test: Accuracy | Residuals | None
     seconds: float
+    testing: Dataset | None
 
     @property
     def estimator(self) -> Any:
@@ -123,7 +124,7 @@ def fit_and_score(
     test = _score(model, testing, expected) if testing else None
     if testing:
         warn_of_clipping(testing.name, clipped_lines(model, testing))
-    return Fit(model, recipe, training, rows, targets, search, train, test, seconds)
+    return Fit(model, recipe, training, rows, targets, search, train, test, seconds, testing)
 
 
 def _in_label_units(names: Collection[str], targets: NDArray[Any]) -> dict[str, float]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kernelproof.cli.common import EXIT_CODES, AsJson, show, show_json, tell
+from kernelproof.cli.reading import DecimalMark, Encoding
 from kernelproof.errors import InputError
 from kernelproof.files.atomic import require_destinations, write_atomically
 
@@ -39,7 +40,7 @@ class Side(StrEnum):
 
 def table(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A square table: text, xlsx, npy or mat.")
+        Path, typer.Argument(metavar="FILE", help="A square table, or a list of pairs.")
     ],
     as_json: AsJson = False,
     save: Annotated[
@@ -86,14 +87,24 @@ def table(
     ] = None,
     part: Annotated[
         str | None,
-        typer.Option("--sheet", "--variable", metavar="NAME", help="What to read in xlsx or mat."),
+        typer.Option(
+            "--sheet", "--variable", metavar="NAME", help="The sheet, matrix or column to read."
+        ),
     ] = None,
+    pairs: Annotated[
+        bool | None,
+        typer.Option("--pairs/--no-pairs", help="Whether each line has two items and a value."),
+    ] = None,
+    encoding: Encoding = None,
+    decimal: DecimalMark = None,
 ) -> None:
     """Decide whether a table of similarities is positive semidefinite, or repair it.
 
     Exit codes: 0 PSD (as given or within rounding) or repaired, 1 not PSD, 2 bad input, 3 unknown.
     """
-    from kernelproof.files.table_file import read_table, require_writable_format, write_repair
+    from kernelproof.files.source import Reading, by_reason
+    from kernelproof.files.table_file import read_table
+    from kernelproof.files.writing import require_writable_format, write_repair
     from kernelproof.tables.decide import verify_table
     from kernelproof.tables.distances import verify_distances
     from kernelproof.tables.repair import FOR_DISTANCES, repair_table
@@ -110,10 +121,11 @@ def table(
     if output:
         require_writable_format(output)
     require_destinations({"--save": save, "--html": html, "-o": output}, {"the table": file})
-    entries, labels = read_table(
+    entries, labels, skipped = read_table(
         file,
-        labelled,
-        part=part,
+        Reading(None, part, encoding, decimal.character if decimal else None),
+        labelled=labelled,
+        pairs=pairs,
         triangle=triangle.value if triangle else None,
         diagonal="0" if distances and diagonal is None else diagonal,
     )
@@ -129,7 +141,8 @@ def table(
 
         write_atomically(html, table_page(verdict, repaired))
     if as_json:
-        show_json(verdict.to_dict() | (repaired.to_dict() if repaired else {}))
+        result = verdict.to_dict() | {"skipped": by_reason(skipped)}
+        show_json(result | (repaired.to_dict() if repaired else {}))
     else:
         show(f"{verdict}\n\n{repaired}\n\n  Written to {output}." if repaired else str(verdict))
     raise typer.Exit(0 if repaired else _EXIT_CODES[verdict.status])

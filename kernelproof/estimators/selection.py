@@ -167,6 +167,8 @@ def _score_fold(
     in_use = np.flatnonzero(fold_of != fold)
     try:
         with warnings.catch_warnings(action="ignore"):  # the final fit gives those that matter
+            if estimator_of(model).kernel == "precomputed":
+                rows = rows[:, in_use]  # a table has a column for each training row
             fit_and_loosen(model, rows[in_use], targets[in_use])
             in_use = np.flatnonzero(fold_of == fold)
             predicted = model.predict(rows[in_use])

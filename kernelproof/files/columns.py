@@ -1,4 +1,4 @@
-"""What a column of a delimited file holds: numbers or categories, and gaps."""
+"""What a column of a data set holds: numbers, categories or identifiers, and gaps."""
 
 import math
 import re
@@ -10,14 +10,20 @@ from unicodedata import normalize
 import numpy as np
 
 from kernelproof.errors import InputError
-from kernelproof.files.amounts import amount
 from kernelproof.files.grid import Grid
-from kernelproof.files.missing import is_missing, missing_words
+from kernelproof.files.numerals import is_missing, is_number, missing_words
+from kernelproof.files.sheet import are_counted
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats
+from kernelproof.tables.entries import nearest_floats
 
-_DIGIT_GROUPS = re.compile(r"[-+−]?[0-9]+((,[0-9]{2})*([., ][0-9]{3})+([.,][0-9]+)?|[.,][0-9]+)")
-_FEW_LEVELS = 10
+ADVICE = "; correct it, leave the column out with --ignore, or encode it with --categorical"
+_FEW_LEVELS, _FEW_ROWS = 10, 5
+_MOST_CATEGORIES = 20, 1000  # between these, one for every two rows
+_ID_NAME = re.compile(
+    r"(.*[a-z])?(Id|ID)|(?i:(.*[\W_])?id|id[\W_].*|#|(row|line|obs|observation|case|record|sample"
+    r"|serial|subject|patient|participant|sl?|sr)?[\W_]*(id|no|nr|num|number|index|idx|names?)?\.?)"
+)
 
 
 @dataclass(frozen=True)
@@ -32,53 +38,68 @@ class Column:
 
     @cached_property
     def holds_text(self) -> bool:
-        """Numbers with a stray word among them are a mistake, and not a set of categories."""
+        """Measurements with words among them, such as <0.1, are a mistake and not categories."""
         if self._plain is not None:
             return False
         counts = Counter(cell for cell in self.cells if not is_missing(cell))
-        words = [
-            count
-            for cell, count in counts.items()
-            if amount(self.grid.cells, cell) is None and not _DIGIT_GROUPS.fullmatch(cell)
-        ]
+        numbers = [cell for cell in counts if is_number(cell)]
+        if all("/" in cell for cell in numbers):  # seasons or dates, rather than fractions
+            return bool(counts)
+        words = [counts[cell] for cell in counts.keys() - set(numbers)]
+        measured = [cell for cell in numbers if not cell.isdecimal() and counts[cell] < 3]
+        if len(numbers) > max(len(words), _FEW_LEVELS) or len(measured) > len(words):
+            return False
         # Such as a number of doors: 2, 3, 4 or "5 or more".
         are_levels = len(counts) <= _FEW_LEVELS and min(words, default=0) > 2
         return sum(words) > counts.total() / (10 if are_levels else 2)
+
+    def why_useless(self, is_alone: bool) -> str | None:
+        """Remarks are mostly missing. Identifiers can only be memorised, or leak an order."""
+        rows, texts = len(self.cells), self.texts() if self.holds_text else []
+        present = rows - (texts.count("") if texts else int(np.isnan(self.numbers(ADVICE)).sum()))
+        if 2 * present < rows:
+            return f"it has no value in {rows - present:,} of {rows:,} rows"
+        distinct = len(set(texts) - {""})
+        if distinct == present > _FEW_ROWS or distinct > np.clip(present / 2, *_MOST_CATEGORIES):
+            return f"it holds {distinct:,} different texts, such as {max(texts)[:40]!r}"
+        if texts or is_alone or rows <= _FEW_ROWS or (self.numbers() % 1).any():
+            return None
+        name = self.grid.header and self.grid.header[self.position]
+        is_serial = (
+            _ID_NAME.fullmatch(name) if name else not self.position and are_counted([*self.cells])
+        )
+        return "it only numbers the rows" if is_serial and len(set(self.cells)) == rows else None
 
     def numbers(self, advice: str = "") -> Floats:
         """NaN stands for a missing value."""
         if self._plain is not None:
             return self._plain
-        values: dict[str, float] = {}
-        for cell, line in zip(self.cells, self.grid.lines, strict=True):
-            if cell not in values:
-                value = math.nan if is_missing(cell) else amount(self.grid.cells, cell)
-                if value is None or math.isinf(value):
-                    place = f"{self.grid.name}, line {line}, {self.title}"
-                    raise InputError(f"{place}: {_fault(cell, value, advice)}")
-                values[cell] = value
-        return np.array([values[cell] for cell in self.cells])
+        numerals = self.grid.sheet.numerals
+        values = {
+            c: math.nan if is_missing(c) else numerals.value(c) for c in dict.fromkeys(self.cells)
+        }
+        for cell, value in values.items():
+            if value is None or math.isinf(value):
+                fault = numerals.fault(cell, f"is not a number{advice}")
+                raise InputError(
+                    f"line {self.grid.rows[self.cells.index(cell)].line}, {self.title}: "
+                    f"{cell[:40]!r} {'is too large for a float' if value else fault}"
+                )
+        return np.array([values[cell] for cell in self.cells], dtype=float)
 
     def texts(self, known: Collection[str] = ()) -> list[str]:
         """An empty text stands for a missing value, and no `known` text is taken for one."""
-        distinct = set(self.cells)
-        plain = {c: self.grid.cells.number_text(c) or normalize("NFC", c) for c in distinct}
-        plain |= dict.fromkeys(missing_words(plain.values()).difference(known), "")
-        return [plain[cell] for cell in self.cells]
+        sheet = self.grid.sheet
+        known = {*known, *(sheet.declared or {}).get(self.position, ())}
+        plain = {c: sheet.numerals.plain(c) or normalize("NFC", c) for c in set(self.cells)}
+        gaps = missing_words(plain.values()) - known
+        return ["" if plain[cell] in gaps else plain[cell] for cell in self.cells]
 
     @cached_property
     def _plain(self) -> Floats | None:
-        found = self.grid.cells.plain_numbers(self.cells)
-        return values if found and np.isfinite(values := np.array(found[1])).all() else None
+        return nearest_floats(self.cells) if self.grid.sheet.numerals.mark == "." else None
 
 
 def columns_of(grid: Grid) -> list[Column]:
-    return [Column(grid, i, cells) for i, cells in enumerate(zip(*grid.rows, strict=True))]
-
-
-def _fault(cell: str, value: float | None, advice: str) -> str:
-    if value is not None:
-        return f"{cell[:40]} is too large for a float"
-    if _DIGIT_GROUPS.fullmatch(cell):
-        return f"{cell[:40]!r} is ambiguous; use one decimal mark, and no thousands separator"
-    return f"{cell[:40]!r} is not a number{advice}"
+    cells = list(zip(*(row.cells for row in grid.rows), strict=False)) or [()] * grid.width
+    return [Column(grid, i, cells[i]) for i in range(grid.width)]

@@ -1,206 +1,146 @@
-"""Read a data set to fit or to predict, from a delimited file, a workbook or a LIBSVM file."""
+"""Read a data set to fit a model on."""
 
-import os
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import chain, compress
-from typing import Literal
+from itertools import compress
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from kernelproof.errors import InputError, warn
-from kernelproof.files.cells import Cells, parse_cells
-from kernelproof.files.columns import Column, columns_of
+from kernelproof.errors import InputError
+from kernelproof.files.columns import ADVICE, Column, columns_of
+from kernelproof.files.formats import refuse_part, sheets
 from kernelproof.files.grid import Grid, find_grid
 from kernelproof.files.labels import as_categories, warn_of_spellings
 from kernelproof.files.layout import Dataset, Layout
 from kernelproof.files.libsvm import is_libsvm, read_libsvm
-from kernelproof.files.matching import by_name, by_position, position_of, row_names
-from kernelproof.files.missing import describe_gaps
-from kernelproof.files.source import decoded, read_bytes
-from kernelproof.files.workbook import is_workbook
+from kernelproof.files.source import Location, Reading, Source, describe_lines, opened
 
 Missing = Literal["impute", "drop"]
 
-MAX_CATEGORIES = 1000
-_FEW_CATEGORIES, _FEW_ROWS = 20, 5
-_ADVICE = "; correct it, leave the column out with --ignore, or encode it with --categorical"
+_COLUMNS_SHOWN = 5
+
+
+class Choice(NamedTuple):
+    """The columns that the user singles out, by their names or their numbers from 1."""
+
+    label: str | None = None
+    ignore: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    keep: Sequence[str] = ()
 
 
 def read_training(
-    path: str | os.PathLike[str],
-    label: str | None = None,
-    ignore: Sequence[str] = (),
-    has_header: bool | None = None,
-    categorical: Sequence[str] = (),
-    sheet: str | None = None,
-    *,
+    path: Location,
+    choice: Choice | None = None,
+    reading: Reading | None = None,
     missing: Missing = "drop",
 ) -> Dataset:
-    """`label`, `ignore` and `categorical` are names of columns, or their numbers from 1.
-
-    A row without a label is left out. One that lacks a feature is too if `missing` is "drop";
-    with "impute" it stays, with NaN for a number and "" for a category.
-    """
-    name, content = str(path), _content(path, sheet)
-    if isinstance(content, str):
-        if label is not None or ignore or categorical:
+    """A row without a label is left out, and so is one that lacks a feature, unless to "impute"."""
+    label, ignore, categorical, keep = choice = choice or Choice()
+    with opened(path, reading) as source:
+        refuse_part(source)
+        if is_libsvm(source):
+            if any(choice):
+                raise InputError("this is a LIBSVM file, so it has no columns to choose among")
+            return next(read_libsvm(source, None, None))
+        named = [label] if label and not label.isdecimal() and not label.startswith("-") else []
+        grid = find_grid(next(sheets(source)), named).tidied()
+        columns, header = columns_of(grid), grid.header
+        target = columns[-1 if label is None else grid.position(label)]
+        if label is None and 2 * target.texts().count("") > len(grid.rows):
             raise InputError(
-                f"{name} is a LIBSVM file, so --label, --ignore and --categorical do not apply"
+                f"{target.title} comes last but has no value in most rows; "
+                "choose the column of labels with --label"
             )
-        return read_libsvm(content, name, None)
-    named = [label] if label and not label.isdecimal() and not label.startswith("-") else []
-    grid = find_grid(content, name, has_header, named)
-    target = grid.width - 1 if label is None else position_of(grid, label)
-    unused = {target, *(position_of(grid, column) for column in ignore), *row_names(grid)}
-    forced = {position_of(grid, column) for column in categorical}
-    columns = columns_of(grid)
-    if label is None and 2 * columns[target].texts().count("") > len(grid.rows):
-        raise InputError(
-            f"{name}: {columns[target].title} comes last but has no value in most rows; "
-            "choose the column of labels with --label"
+        kept = set(map(grid.position, [*categorical, *keep]))
+        unused = {target.position, *map(grid.position, ignore), *unused_columns(grid, kept)}
+        features = [column for column in columns if column.position not in unused]
+        coded = {*map(grid.position, categorical), *(grid.sheet.declared or ())}
+        for column in [column for column in features if column.position not in kept | coded]:
+            if cause := column.why_useless(is_alone=len(features) == 1):
+                source.warn(f"{column.title} is left out, since {cause}; --keep keeps it")
+                features = [other for other in features if other is not column]
+        if not features:
+            raise InputError("it needs a column of labels and at least one column of features")
+        texts = [i for i, c in enumerate(features) if c.position in coded or c.holds_text]
+        layout = Layout(
+            width=len(features),
+            names=tuple(header[column.position] for column in features) if header else None,
+            label_name=header[target.position] if header else None,
+            cells=grid.width,
+            positions=tuple(column.position for column in features),
+            label_position=target.position,
+            categories=dict.fromkeys(texts, ()),
         )
-    features = [
-        column
-        for column in columns
-        if column.position not in unused and (column.position in forced or _is_useful(column))
-    ]
-    if not features:
-        raise InputError(f"{name} needs a column of labels and at least one column of features")
-    header = grid.header
-    layout = Layout(
-        width=len(features),
-        names=tuple(header[column.position] for column in features) if header else None,
-        label_name=header[target] if header else None,
-        cells=grid.width,
-        positions=tuple(column.position for column in features),
-        label_position=target,
-        categories={i: () for i, c in enumerate(features) if c.position in forced or c.holds_text},
-    )
-    data = _dataset(grid, features, columns[target], layout, missing, _ADVICE)
-    categories = {i: tuple(sorted(set(data.rows[:, i]) - {""})) for i in layout.categories}
+        data = dataset_of(grid, features, target, layout, missing, gaps := Counter[str](), ADVICE)
+        report_gaps(source, data.incomplete, len(grid.rows), gaps, is_labelled=True)
+    categories = {i: tuple(sorted(set(data.rows[:, i]) - {""})) for i in texts}
     for index, values in categories.items():
-        warn_of_spellings(values, f"{name}, {features[index].title}", "categories")
+        warn_of_spellings(values, f"{data.name}, {features[index].title}", "categories")
     return replace(data, layout=replace(layout, categories=categories))
 
 
-def read_like(
-    path: str | os.PathLike[str],
-    layout: Layout,
-    has_header: bool | None = None,
-    sheet: str | None = None,
-    *,
-    labelled: bool = True,
-    missing: Missing = "drop",
-) -> Dataset:
-    """Read more rows for a model. Columns match by name where both files have names.
-
-    Unless the rows are to be `labelled`, any labels are passed over.
-    """
-    name, content = str(path), _content(path, sheet)
-    if isinstance(content, str):
-        if layout.categories:
-            raise InputError(f"{name} is a LIBSVM file, but the model takes columns of text")
-        return read_libsvm(content, name, layout, labelled)
-    categories = set(chain.from_iterable(layout.categories.values()))
-    grid = find_grid(content, name, has_header, layout.names or (), categories)
-    if grid.header and layout.names:
-        positions: Sequence[int] = by_name(grid, layout.names)
-        target = next(iter(grid.find(layout.label_name) if layout.label_name else []), None)
-    else:
-        positions, target = by_position(grid, layout)
-    columns = columns_of(grid)
-    features = [columns[position] for position in positions]
-    labels = columns[target] if labelled and target is not None else None
-    data = _dataset(grid, features, labels, layout, missing)
-    for index, known in layout.categories.items():
-        _warn_of_strangers(data, data.rows[:, index], {*known, ""}, features[index].title)
-    return data
+def unused_columns(grid: Grid, kept: Collection[int] = ()) -> list[int]:
+    """Unnamed ones that hold nothing, and the row names that pandas and R put first."""
+    unnamed = [i for i in range(grid.width) if not grid.header or not grid.header[i]]
+    empty = [i for i in unnamed if not any(any(row.cells[i : i + 1]) for row in grid.rows)]
+    if grid.header and grid.header[0] in ("", "Unnamed: 0") and 0 not in (*empty, *kept):
+        grid.sheet.source.warn("the first column has no name, so it is left out as row names")
+        return [0, *empty]
+    return empty
 
 
-def _content(path: str | os.PathLike[str], sheet: str | None) -> Cells | str:
-    """The text of a LIBSVM file, or the cells of any other."""
-    data, name = read_bytes(path), str(path)
-    if sheet is None and not is_workbook(data) and is_libsvm(text := decoded(data, name)):
-        return text
-    return parse_cells(data, name, sheet)
-
-
-def _is_useful(column: Column) -> bool:
-    """A column of remarks would cost most of the rows, and one of names can only be memorised."""
-    rows = len(column.cells)
-    if column.holds_text:
-        texts = column.texts()
-        present, distinct = rows - texts.count(""), len(set(texts) - {""})
-    else:
-        present, distinct = int(np.isfinite(column.numbers(_ADVICE)).sum()), 0
-    most = min(max(_FEW_CATEGORIES, present / 2), MAX_CATEGORIES)
-    if 2 * present < rows:
-        cause = f"it has no value in {rows - present:,} of {rows:,} rows"
-    elif distinct == present > _FEW_ROWS or distinct > most:
-        cause = (
-            f"it holds {distinct:,} different texts, such as {max(texts)[:40]!r}; "
-            "--categorical keeps it"
-        )
-    else:
-        return True
-    warn(f"{column.grid.name}: {column.title} is left out, since {cause}")
-    return False
-
-
-def _dataset(
+def dataset_of(
     grid: Grid,
     features: Sequence[Column],
     target: Column | None,
     layout: Layout,
     missing: Missing,
+    gaps: Counter[str],
     advice: str = "",
 ) -> Dataset:
+    """Adds to `gaps` how many values each column lacks in the rows that are left out."""
     rows = np.empty((len(grid.rows), layout.width), object if layout.categories else float)
-    gaps = {}
+    lacking = []
     for index, column in enumerate(features):
         if index in layout.categories:
-            known = set(layout.categories[index])
+            known = set(layout.categories[index]) - {""}
             rows[:, index] = as_categories(column.texts(known), known)
-            gaps[column.title] = rows[:, index] == ""
+            gap = rows[:, index] == ""
         else:
             rows[:, index] = numbers = column.numbers(advice)
-            gaps[column.title] = np.isnan(numbers) | gaps.get(column.title, False)
-    if missing == "impute":
-        gaps = {"": np.zeros(len(rows), bool)}
-    labels = None
-    if target is not None:
-        labels = target.texts()
-        gaps[target.title] = np.array(labels, object) == ""
-    complete = ~np.logical_or.reduce(list(gaps.values()))
-    incomplete = tuple(compress(grid.lines, ~complete))
-    if incomplete:
-        counts = {title: int(gap.sum()) for title, gap in gaps.items() if gap.any()}
-        _report_gaps(grid, incomplete, counts, is_labelled=target is not None)
-    labels = None if labels is None else list(compress(labels, complete))
-    lines = list(compress(grid.lines, complete))
-    return Dataset(grid.name, rows[complete], labels, lines, layout, incomplete)
-
-
-def _report_gaps(
-    grid: Grid, lines: Sequence[int], counts: Mapping[str, int], is_labelled: bool
-) -> None:
-    places = describe_gaps(lines, counts)
-    if is_labelled and len(lines) == len(grid.rows):
-        raise InputError(f"{grid.name}: every row has a missing value: {places}")
-    fate = "are left out" if is_labelled else "get no label"
-    warn(
-        f"{grid.name}: {len(lines):,} of {len(grid.rows):,} rows have a missing value and "
-        f"{fate}: {places}"
+            gap = np.isnan(numbers)
+        lacking += [(column, gap)] * (missing == "drop")
+    lacking += [(target, np.array(target.texts(), object) == "")] if target else []
+    left_out = np.zeros(len(rows), bool)
+    for column, gap in lacking:
+        gaps[column.title] += int(gap.sum())
+        left_out |= gap
+    source, lines = grid.sheet.source, [row.line for row in grid.rows]
+    labels = list(compress(target.cells, ~left_out)) if target else None
+    used, incomplete = list(compress(lines, ~left_out)), tuple(compress(lines, left_out))
+    return Dataset(
+        source.name,
+        rows[~left_out],
+        labels,
+        used,
+        layout,
+        incomplete,
+        source.skipped,
+        grid.sheet.numerals,
     )
 
 
-def _warn_of_strangers(
-    data: Dataset, values: Sequence[str], known: Collection[str], title: str
+def report_gaps(
+    source: Source, lines: Sequence[int], rows: int, gaps: Counter[str], is_labelled: bool
 ) -> None:
-    if strangers := [row for row, value in enumerate(values) if value not in known]:
-        warn(
-            f"{data.name}, {title}: {len(strangers):,} row(s) have a category that the model never "
-            f"saw, such as {values[strangers[0]][:40]!r} on line {data.lines[strangers[0]]}; "
-            "it counts as none of the known ones"
-        )
+    if not lines:
+        return
+    worst = [f"{count:,} in {title}" for title, count in (+gaps).most_common(_COLUMNS_SHOWN)]
+    places = f"{describe_lines(lines)} ({', '.join(worst)}{', ...' * (len(+gaps) > len(worst))})"
+    if is_labelled and len(lines) == rows:
+        raise InputError(f"every row has a missing value: {places}")
+    fate = "are left out" if is_labelled else "get no label"
+    source.warn(f"{len(lines):,} of {rows:,} rows have a missing value and {fate}: {places}")

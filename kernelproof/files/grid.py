@@ -1,34 +1,27 @@
-"""Find the table in a delimited file: below any titles, with or without a header."""
+"""Find the columns in a sheet: below any titles, with or without a header."""
 
-import re
+import difflib
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from itertools import dropwhile, islice
 
-from kernelproof.errors import InputError, warn
-from kernelproof.files.amounts import amount
-from kernelproof.files.cells import Cells
-from kernelproof.files.missing import is_missing
+from kernelproof.errors import InputError
+from kernelproof.files.numerals import is_missing, is_number, is_word
+from kernelproof.files.sheet import TOTAL, Row, Sheet, are_counted, filled_length
 
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _SAMPLE_ROWS = 200
 
 
 @dataclass(frozen=True)
 class Grid:
-    """`rows` all have `width` cells, and so has `header`."""
+    """`header` has `width` cells, and so have the rows once they are checked by `with_rows`."""
 
-    name: str
-    cells: Cells
+    sheet: Sheet
     header: list[str] | None
-    rows: list[list[str]]
-    lines: list[int]
-
-    @property
-    def width(self) -> int:
-        return len(self.rows[0])
+    rows: list[Row]
+    width: int
 
     def title(self, position: int) -> str:
         name = self.header[position] if self.header else ""
@@ -40,115 +33,146 @@ class Grid:
         exact = [i for i, cell in enumerate(header) if cell == name]
         return exact or [i for i, cell in enumerate(header) if _folded(cell) == _folded(name)]
 
+    def position(self, column: str) -> int:
+        """Of the column that a user gives by its name, or by its number from 1."""
+        if len(found := self.find(column)) > 1:
+            raise InputError(f"{len(found)} columns are named {column!r}; give a number")
+        if found or (column.isdecimal() and len(column) < 10 and 1 <= int(column) <= self.width):
+            return found[0] if found else int(column) - 1
+        hint = f"give a number from 1 to {self.width}"
+        if self.header is None:
+            raise InputError(f"it has no header, and no column {column!r}; {hint}")
+        hint += f", or one of {', '.join(self.header[:12])}{', ...' * (self.width > 12)}"
+        for close in difflib.get_close_matches(column, self.header, 1):
+            hint = f"did you mean {close!r}?"
+        raise InputError(f"it has no column {column!r}; {hint}")
 
-def find_grid(
-    cells: Cells,
-    name: str,
-    has_header: bool | None,
-    names: Sequence[str] = (),
-    categories: Collection[str] = (),
-) -> Grid:
-    """With `has_header` None, the rows decide.
+    def with_rows(self, rows: list[Row]) -> "Grid":
+        width = self.width
+        for line, cells in rows:
+            if len(cells) < width or any(cells[width:]):
+                count = len(cells) if len(cells) < width else filled_length(cells)
+                others = "the header has" if self.header else "most have"
+                raise InputError(f"line {line}: the row has {count} cell(s), but {others} {width}")
+        return replace(self, rows=rows)
 
-    A row that holds all of `names` is a header, and the known `categories` do not make one.
+    def tidied(self) -> "Grid":
+        """Without blank rows, a row of units, and closing notes or totals."""
+        self.sheet.skip((row for row in self.rows if not any(row.cells)), "blank")
+        if not (rows := [row for row in self.rows if any(row.cells)]):
+            raise InputError("it has no rows of data")
+        if self.header and self.sheet.declared is None and _starts_with_words(rows):
+            self.sheet.skip([rows.pop(0)], "no numbers, so part of the header")
+        # A row that starts as a full one does is data, however many values it lacks.
+        starts = Counter(cells[0] for _, cells in rows if any(cells[1:]) and cells[0])
+        while len(rows) > 1 and self.sheet.declared is None:
+            first, *rest = filter(None, cells := rows[-1].cells)
+            is_note = not rest and is_word(first) and filled_length(cells) < self.width
+            if not (is_note or TOTAL.fullmatch(first)) or starts[cells[0]] > bool(rest):
+                break
+            self.sheet.skip([rows.pop()], "notes or totals")
+        return self.with_rows(rows)
+
+
+def find_grid(sheet: Sheet, names: Sequence[str] = (), known: Collection[str] = ()) -> Grid:
+    """The header, and every row below it. Unless the user says if there is one, the rows do.
+
+    A row that holds all of `names` is a header, and the `known` categories do not make one.
     """
-    lengths = Counter(_filled_length(row) for row in cells.rows[:_SAMPLE_ROWS])
-    usual = max(lengths, key=lambda length: (lengths[length], length))
-    rows, lines = _between_titles_and_notes(cells, name, usual)
-    if has_header is None:
-        named = bool(names) and set(map(_folded, names)) <= set(map(_folded, rows[0]))
-        has_header = named or _is_header(cells, rows, categories)
-    header = rows[0] if has_header else None
-    rows, lines = rows[has_header:], lines[has_header:]
-    if not rows:
-        raise InputError(f"{name} has no rows of data")
-    if header and _holds_units(cells, rows):
-        warn(f"{name}: line {lines[0]} has no numbers, so it is skipped as part of the header")
-        rows, lines = rows[1:], lines[1:]
-    if header and len(header) == usual - 1 and len({row[0] for row in rows}) == len(rows) > 1:
-        header = ["", *header]  # R writes no name above the names of the rows
-    width = _filled_length(header) if header else usual
-    for row, line in zip(rows, lines, strict=True):
-        if len(row) < width or any(row[width:]):
-            count = len(row) if len(row) < width else _filled_length(row)
-            others = "the header has" if header else "most have"
-            raise InputError(
-                f"{name}, line {line}: the row has {count} cell(s), but {others} {width}"
-            )
-    rows = [row if len(row) == width else row[:width] for row in rows]
-    return Grid(name, cells, header and header[:width], rows, lines)
+    if sheet.declared is not None:
+        return Grid(sheet, sheet.rows[0].cells, sheet.rows[1:], len(sheet.rows[0].cells))
+    if not (sample := list(islice((row for row in sheet.rows if any(row.cells)), _SAMPLE_ROWS))):
+        raise InputError("it has no data")
+    wanted, has_header = set(map(_folded, names)), sheet.source.reading.has_header
 
+    def is_named(row: Row) -> bool:
+        return bool(wanted) and wanted <= set(map(_folded, row.cells))
 
-def _between_titles_and_notes(
-    cells: Cells, name: str, usual: int
-) -> tuple[list[list[str]], list[int]]:
-    rows = cells.rows
-    # A row that starts as a full one does is data, however many values it lacks.
-    starts = Counter(row[0] for row in rows if _filled_length(row) >= usual)
-    start, end = 0, len(rows)
-    while start + 1 < end and _is_title(cells, rows[start], usual) and not starts[rows[start][0]]:
-        start += 1
-    while start + 2 < end and _is_note(cells, rows[end - 1], usual, starts[rows[end - 1][0]]):
-        end -= 1
-    if start:
-        warn(f"{name}: the text above line {cells.lines[start]} is skipped as a title")
-    if end < len(rows):
-        warn(f"{name}: what follows line {cells.lines[end - 1]} is skipped as notes or totals")
-    return rows[start:end], cells.lines[start:end]
-
-
-def _filled_length(row: list[str]) -> int:
-    return next(length for length in range(len(row), 0, -1) if row[length - 1])
-
-
-def _is_title(cells: Cells, row: list[str], usual: int) -> bool:
-    filled = _filled_length(row)
-    is_short = (
-        filled < usual - 1 or filled == 1 < usual or filled == usual - 1 and row[0][-1:] == ":"
+    usual = _commonest([filled_length(row.cells) for row in sample])
+    body = (
+        list(dropwhile(lambda r: not is_named(r) and _is_title(r.cells, usual), sample)) or sample
     )
-    return is_short and _is_word(cells, row[0])
+    if _starts_with_words(body[1:]) and body[0].cells.count("") > body[1].cells.count(""):
+        body = body[1:] if _starts_with_words(body) and not is_named(body[0]) else body
+    if has_header or (has_header is None and (is_named(body[0]) or _is_header(body, known))):
+        top = body.pop(0)
+    else:
+        top = _commented_header(sheet, usual, wanted) if has_header is None else Row(0, [])
+    header, width = top.cells, filled_length(top.cells)
+    if header and len(header) == usual - 1 and len({r.cells[0] for r in body}) == len(body) > 1:
+        header, width = ["", *header], usual  # R writes no name above the names of the rows
+    if not header:
+        length = _commonest([len(row.cells) for row in body])
+        width = max(filled_length(row.cells) for row in body if len(row.cells) == length)
+
+    def is_row(row: Row) -> bool:
+        """With no header to go by, a line that fits the table is one, however few its values."""
+        if header or row.line >= body[0].line:
+            return row.line > top.line
+        words = list(map(is_word, row.cells))
+        return len(words) >= width and not any(words[is_word(body[0].cells[0]) :])
+
+    for row in sheet.rows:
+        if row.line != top.line and not is_row(row):
+            sheet.skip([row], "a title" if any(row.cells) else "blank")
+    return Grid(sheet, header[:width] or None, list(filter(is_row, sheet.rows)), width)
 
 
-def _is_note(cells: Cells, row: list[str], usual: int, rows_starting_so: int) -> bool:
-    if _TOTAL.fullmatch(row[0]):
-        return rows_starting_so <= 1
-    return _filled_length(row) == 1 < usual and _is_word(cells, row[0]) and not rows_starting_so
+def _commonest(lengths: list[int]) -> int:
+    return max(Counter(lengths).items(), key=lambda item: item[::-1])[0]
 
 
-def _is_word(cells: Cells, cell: str) -> bool:
-    return not is_missing(cell) and amount(cells, cell) is None
+def _is_title(cells: list[str], usual: int) -> bool:
+    filled, first = filled_length(cells), next(filter(None, cells))
+    is_short = filled < usual - 1 or filled == 1 < usual or (filled < usual and first[-1] == ":")
+    return is_short and is_word(first)
 
 
-def _numeric_columns(cells: Cells, rows: list[list[str]]) -> set[int]:
+def _commented_header(sheet: Sheet, width: int, wanted: set[str]) -> Row:
+    """The comment above the rows if it names their columns, as in `numpy.savetxt`'s files."""
+    line, cells = sheet.heading or Row(0, [])
+    if cells and len(cells) == width + (sheet.delimiter == " " and cells[0] in "#%"):
+        names = cells[1:] if len(cells) > width else [cells[0].lstrip("# "), *cells[1:]]
+        if not any(map(is_number, names)) and (not wanted or wanted & set(map(_folded, names))):
+            del sheet.source.skipped[line]
+            return Row(line, names)
+    return Row(0, [])
+
+
+def _numeric_columns(rows: list[Row]) -> set[int]:
     """Those with more numbers than words below the first row."""
-    sign = cache(lambda cell: 0 if is_missing(cell) else -1 if _is_word(cells, cell) else 1)
-    below = rows[1:_SAMPLE_ROWS]
-    return {i for i in range(len(rows[0])) if sum(sign(r[i]) for r in below if i < len(r)) > 0}
+    votes: Counter[int] = Counter()
+    for _, cells in rows[1:_SAMPLE_ROWS]:
+        for i, cell in enumerate(cells[: len(rows[0].cells)]):
+            votes[i] += 1 if is_number(cell) else is_missing(cell) - 1
+    return set(+votes)
 
 
-def _holds_units(cells: Cells, rows: list[list[str]]) -> bool:
+def _starts_with_words(rows: list[Row]) -> bool:
     """Whether the first row has words, and nothing else, where the others have numbers."""
-    above = [rows[0][i] for i in _numeric_columns(cells, rows) if not is_missing(rows[0][i])]
-    return len(above) > 1 and all(_is_word(cells, cell) for cell in above)
+    above = [cell for i in _numeric_columns(rows) if not is_missing(cell := rows[0].cells[i])]
+    is_sparse = bool(above) and 2 * rows[0].cells.count("") > len(rows[0].cells)
+    return (len(above) > 1 or is_sparse) and all(map(is_word, above))
 
 
-def _is_header(cells: Cells, rows: list[list[str]], categories: Collection[str]) -> bool:
+def _is_header(rows: list[Row], known: Collection[str]) -> bool:
     """Whether the first row has words where the others have numbers, or just counts the columns."""
-    first, below = rows[0], rows[1:_SAMPLE_ROWS]
-    words = {i for i, cell in enumerate(first) if _is_word(cells, cell)}
-    numeric = _numeric_columns(cells, rows)
-    if not numeric:  # categories recur, and names do not
-        seen = {cell for row in below for cell in row}.union(categories)
-        return 2 * sum(i in words and cell not in seen for i, cell in enumerate(first)) > len(first)
-    if 2 * len(words & numeric) > len(numeric):
+    first, *below = (row.cells for row in rows)
+    words = {i for i, cell in enumerate(first) if is_word(cell)}
+    if not (numeric := _numeric_columns(rows)):  # categories recur, and names do not
+        seen = {cell for row in below for cell in row}.union(known)
+        return 2 * sum(first[i] not in seen for i in words) > len(first)
+    if 2 * len(words & numeric) > len(numeric - ({0} if not first[0] else set())):
         return True
     # pandas numbers the columns that have no names.
-    counted = [cell for i, cell in enumerate(first) if cell and i not in words]
-    is_count = len(counted) > 1 and counted == [str(i) for i in range(len(counted))]
+    numbers = [cell for i, cell in enumerate(first) if cell and i not in words]
+    if not are_counted(numbers) or numbers[0] != "0":
+        return False
     if words:
-        return is_count and all(row[i : i + 1] != [first[i]] for row in rows[1:] for i in words)
-    return is_count and any("." in cell for row in below for cell in row) and len(counted) > 2
+        return all(row[i : i + 1] != [first[i]] for row in below for i in words)
+    return len(numbers) > 2 and any("." in cell for row in below for cell in row)
 
 
 def _folded(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    words = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split()
+    return "".join(words).lstrip("#%") or name

@@ -1,6 +1,5 @@
 """The labels of a file as classes, or as numbers to regress on."""
 
-import math
 import re
 import unicodedata
 from collections import Counter
@@ -34,13 +33,8 @@ def training_labels(data: Dataset) -> NDArray[Any]:
             "rows, so they hardly name classes; choose the column of labels with --label, "
             "or predict a quantity with --task regress"
         )
-    if (
-        data.layout.cells
-        and not data.layout.names
-        and counts[texts[0]]
-        == 1
-        < min((count for text, count in counts.items() if text != texts[0]), default=0)
-    ):
+    lone = [text for text, count in counts.items() if count == 1]
+    if data.layout.cells and not data.layout.names and lone == texts[:1] and len(counts) > 1:
         warn(
             f"{data.name}: only line {data.lines[0]} has the label {texts[0][:40]!r}; "
             "if that line is a header, give --header"
@@ -81,17 +75,14 @@ def _is_respelled(text: str, label: object, classes: Iterable[object]) -> bool:
 
 def quantities(data: Dataset) -> Floats:
     """The labels as the targets of a regression."""
-    values = []
-    for text, line in zip(_labels(data), data.lines, strict=True):
-        try:
-            values.append(float(text))
-        except ValueError:
-            values.append(math.nan)
-        if not abs(values[-1]) <= _LARGEST_TARGET:
-            raise InputError(
-                f"{data.name}, line {line}: the label {text[:40]!r} is not a number that can be "
-                "regressed on; choose the column of labels with --label"
-            )
+    if data.labels is None:
+        raise InputError(f"{data.name} has no labels")
+    values = list(map(data.numerals.value, data.labels))
+    for text, value, line in zip(data.labels, values, data.lines, strict=True):
+        if value is None or not abs(value) <= _LARGEST_TARGET:
+            fault = "is not a number that can be regressed on; choose the labels with --label"
+            fault = fault if value else data.numerals.fault(text, fault)
+            raise InputError(f"{data.name}, line {line}: the label {text[:40]!r} {fault}")
     return np.array(values)
 
 
@@ -124,7 +115,8 @@ def _folded(text: str) -> str:
 def _labels(data: Dataset) -> list[str]:
     if data.labels is None:
         raise InputError(f"{data.name} has no labels")
-    return data.labels
+    plain = {t: data.numerals.plain(t) or unicodedata.normalize("NFC", t) for t in set(data.labels)}
+    return [plain[text] for text in data.labels]
 
 
 def _whole(text: str) -> int | None:

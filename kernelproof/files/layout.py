@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from kernelproof.files.numerals import Numerals
+
 
 @dataclass(frozen=True)
 class Layout:
     """`positions` and `label_position` count the `cells` of a delimited file's rows from 0.
 
     `categories` has the values of each column of text, by its place among the `width` features.
+    If it is `precomputed`, a row holds a kernel's values against the training rows.
     """
 
     width: int
@@ -20,6 +23,7 @@ class Layout:
     label_position: int | None = None
     index_base: int = 1  # of LIBSVM files
     categories: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    precomputed: bool = False
 
     def feature_name(self, index: int) -> str:
         if self.names and self.names[index]:
@@ -34,9 +38,9 @@ class Dataset:
     """Each row has the line of the file that it came from, and a label if the file has them.
 
     `rows` is an array of floats; of floats and texts if the layout has categories; or sparse, for
-    a LIBSVM file. A missing number is NaN, and a missing category is "". A label that is a number
-    is in plain decimal form. `incomplete` has the lines of the rows that are not here because they
-    lack a value.
+    a LIBSVM file. A missing number is NaN, and a missing category is "". Labels are as written,
+    and `numerals` reads those that are numbers. `incomplete` has the lines of the rows that are
+    not here because they lack a value, and `skipped` the reason for each other line that is not.
     """
 
     name: str
@@ -45,3 +49,5 @@ class Dataset:
     lines: list[int]
     layout: Layout
     incomplete: tuple[int, ...] = ()
+    skipped: Mapping[int, str] = field(default_factory=dict)
+    numerals: Numerals = field(default_factory=Numerals)

@@ -1,81 +1,118 @@
-"""LIBSVM's sparse format: lines such as `+1 3:0.5 7:1`."""
+"""LIBSVM's sparse format: lines such as `+1 3:0.5 7:1`, or rows of a precomputed kernel."""
 
 import math
 import re
-import warnings
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from kernelproof.errors import InputError, KernelproofWarning
+from kernelproof.errors import InputError
+from kernelproof.files.formats import is_text
 from kernelproof.files.layout import Dataset, Layout
-from kernelproof.files.missing import missing_words
+from kernelproof.files.numerals import PLAIN, missing_words
+from kernelproof.files.source import Source
 from kernelproof.formula.limits import MAX_DIMENSION
 
-_LINE = re.compile(r"^[ \t]*([^\s#:,;]+[ \t]+)?(qid:\S+[ \t]+)?[0-9]+:[^\s:,;]+([ \t]|$)", re.M)
-_PAIR = re.compile(r"([0-9]{1,12}):([+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)")
+_LINE = re.compile(r"\s*([^\s#:;]*[^\s#:;,]\s+)?(qid:\S+\s+)?[0-9]+:[^\s:,;]+(\s|$)")
+_PAIR = re.compile(f"([0-9]{{1,12}}):({PLAIN.pattern})")
+_FEW_ROWS = 3  # so few serial numbers may be a coincidence
+
+Line = tuple[int, str, dict[int, float]]
 
 
-def is_libsvm(text: str) -> bool:
+def is_libsvm(source: Source) -> bool:
     """By a vote of its lines, since a title such as "Exported 12:30" looks like one too."""
-    lines = (line.partition("#")[0] for line in islice(text[:100_000].split("\n"), 200))
+    lines = [line[:200].partition("#")[0] for line in source.opening] if is_text(source) else []
     votes = [bool(_LINE.match(line)) for line in lines if re.search(r"[:,;|]|\S\s+\S", line)]
     return 2 * sum(votes) > len(votes)
 
 
-def read_libsvm(text: str, name: str, layout: Layout | None, labelled: bool = True) -> Dataset:
-    """With a model's `layout`, its index base and width hold: no other file can tell them."""
-    labels: list[str] = []
-    lines: list[int] = []
-    entries: list[dict[int, float]] = []
-    for number, line in enumerate(text.replace("−", "-").split("\n"), 1):
-        if words := line.partition("#")[0].split():
-            labels.append("" if ":" in words[0] else words.pop(0))
-            entries.append(_entries(words, f"{name}, line {number}"))
-            lines.append(number)
-    owners = np.repeat(np.arange(len(entries)), [len(row) for row in entries])
-    indexes = np.array([index for row in entries for index in row], dtype=np.int64)
-    values = np.array([value for row in entries for value in row.values()])
-    if layout is None:
-        base = min(int(indexes.min()), 1)
-        layout = Layout(int(indexes.max()) + 1 - base, index_base=base)
-        if layout.width > MAX_DIMENSION:
-            raise InputError(
-                f"{name}, line {lines[owners[indexes.argmax()]]}: index {indexes.max()} is beyond "
-                f"the limit of {MAX_DIMENSION:,} columns"
-            )
-    columns = indexes - layout.index_base
-    known = (columns >= 0) & (columns < layout.width)
-    if not known.all():
-        first = np.argmin(known) if columns.min() >= 0 else np.argmin(columns)
-        message = (
-            f"{name}, line {lines[owners[first]]}: index {indexes[first]} is not among the "
-            f"model's, {layout.index_base} to {layout.index_base + layout.width - 1}"
-        )
-        if columns.min() < 0 or layout.index_base == 0:
-            raise InputError(f"{message}; does this file count from {1 - layout.index_base}?")
-        warnings.warn(f"{message}; such indexes are ignored", KernelproofWarning, stacklevel=2)
-    places = owners[known].astype(np.int32), columns[known].astype(np.int32)
-    rows = csr_array((values[known], places), shape=(len(entries), layout.width))
-    if not labelled or not any(labels):
-        return Dataset(name, rows, None, lines, layout)
-    missing = missing_words(labels)
-    for label, number in zip(labels, lines, strict=True):
-        if label in missing:
-            raise InputError(f"{name}, line {number}: the label is missing")
-    return Dataset(name, rows, labels, lines, layout)
+def read_libsvm(source: Source, layout: Layout | None, batch: int | None) -> Iterator[Dataset]:
+    """With a model's `layout`, its index base and width hold: no other file can tell them.
+
+    Batches, of about so many entries, are for predicting, and have no labels.
+    """
+    if layout and layout.categories:
+        raise InputError("this is a LIBSVM file, but the model takes columns of text")
+    lines, count = list[Line](), 0
+    for number, text in source.lines():
+        if not (words := text.replace("−", "-").partition("#")[0].split()):
+            source.skipped[number] = "comments" if text.strip() else "blank"
+            continue
+        if layout and batch and count > batch:
+            yield _dataset(source, lines, layout, is_labelled=False)
+            lines, count, source.held = [], 0, 0
+        label = "" if ":" in words[0] else words.pop(0)
+        lines.append((number, label, _entries(words, number)))
+        count += 1 + len(words) + (layout.width // 10 if layout else 0)  # zeros may be filled in
+    data = _dataset(source, lines, layout, is_labelled=not batch)
+    yield data if layout else _as_precomputed(data) or data
 
 
-def _entries(words: list[str], place: str) -> dict[int, float]:
+def _entries(words: list[str], line: int) -> dict[int, float]:
     entries: dict[int, float] = {}
     for word in words:
-        found = _PAIR.fullmatch(word)
-        if found is None or math.isinf(value := float(found[2])):
-            if word.startswith("qid:"):
+        if not (found := _PAIR.fullmatch(word)) or math.isinf(value := float(found[2])):
+            if word.startswith("qid:") or word == "0:?":
                 continue
-            raise InputError(f"{place}: {word[:40]!r} is not an index and a number, such as 3:0.5")
+            raise InputError(f"line {line}: {word[:40]!r} is not an index and a number, like 3:0.5")
         if (index := int(found[1])) in entries:
-            raise InputError(f"{place}: index {index} occurs twice")
+            raise InputError(f"line {line}: index {index} occurs twice")
         entries[index] = value
     return entries
+
+
+def _dataset(source: Source, read: list[Line], layout: Layout | None, is_labelled: bool) -> Dataset:
+    from scipy.sparse import csr_array  # slow to import
+
+    lines, labels, entries = map(list, zip(*read, strict=True))
+    owners = np.repeat(np.arange(len(entries), dtype=np.int32), list(map(len, entries)))
+    indexes = np.array([index for row in entries for index in row], dtype=np.int64)
+    values = np.array([value for row in entries for value in row.values()])
+    base = layout.index_base if layout else int(indexes.min(initial=1))
+    width = layout.width if layout else min(int(indexes.max(initial=1)) + 1 - base, MAX_DIMENSION)
+    known = (indexes >= base) & (indexes < base + width)
+    if (odd := ~known & (indexes >= bool(layout and layout.precomputed))).any():
+        index = indexes[odd].min()
+        place = f"line {lines[owners[np.argmax(indexes == index)]]}: index {index} is"
+        if layout is None:
+            raise InputError(f"{place} beyond the limit of {MAX_DIMENSION:,} columns")
+        message = f"{place} not among the model's, {base} to {base + width - 1}"
+        if index < base or base == 0:
+            raise InputError(f"{message}; does this file count from {1 - base}?")
+        source.warn(f"{message}; such indexes are ignored")
+    places = owners[known], (indexes[known] - base).astype(np.int32)
+    rows = csr_array((values[known], places), shape=(len(lines), width))
+    missing, is_labelled = missing_words(labels), is_labelled and any(labels)
+    for line, label in zip(lines, labels if is_labelled else (), strict=False):
+        if label in missing or "," in label:
+            cause = "is missing" if label in missing else f"{label[:40]!r} is a multi-label one"
+            raise InputError(f"line {line}: the label {cause}, and each row needs exactly one")
+    layout = layout or Layout(width, index_base=base)
+    return Dataset(
+        source.name, rows, labels if is_labelled else None, lines, layout, (), source.skipped
+    )
+
+
+def _as_precomputed(data: Dataset) -> Dataset | None:
+    """A kernel's table, with its rows in order, if index 0 holds their serial numbers."""
+    size, serials = len(data.lines), data.rows[:, [0]].toarray().ravel()
+    if (
+        data.layout.index_base
+        or size < 2
+        or len(set(serials) & set(range(1, data.layout.width))) < size
+    ):
+        return None
+    if data.layout.width > size + 1:
+        if size > _FEW_ROWS and data.rows.nnz == size * data.layout.width:
+            raise InputError(
+                f"a precomputed kernel of {data.layout.width - 1} items has {size} rows"
+            )
+        return None
+    table = data.rows[order := serials.argsort(), 1:].toarray()
+    labels, lines = data.labels and [data.labels[i] for i in order], [data.lines[i] for i in order]
+    kernel = replace(
+        data, rows=table, labels=labels, lines=lines, layout=Layout(size, precomputed=True)
+    )
+    return kernel if size > _FEW_ROWS or (table == table.T).all() else None

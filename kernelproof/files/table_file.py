@@ -1,110 +1,108 @@
-"""Read a table from delimited text, a workbook, or a NumPy or MATLAB file, and write one."""
+"""Read a table from a file in any format."""
 
-import os
 import re
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelproof.errors import InputError, KernelproofWarning
-from kernelproof.files.arrays import is_npy, npy_bytes, read_npy
-from kernelproof.files.atomic import write_atomically
-from kernelproof.files.cells import as_text_cell, from_text_cell, parse_cells
-from kernelproof.files.matlab import is_matlab, read_matlab
-from kernelproof.files.source import read_bytes
-from kernelproof.files.table_rows import Entries, Labels, Sheet
-from kernelproof.files.table_square import Square
-from kernelproof.files.table_triangle import find_triangle
+from kernelproof.errors import InputError
+from kernelproof.files.arrays import read_array
+from kernelproof.files.formats import is_text, is_workbook, refuse_part, sheets
+from kernelproof.files.libsvm import is_libsvm, read_libsvm
+from kernelproof.files.numerals import is_number, is_word
+from kernelproof.files.sheet import TOTAL, Row, Sheet, filled_length
+from kernelproof.files.source import Location, Reading, opened
+from kernelproof.files.table_entries import Entries, TableReader
+from kernelproof.files.table_pairs import are_pairs, read_pairs
+from kernelproof.files.table_printed import joined_blocks, phylip_rows
+from kernelproof.files.writing import from_text_cell
 from kernelproof.formula.numbers import read_number
+from kernelproof.tables.entries import as_shortest_decimals
 from kernelproof.tables.limits import within_memory
-from kernelproof.tables.repair import Repair
 
-Side = Literal["lower", "upper"]
 
-_UNWRITTEN = (".xlsx", ".xls", ".mat", ".npz")
+class TableFile(NamedTuple):
+    """Entries from text and workbooks are exact texts. The columns are in the rows' order."""
+
+    entries: Entries | NDArray[Any]
+    labels: list[str] | None
+    skipped: dict[int, str]
 
 
 @within_memory()
 def read_table(
-    path: str | os.PathLike[str],
-    labelled: bool = False,
+    path: Location,
+    reading: Reading | None = None,
     *,
-    part: str | None = None,
-    triangle: Side | None = None,
+    labelled: bool = False,
+    triangle: Literal["lower", "upper"] | None = None,
     diagonal: str | None = None,
-) -> tuple[Entries | NDArray[Any], Labels]:
-    """The entries, with the columns in the order of the rows, and any labels.
-
-    Entries from text and workbooks are exact texts. `labelled` says that the first row and column
-    are labels, whatever they look like. `part` names a sheet or a variable. `triangle` keeps that
-    side of the diagonal and mirrors it. `diagonal` stands for diagonal entries that are left out.
-    """
+    pairs: bool | None = None,
+) -> TableFile:
+    """The options are those of the `table` command."""
     if diagonal is not None:
         read_number(diagonal)
-    data = read_bytes(path)
-    entries: Entries | NDArray[Any]
-    if is_npy(data) or is_matlab(data):
-        if part is not None and is_npy(data):
-            raise InputError(f"{path} holds one array, so there is no {part!r} to choose")
-        with _naming(path):
-            entries, labels = read_npy(data) if is_npy(data) else read_matlab(data, part), None
-    else:
-        sheet = Sheet(parse_cells(data, str(path), part))
-        with _naming(path):
-            entries, labels = _from_sheet(sheet, labelled, triangle, diagonal)
-    if triangle is not None and len(entries) == len(entries[0]):
+    with opened(path, reading) as source:
+        entries: Entries | NDArray[Any] | None = read_array(source)
+        labels = None
+        if entries is None and is_libsvm(source):
+            if not (data := next(read_libsvm(source, None, None))).layout.precomputed:
+                raise InputError("a LIBSVM file is a table only if index 0 numbers its rows")
+            entries = as_shortest_decimals(data.rows)
+        elif entries is None:
+            rows = phylip_rows(source) if is_text(source) else None
+            sheet = Sheet(source, rows) if rows else next(sheets(source))
+            if pairs or (pairs is None and not (labelled or rows) and are_pairs(sheet)):
+                column = None if is_workbook(source) else source.reading.part
+                entries, labels = read_pairs(sheet, column, diagonal)
+            else:
+                refuse_part(source)
+                reader = TableReader(*_tidied(sheet), diagonal, bool(triangle))
+                entries, labels = reader.read(labelled or bool(rows))
+    if triangle is not None:
         array = np.asarray(entries, dtype=object if isinstance(entries, list) else None)
         is_kept = np.tri(len(array), dtype=bool)
         entries = np.where(is_kept if triangle == "lower" else is_kept.T, array, array.T)
-    return entries, labels and list(map(from_text_cell, labels))
+    return TableFile(entries, labels and list(map(from_text_cell, labels)), source.skipped)
 
 
-def require_writable_format(path: Path) -> None:
-    if path.suffix.lower() in _UNWRITTEN:
-        raise InputError(f"a repair is written as .csv, .tsv or .npy, not as {path.suffix}")
+def _tidied(sheet: Sheet) -> tuple[Sheet, list[int]]:
+    """Without blank rows, margins, and columns of remarks or totals, and with any labels first.
+
+    With it come the places of its columns. One of words holds labels if the header repeats them.
+    """
+    sheet.skip((row for row in sheet.rows if not any(row.cells)), "blank")
+    if not (rows := [row for row in sheet.rows if any(row.cells)]):
+        raise InputError("it has no data")
+    rows = joined_blocks(rows) if sheet.delimiter == " " else rows
+    margin = min(next(j for j, cell in enumerate(row.cells) if cell) for row in rows)
+    columns = everything = list(range(max(len(row.cells) for row in rows)))
+    table = [row.cells for row in rows]
+    body = [
+        cells for cells in table if any(map(is_number, cells)) and not TOTAL.fullmatch(cells[0])
+    ]
+    if len(body) > 1 and len(set(map(len, body))) == 1:
+        header, sides = table[max(table.index(body[0]) - 1, 0)], range(len(body[0]))
+        worded = [j for j in sides if all(_is_remark(cells[j]) for cells in body)]
+        named = [j for j in worded if set(header) >= {cells[j] for cells in body}]
+        labels = named[:1] or [j for j in worded if j == margin]
+        if TOTAL.fullmatch(header[-1]) and len(sides) - margin - len(worded) > len(body):
+            worded += sides[-1:] if header[-1] not in (cells[margin] for cells in table) else []
+        if remarks := ", ".join([str(1 + j) for j in worded if j not in labels][:10]):
+            sheet.source.warn(
+                f"column {remarks} of the table holds words or totals, and is left out"
+            )
+        columns = labels + [j for j in everything if j not in worded]
+    if (columns := [j for j in columns if j >= margin]) != everything:
+        rows = [Row(line, [cells[j] for j in columns if j < len(cells)]) for line, cells in rows]
+    sheet.skip((row for row in rows if not any(row.cells)), "notes or totals")
+    for _, cells in rows:
+        del cells[filled_length(cells) :]
+    return replace(sheet, rows=[row for row in rows if row.cells]), columns
 
 
-def write_repair(path: Path, repair: Repair) -> None:
-    """Floats are written as the shortest decimals that give them back."""
-    if path.suffix.lower() == ".npy":
-        if repair.labels:
-            message = f"{path} holds no labels; its rows are in the order of the table's"
-            warnings.warn(message, KernelproofWarning, stacklevel=2)
-        write_atomically(path, npy_bytes(repair.matrix))
-        return
-    exact = repair.original.exact
-    entries = (repair.matrix if repair.was_needed or exact is None else exact).tolist()
-    delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
-    rows = [delimiter.join(map(str, row)) for row in entries]
-    if repair.labels:
-        names = [_label_cell(label or f"item {i}") for i, label in enumerate(repair.labels, 1)]
-        # The word in the corner shows that these are labels, even if they look like entries.
-        header = delimiter.join(["label", *names])
-        rows = [header, *(name + delimiter + row for name, row in zip(names, rows, strict=True))]
-    write_atomically(path, "\n".join(rows) + "\n")
-
-
-def _label_cell(label: str) -> str:
-    text = as_text_cell(" ".join(label.splitlines()))
-    return text if re.fullmatch(r"[\w.-]+", text) else '"' + text.replace('"', '""') + '"'
-
-
-def _from_sheet(
-    sheet: Sheet, labelled: bool, side: Side | None, diagonal: str | None
-) -> tuple[Entries, Labels]:
-    if (triangle := find_triangle(sheet, labelled)) is None:
-        return Square(sheet, labelled, diagonal).read()
-    return triangle.read(diagonal, is_declared=side is not None)
-
-
-@contextmanager
-def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+def _is_remark(cell: str) -> bool:
+    """A word, but not a decimal with a fault in it."""
+    return is_word(cell) and not re.match(r"[-+−(]?[0-9]*[.,][0-9]", cell)

@@ -4,103 +4,93 @@ import datetime
 import io
 import warnings
 import zipfile
+from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from kernelproof.errors import InputError, KernelproofWarning
+from kernelproof.errors import InputError
+from kernelproof.files.sheet import Row, Sheet
 
 MAX_UNPACKED_BYTES = 2**28
 MAX_SHEET_CELLS = 10_000_000
 _MAX_ROWS = 2**20  # as in Excel
 _MAX_PART_BYTES = 2**25  # of the styles, shared texts and other parts that are loaded whole
 
-Rows = dict[int, list[str]]
+Values = dict[int, tuple[Any, ...]]
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith(b"PK\x03\x04")
-
-
-def read_sheet(data: bytes, name: str, sheet: str | None = None) -> Rows:
-    """The rows that hold anything, by their numbers from 1. A formula gives its saved value.
-
-    With no `sheet` named, this reads the first visible one that holds a number.
-    """
+def workbook_rows(sheet: Sheet) -> Iterator[Row]:
+    """Of the first visible sheet with a number, unless one is named. Formulas give values."""
     import openpyxl  # slow to import
 
+    file = io.BytesIO(b"".join(sheet.source.chunks()))
     try:
-        _require_modest(data, name)
+        _require_modest(file)
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            book = openpyxl.load_workbook(
-                io.BytesIO(data), read_only=True, data_only=True, keep_links=False
-            )
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             with closing(book):
-                sheets = _candidates(book.worksheets, name, sheet)
-                title, rows = _first_with_numbers(sheets, name)
+                tabs = _candidates(book.worksheets, sheet.source.reading.part)
+                title, rows = _first_with_numbers(tabs)
     except InputError:
         raise
     except Exception:  # openpyxl passes on whatever a damaged part makes it raise
-        raise InputError(
-            f"{name} is a damaged workbook, or another kind of archive; save it as xlsx or CSV"
-        ) from None
-    if len(sheets) > 1:
-        message = f"{name} has {len(sheets)} sheets; reading {title!r}"
-        warnings.warn(message, KernelproofWarning, stacklevel=2)
-    return rows
+        raise InputError("a damaged workbook, or another archive; save it as xlsx or CSV") from None
+    if len(tabs) > 1:
+        sheet.source.warn(f"it has {len(tabs)} sheets; reading {title!r}")
+    if not any(type(value) is float for values in rows.values() for value in values):
+        sheet.delimiter = "\t"  # any decimals were typed as text, which may leave their mark open
+    width = max(map(len, rows.values()), default=0)
+    sheet.source.skipped |= dict.fromkeys(range(1, top := min(rows, default=1)), "blank")
+    for number in range(top, max(rows, default=0) + 1):
+        values = rows.get(number, ())
+        row = Row(number, [*map(_text, values), *[""] * (width - len(values))])
+        if row.cells[0].startswith("# ") and width > 1 and not any(row.cells[1:]):
+            sheet.skip([row], "comments")
+        else:
+            yield row
 
 
-def _require_modest(data: bytes, name: str) -> None:
+def _require_modest(file: io.BytesIO) -> None:
     """Goes by the declared sizes, since `zipfile` never unpacks a part beyond its own."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = archive.infolist()
+    parts = zipfile.ZipFile(file).infolist()
     others = (part for part in parts if not part.filename.startswith(("xl/worksheets", "xl/media")))
     for group, limit in (parts, MAX_UNPACKED_BYTES), (others, _MAX_PART_BYTES):
         if sum(part.file_size for part in group) > limit:
-            raise InputError(
-                f"{name} unpacks to more than the limit of {limit // 2**20} MiB; save it as CSV"
-            )
+            raise InputError(f"it unpacks beyond the limit of {limit // 2**20} MiB; save it as CSV")
 
 
-def _candidates(sheets: list[Any], name: str, wanted: str | None) -> list[Any]:
+def _candidates(tabs: list[Any], wanted: str | None) -> list[Any]:
     if wanted is None:
-        return [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-    if named := [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]:
+        return [tab for tab in tabs if tab.sheet_state == "visible"]
+    if named := [tab for tab in tabs if tab.title.casefold() == wanted.casefold()]:
         return named[:1]
-    titles = ", ".join(repr(sheet.title) for sheet in sheets[:12])
-    raise InputError(f"{name} has no sheet {wanted!r}; it has {titles}")
+    titles = ", ".join(repr(tab.title) for tab in tabs[:12])
+    raise InputError(f"there is no sheet {wanted!r}; it has {titles}")
 
 
-def _first_with_numbers(sheets: list[Any], name: str) -> tuple[str, Rows]:
+def _first_with_numbers(tabs: list[Any]) -> tuple[str, Values]:
     """Numbers may all be stored as text, so failing that, the sheet with the most rows."""
-    fullest: tuple[str, Rows] = "", {}
+    seen: dict[str, Values] = {}
     cells = 0
-    for sheet in sheets:
-        sheet.reset_dimensions()  # some programs declare the wrong ones
-        rows, has_number = {}, False
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+    for tab in tabs:
+        tab.reset_dimensions()  # some programs declare the wrong ones
+        rows = seen[tab.title] = {}
+        for number, values in enumerate(tab.iter_rows(values_only=True), 1):
             cells += len(values) or 1
             if cells > MAX_SHEET_CELLS or number > _MAX_ROWS:
-                raise InputError(
-                    f"{name} spans more than the limit of {MAX_SHEET_CELLS:,} cells or "
-                    f"{_MAX_ROWS:,} rows; save it as CSV"
-                )
-            if any(row := list(map(_text, values))):
-                rows[number] = row
-                has_number = has_number or any(type(value) in (int, float) for value in values)
-        if has_number and len(rows) > 1:
-            return sheet.title, rows
-        if len(rows) > len(fullest[1]):
-            fullest = sheet.title, rows
-    return fullest
+                raise InputError(f"it spans more than the limit of {MAX_SHEET_CELLS:,} cells")
+            if any(map(_text, values)):
+                rows[number] = values
+        if len(rows) > 1 and any(type(v) in (int, float) for row in rows.values() for v in row):
+            return tab.title, rows
+    return max(seen.items(), key=lambda item: len(item[1]))
 
 
 def _text(value: object) -> str:
-    if value is None:
-        return ""
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
-    if isinstance(value, bool):
-        return str(value).upper()
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return str(value).strip()
+    if isinstance(value, bool):
+        return str(value).upper()
+    return "" if value is None else str(value).strip()

@@ -20,6 +20,7 @@ from kernelproof.models.fields import naturals
 from kernelproof.models.preprocessing import named, step_from_dict, step_to_dict
 
 KIND, FORMAT = "kernelproof model", 3
+_IMPLIED = ("categories", "precomputed")  # of a layout, by the preprocessing and the estimator
 
 
 def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = None) -> None:
@@ -56,8 +57,7 @@ def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = No
     document = {
         "kind": KIND,
         "format": FORMAT,
-        # The preprocessing holds the categories.
-        "layout": {key: value for key, value in asdict(layout).items() if key != "categories"},
+        "layout": {key: value for key, value in asdict(layout).items() if key not in _IMPLIED},
         "fitted_on_frame": names is not None,
         "preprocessing": [
             columns_to_dict(step) if type(step) is ColumnTransformer else step_to_dict(step)
@@ -99,7 +99,8 @@ def load_with_layout(path: str | os.PathLike[str]) -> tuple[Any, Layout]:
         raise InputError(f"the model {path} is damaged: {str(error)[:300]}") from None
     model = make_pipeline(*steps) if len(steps) > 1 else steps[0]
     first = next(step for step in steps if not isinstance(step, SimpleImputer))
-    return model, replace(layout, categories=text_categories(first))
+    is_table = steps[-1].kernel == "precomputed"
+    return model, replace(layout, categories=text_categories(first), precomputed=is_table)
 
 
 def _steps(document: dict[str, Any], layout: Layout) -> list[Any]:

@@ -158,8 +158,9 @@ class Decision:
         gaps = with_mirror(np.subtract, floats)  # each gap is there with both signs
         excused = self.tolerance or 0.0
         if isinstance(self.rounding, PrintedRounding) and self.tolerance is None:
-            gaps -= 2 * self.rounding.radii(with_mirror(np.maximum, abs(floats)))
             excused = self.resolution
+            if gaps.max() > excused:  # otherwise the radii, which are slow to find, change nothing
+                gaps -= 2 * self.rounding.radii(with_mirror(np.maximum, abs(floats)))
         elif self.rounding and self.tolerance is None:
             # A computed entry errs in proportion to its terms, which may have cancelled.
             size = 2 * max(floats.max(), -floats.min())

@@ -17,11 +17,48 @@ from kernelproof.formula.numbers import read_number
 from kernelproof.logic.tables.similarities import Table
 from kernelproof.numeric.floats import to_float
 from kernelproof.tables.limits import LARGEST_ENTRY, require_few_items
-from kernelproof.tables.rounding import FloatRounding, Rounding, printed_rounding
+from kernelproof.tables.rounding import Digits, FloatRounding, Rounding, printed_rounding
 
 _EXACT_INTEGERS = 2**53
+_BAND = 16
 _SAFE_TEXT = 30  # characters: a finite nonzero decimal this short is within every limit
-_DECIMAL_CHARACTERS = b"0123456789+-.eE"
+
+
+class Decimals(list[list[str]]):
+    """A square of plain decimal texts that has been converted already. It must not be changed."""
+
+    table: Table
+    rounding: Rounding | None
+
+
+def as_decimals(rows: list[list[str]]) -> Decimals | None:
+    """None if some text is no plain decimal. One that its mirror image repeats is read once."""
+    size = len(rows)
+    exact, floats = np.empty((size, size), object), np.empty((size, size))
+    shown = Digits()
+    # A band of rows at a time, so that its texts stay in the cache through all the steps.
+    for start in range(0, size, _BAND):
+        band, stop = slice(start, start + _BAND), min(start + _BAND, size)
+        exact[band] = rows[band]
+        lower, upper = exact[band, :stop], exact[:start, band].T
+        differs = lower[:, :start] != upper
+        texts = lower.ravel().tolist() + upper[differs].tolist()
+        if (nearest := nearest_floats(texts)) is None:
+            return None
+        floats[band, :stop] = nearest[: lower.size].reshape(lower.shape)
+        floats[:start, band] = floats[band, :start].T
+        floats[:start, band].T[differs] = nearest[lower.size :]
+        shown.add(texts)
+    decimals = Decimals(rows)
+    decimals.table, decimals.rounding = Table(floats, exact), shown.rounding()
+    return decimals
+
+
+def as_shortest_decimals(matrix: NDArray[Any]) -> NDArray[np.object_]:
+    """Numbers that were read from text, as text again, so that their digits show their rounding."""
+    values, places = np.unique(matrix, return_inverse=True)
+    texts = np.array([repr(value).removesuffix(".0") for value in values.tolist()], dtype=object)
+    return texts[places].reshape(matrix.shape)
 
 
 def as_table(matrix: Any, labels: Sequence[object] | None = None) -> tuple[Table, Rounding | None]:
@@ -35,13 +72,17 @@ def as_table(matrix: Any, labels: Sequence[object] | None = None) -> tuple[Table
         unnamed = list(map(str, range(len(index))))
         if labels is None:
             labels = next((names for names in (index, columns) if names != unnamed), None)
+    elif isinstance(matrix, Decimals):
+        array = matrix.table.floats
     else:
         array = _square(matrix.toarray() if hasattr(matrix, "toarray") else matrix)
     if labels is not None and len(labels) != len(array):
         raise InputError(f"there are {len(labels)} labels for {len(array)} rows")
     names = None if labels is None else tuple(map(str, labels))
 
-    if array.dtype.kind == "f" and array.dtype.itemsize <= 8:
+    if isinstance(matrix, Decimals):
+        table, printed = Table(array, matrix.table.exact, names), matrix.rounding
+    elif array.dtype.kind == "f" and array.dtype.itemsize <= 8:
         float_types.append(array.dtype)
         table, printed = Table(array.astype(float, order="C"), None, names), None
     elif array.dtype.kind in "biu" and abs(array.astype(float)).max() < _EXACT_INTEGERS:
@@ -117,7 +158,7 @@ def _all_floats(cells: NDArray[np.object_]) -> bool:
 def _convert(cells: NDArray[np.object_]) -> tuple[Floats, NDArray[np.object_]]:
     floats, exact = np.empty(cells.shape), np.empty(cells.shape, dtype=object)
     for i, row in enumerate(cells.tolist()):
-        if (nearest := _plain_floats(row)) is not None:
+        if (nearest := nearest_floats(row)) is not None:
             floats[i], exact[i] = nearest, cells[i]
             continue
         converted = []
@@ -130,15 +171,15 @@ def _convert(cells: NDArray[np.object_]) -> tuple[Floats, NDArray[np.object_]]:
     return floats, exact
 
 
-def _plain_floats(row: list[Any]) -> Floats | None:
-    """The nearest floats, if the row is all short decimal texts within the range of floats."""
+def nearest_floats(texts: Sequence[Any]) -> Floats | None:
+    """If all are plain decimals within the range of floats. Many times faster than one by one."""
     with suppress(TypeError, ValueError):
-        is_plain = not "".join(row).encode().translate(None, _DECIMAL_CHARACTERS)
-        if is_plain and max(map(len, row)) <= _SAFE_TEXT:
-            nearest = np.array(list(map(float, row)))
-            for text in {row[j] for j in np.flatnonzero((nearest == 0) | np.isinf(nearest))}:
+        others = "".join(texts).encode().translate(None, b"0123456789+-.")
+        if not others.strip(b"eE") and max(map(len, texts)) <= _SAFE_TEXT:
+            nearest = np.fromiter(map(float, texts), float, len(texts))
+            for text in {texts[j] for j in np.flatnonzero(nearest == 0).tolist()} if others else ():
                 read_number(text)  # refuses an exponent that is beyond reach
-            return nearest
+            return nearest if np.isfinite(nearest).all() else None
     return None
 
 

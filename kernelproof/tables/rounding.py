@@ -7,9 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelproof.formula.functions import Floats
+from kernelproof.formula.limits import MAX_DIGITS
 
 _LEAST_DIGITS = 4  # shorter decimals, such as 0.9, are taken to be meant exactly
-_BLOCK = 100_000  # texts measured at once
+_LEAST_POWER = -325  # of ten, which is below every float but 0
+_BLOCK = 20_000  # texts measured at once, which fit in the cache
+_DIGIT = np.array([int(chr(code)) if chr(code) in "0123456789" else 0 for code in range(256)])
+
+Places = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -42,9 +47,12 @@ class PrintedRounding:
 
     def radii(self, entries: Floats) -> Floats:
         """Half a unit in the last place, whichever of the two limits set that place."""
-        with np.errstate(divide="ignore", under="ignore"):
-            last = np.floor(np.log10(abs(entries))) + 1 - self.digits
-            return np.asarray(10.0 ** np.maximum(last, -self.places) / 2)
+        leading = np.arange(_LEAST_POWER, 1 - _LEAST_POWER)
+        with np.errstate(divide="ignore", under="ignore", over="ignore"):
+            by_power = 10.0 ** np.maximum(leading + 1 - self.digits, -self.places) / 2
+            by_power[0] = np.float64(10) ** -self.places / 2  # for 0
+            powers = np.floor(np.maximum(np.log10(abs(entries)), _LEAST_POWER))
+        return np.asarray(by_power[powers.astype(int) - _LEAST_POWER])
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,33 +72,66 @@ class InheritedRounding:
 Rounding = FloatRounding | PrintedRounding | InheritedRounding
 
 
+@dataclass
+class Digits:
+    """The most significant digits and decimal places among the texts that are added."""
+
+    digits: int = 0
+    places: int = -2 * MAX_DIGITS
+    looks_rounded: bool = False
+
+    def add(self, texts: Sequence[str]) -> None:
+        """Each is a fraction, which shows nothing, or a decimal that `read_number` accepts."""
+        if "/" in (joined := ",".join(texts)):
+            joined = ",".join(text for text in texts if "/" not in text)
+        text = np.frombuffer(f"{joined},".encode(), np.uint8)
+        shown, places, points, stops = _measured(text)
+        self.digits = int(shown.max(initial=self.digits))
+        self.places = int(places[shown > 0].max(initial=self.places))
+        if not self.looks_rounded:
+            # 1250 and 1.000 are whole numbers, however many digits they have. 1.250e3 is not.
+            has_decimals = (points >= 0) & (_past(text, stops - 1, b"0", -1) > points)
+            is_cut = has_decimals | (text[stops] != ord(","))
+            self.looks_rounded = bool((is_cut & (shown >= _LEAST_DIGITS)).any())
+
+    def rounding(self) -> PrintedRounding | None:
+        """None if the decimals are short enough to be exact."""
+        return PrintedRounding(self.digits, self.places) if self.looks_rounded else None
+
+
 def printed_rounding(texts: Sequence[str]) -> PrintedRounding | None:
-    """The rounding that these decimals show, or None if they are short enough to be exact."""
-    digits, places, looks_rounded = 0, [], False
+    shown = Digits()
     for start in range(0, len(texts), _BLOCK):
-        block = [text for text in set(texts[start : start + _BLOCK]) if "/" not in text]
-        spelled = np.array(" ".join(block).lower().encode().split(), dtype=bytes)
-        significant = np.strings.lstrip(spelled, b"+-0.")
-        # A zero shows no digits, whatever its exponent.
-        kept = (significant != b"") & ~np.strings.startswith(significant, b"e")
-        if not kept.any():
-            continue
-        spelled, significant = spelled[kept], significant[kept]
-        shown = _mantissa_length(significant) - np.strings.count(significant, b".")
-        ends, points = _mantissa_length(spelled), np.strings.find(spelled, b".")
-        decimals = np.where(points < 0, 0, ends - points - 1)
-        has_exponent = ends < np.strings.str_len(spelled)
-        decimals[has_exponent] -= np.array(
-            [int(text.partition(b"e")[2]) for text in spelled[has_exponent].tolist()], dtype=int
-        )
-        digits = max(digits, int(shown.max()))
-        places.append(int(decimals.max()))
-        # 1250 and 1.000 are whole numbers, however many digits they have.
-        is_whole = (points < 0) | np.strings.endswith(np.strings.rstrip(spelled, b"0"), b".")
-        looks_rounded |= bool(((shown >= _LEAST_DIGITS) & (has_exponent | ~is_whole)).any())
-    return PrintedRounding(digits, max(places)) if looks_rounded else None
+        shown.add(texts[start : start + _BLOCK])
+    return shown.rounding()
 
 
-def _mantissa_length(texts: NDArray[np.bytes_]) -> NDArray[np.int_]:
-    marks = np.strings.find(texts, b"e")
-    return np.where(marks < 0, np.strings.str_len(texts), marks)
+def _measured(text: NDArray[np.uint8]) -> tuple[Places, Places, Places, Places]:
+    """Of each decimal: its significant digits, its places, and where its point and digits end.
+
+    In `text`, a comma ends each. One without a point has it at -1.
+    """
+    ends = np.flatnonzero(text == ord(","))
+    stops, points, exponents = ends.copy(), np.full(len(ends), -1), np.zeros(len(ends), int)
+    found = np.flatnonzero(text == ord("."))
+    points[slice(None) if len(found) == len(ends) else ends.searchsorted(found)] = found
+    marks = np.flatnonzero(text >= ord("E"))
+    stops[owners := ends.searchsorted(marks)] = marks
+    for power in range(len(str(MAX_DIGITS))):  # any digits of an exponent before these are zeros
+        at = np.maximum(ends[owners] - 1 - power, marks)
+        exponents[owners] += _DIGIT[text[at]] * 10**power
+    exponents[owners[text[marks + 1] == ord("-")]] *= -1
+    firsts = _past(text, np.r_[0, ends[:-1] + 1], b"+-0.", 1)
+    places = np.where(points < 0, 0, stops - points - 1) - exponents
+    return stops - firsts - (points > firsts), places, points, stops
+
+
+def _past(text: NDArray[np.uint8], places: Places, passed: bytes, step: int) -> Places:
+    """Each place, moved on in steps until it is at none of the characters to be `passed`."""
+    is_passed = np.zeros(256, bool)
+    is_passed[list(passed)] = True
+    moving = np.flatnonzero(is_passed[text[places]])
+    while moving.size:
+        places[moving] += step
+        moving = moving[is_passed[text[places[moving]]]]
+    return places

@@ -2,14 +2,25 @@ import openpyxl
 import pytest
 
 from kernelproof.errors import InputError, KernelproofWarning
-from kernelproof.files.datasets import read_like, read_training
+from kernelproof.files import datasets, new_rows
 from kernelproof.files.labels import labels_among, quantities, training_labels
+from kernelproof.files.source import Reading
 from kernelproof.tiles.points import dense
 
 ROWS = [[1.5, 2], [3, -4], [5, 6], [7, 8]]
 BODY = "1.5,2,a\n3,-4,b\n5,6,a\n7,8,b\n"
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(title|row names|notes|part of the header)")
+
+
+def read_training(path, has_header=None, sheet=None, missing="drop", **choice):
+    reading = Reading(has_header, sheet)
+    return datasets.read_training(path, datasets.Choice(**choice), reading, missing)
+
+
+def read_like(path, layout, **options):
+    [data] = new_rows.read_like(path, layout, **options)
+    return data
 
 
 @pytest.fixture
@@ -224,8 +235,6 @@ def test_the_labels_of_a_regression_are_numbers(file):
 
 
 def test_rows_that_lack_a_feature_stay_to_be_imputed(tmp_path):
-    from kernelproof.files.datasets import read_like, read_training
-
     path = tmp_path / "data.csv"
     path.write_text("size,colour,kind\n1,red,a\n?,red,b\n3,,a\n4,blue,\n5,blue,b\n")
     with pytest.warns(UserWarning, match="1 of 5 rows"):

@@ -10,8 +10,9 @@ from hypothesis import given, settings, strategies as st
 
 from kernelproof.cli.main import run
 from kernelproof.errors import KernelproofError
-from kernelproof.files.datasets import read_like, read_training
+from kernelproof.files.datasets import Choice, read_training
 from kernelproof.files.labels import labels_among, quantities, training_labels
+from kernelproof.files.new_rows import read_like
 from kernelproof.models.file import load_with_layout
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -83,11 +84,11 @@ def test_a_data_file_is_refused_or_gives_a_row_for_each_line(folder, first, seco
     (folder / "first").write_bytes(first)
     (folder / "second").write_bytes(second)
     with suppress(KernelproofError):
-        training = read_training(folder / "first", label)
+        training = read_training(folder / "first", Choice(label))
         assert training.rows.shape == (len(training.lines), training.layout.width)
         with suppress(KernelproofError):
             quantities(training)
         classes = training_labels(training)
-        testing = read_like(folder / "second", training.layout)
+        [testing] = read_like(folder / "second", training.layout)
         assert testing.rows.shape == (len(testing.lines), training.layout.width)
         assert len(labels_among(testing, classes)) == len(testing.lines)

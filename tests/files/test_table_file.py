@@ -17,7 +17,7 @@ TIMES = ",0.5,1.5,2.5\n0.5,1,0.9,0.1\n1.5,0.9,1,0.8\n2.5,0.1,0.8,1\n"
 def read(tmp_path):
     def from_text(text, **options):
         (tmp_path / "table.csv").write_text(text, encoding="utf-8")
-        return read_table(tmp_path / "table.csv", **options)
+        return read_table(tmp_path / "table.csv", **options)[:2]
 
     return from_text
 

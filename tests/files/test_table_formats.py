@@ -14,9 +14,10 @@ import scipy.sparse
 from hypothesis import given, settings, strategies as st
 
 import kernelproof as kp
-from kernelproof.files import cells, source
-from kernelproof.files.arrays import npy_bytes
-from kernelproof.files.table_file import read_table, write_repair
+from kernelproof.files import formats, source
+from kernelproof.files.source import Reading
+from kernelproof.files.table_file import read_table
+from kernelproof.files.writing import write_repair
 
 ARRAY = np.array([[1, 0.75, 0.125], [0.5, 1, 0], [0.25, 0, 1]])
 ROWS = [[None, "a", "b"], ["a", 1, 0.9], ["b", "0.9", 1.0]]
@@ -28,9 +29,9 @@ SHEET = "xl/worksheets/sheet1.xml"
 def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("formats") / "table"
 
-    def from_bytes(data, **options):
+    def from_bytes(data, part=None, **options):
         path.write_bytes(data)
-        return read_table(path, **options)
+        return read_table(path, Reading(part=part), **options)[:2]
 
     return from_bytes
 
@@ -58,6 +59,11 @@ def with_part(workbook, name, change):
 
 def mat(compress=False, **variables):
     scipy.io.savemat(file := io.BytesIO(), variables, do_compression=compress)
+    return file.getvalue()
+
+
+def npy_bytes(array):
+    np.save(file := io.BytesIO(), array)
     return file.getvalue()
 
 
@@ -126,10 +132,10 @@ def test_the_one_square_matrix_of_a_matlab_file_is_found(read):
             ),
             "limit",
         ),
-        (lambda: npy_header((2, 2), "|O") + b"pickled", "holds object values"),
+        (lambda: npy_header((2, 2), "|O") + b"pickled", "Object arrays cannot be loaded"),
         (lambda: npy_header((10**6, 10**6)), "cut short"),
-        (lambda: npy_header((-1, -1)) + bytes(8), "shape"),
-        (lambda: npy_bytes(np.ones(4)), r"shape \(4,\)"),
+        (lambda: npy_header((-1, -1)) + bytes(8), "damaged"),
+        (lambda: npy_bytes(np.ones(4)), r"no square matrix.*\(4\)"),
         (lambda: npy_bytes(ARRAY)[:30], "damaged"),
         (lambda: WORKBOOK[:-30], "damaged"),
         (lambda: with_part(WORKBOOK, "xl/styles.xml", lambda _: bytes(2**25)), "limit of 32 MiB"),
@@ -147,7 +153,7 @@ def test_an_unusable_or_oversized_file_is_refused_with_the_cause(read, make, cau
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(source, "MAX_BYTES"), (cells, "MAX_CELLS"), (cells, "MAX_LINES")]
+    ("module", "limit"), [(source, "MAX_BYTES"), (formats, "MAX_CELLS"), (formats, "MAX_LINES")]
 )
 def test_text_beyond_a_limit_is_refused(read, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
@@ -168,7 +174,7 @@ def test_a_written_repair_reads_back_with_its_labels(tmp_path_factory, labels, s
     path = tmp_path_factory.getbasetemp() / f"repaired.{suffix}"
     repair = kp.repair_table(2 - np.eye(len(labels)), labels=labels)
     write_repair(path, repair)
-    entries, names = read_table(path)
+    entries, names, _ = read_table(path)
     assert (np.array(entries, dtype=float).tolist(), names) == (repair.matrix.tolist(), labels)
     assert kp.verify_table(entries).status == "psd"
     assert '"=' not in path.read_text(encoding="utf-8")

@@ -30,9 +30,9 @@ from kernelproof.logic.defined import Refusal
 from kernelproof.logic.proof import Proof, replay
 from kernelproof.logic.rules import closure
 from kernelproof.logic.rules.rule import diagonal
-from kernelproof.numeric.accuracy import accurate
 from kernelproof.numeric.floats import gram_floats
 from kernelproof.render.latex import to_latex
+from kernelproof.unsaid.steady import steadied
 
 _GLANCE = 2_000
 _ASK_VERIFY = "kernelproof.verify can decide whether this particular formula is one"
@@ -199,7 +199,7 @@ class Kernel:
         right = left if Z is None else rows_in_domain(Z, self.claim, "Z")
         if left.shape[1] != right.shape[1]:
             raise InputError(f"X has {left.shape[1]} column(s), but Z has {right.shape[1]}")
-        gram = gram_floats(accurate(self.expr, self.claim.domain), left, right, slack=math.inf)
+        gram = gram_floats(steadied(self.expr, self.claim.domain), left, right, slack=math.inf)
         if not np.isfinite(gram).all():
             i, j = np.argwhere(~np.isfinite(gram))[0]
             raise InputError(f"the kernel overflows at rows {i} and {j}; scale the data down")

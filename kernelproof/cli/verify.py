@@ -18,10 +18,15 @@ from kernelproof.verdicts.hint import HINTS_CUT_SHORT
 def verify(
     formula: Annotated[
         str | None,
-        typer.Argument(metavar="FORMULA", help="Such as exp(-g*norm(x-z)^2), or a catalog name."),
+        typer.Argument(
+            metavar="FORMULA", help="Such as exp(-g*norm(x-z)^2); LaTeX; a catalog name."
+        ),
     ] = None,
     domain: Domain = None,
     assume: Assume = None,
+    positive: Annotated[
+        bool, typer.Option("--positive", help="Parameters without an assumption are positive.")
+    ] = False,
     timeout: Timeout = 10,
     seed: Annotated[int, typer.Option(metavar="N", help="Seed of the counterexample search.")] = 0,
     as_json: AsJson = False,
@@ -62,7 +67,7 @@ def verify(
         from kernelproof.cli.batch import run_batch
         from kernelproof.kernels.batch import Defaults
 
-        defaults = Defaults(domain, tuple(assume or ()), timeout, seed, hints)
+        defaults = Defaults(domain, tuple(assume or ()), timeout, seed, hints, positive)
         raise typer.Exit(run_batch(batch, defaults, jobs, as_json, output, scheduler))
 
     from kernelproof.kernels import front_door
@@ -71,7 +76,9 @@ def verify(
     # What the user's code prints must not end up among the results.
     with redirect_stdout(sys.stderr):
         subject = formula or "" if python is None else load_function(python)
-        verdict = front_door.verify(subject, domain, assume or (), timeout=timeout, seed=seed)
+        verdict = front_door.verify(
+            subject, domain, assume or (), positive=positive, timeout=timeout, seed=seed
+        )
     # Files come first, since a closed pipe ends the command.
     if output is not None:
         write_atomically(output, verdict.to_json() + "\n")

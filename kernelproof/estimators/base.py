@@ -20,11 +20,11 @@ from kernelproof.estimators.kernel_arguments import (
 )
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
-from kernelproof.numeric.accuracy import accurate
 from kernelproof.numeric.floats import ROUNDING_SLACK
 from kernelproof.tiles.gram import Gram, Indexes, TableGram, formula_gram
 from kernelproof.tiles.points import Rows, as_rows, dense
 from kernelproof.tiles.workers import Workers, start_workers
+from kernelproof.unsaid.steady import steadied
 from kernelproof.verdicts.verdict import Verdict
 
 
@@ -177,5 +177,5 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
 def _claim_gram(claim: Claim, left: Rows, right: Rows, is_proved: bool, workers: Workers) -> Gram:
     """Where a proof covers the rows, they lie in its domain and the formula has a value."""
     if is_proved:
-        return formula_gram(accurate(claim.formula, claim.domain), left, right, np.inf, workers)
+        return formula_gram(steadied(claim.formula, claim.domain), left, right, np.inf, workers)
     return formula_gram(claim.formula, left, right, ROUNDING_SLACK, workers)

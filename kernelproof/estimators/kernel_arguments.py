@@ -73,7 +73,7 @@ def shared_values(estimator: Any, gamma: Callable[[], float]) -> dict[str, Any]:
 
 def require_assumed_values_used(kernel: str, assume: str | Iterable[str]) -> None:
     """An assumption such as "g = 5" gives a value, which some parameter has to take."""
-    assumed = parse_assumptions(assume)
+    assumed = parse_assumptions(Request(assume=assume).assume)
     for name in sorted(assumed.names - {"n"}):
         if assumed.interval(name).only_value is not None:
             own = _parameters_of(kernel, ())
@@ -106,7 +106,7 @@ def with_values(kernel: Any, values: Mapping[str, Any]) -> Any:
 
 def _parameters_of(kernel: Any, assume: str | Iterable[str]) -> _Parameters:
     if isinstance(kernel, str):
-        assumed = parse_assumptions(assume)
+        assumed = parse_assumptions(Request(assume=assume).assume)
         names = subject_of(kernel).read(Request(assume=assume, warns=False)).claim.parameters
         defaults = entry_named(kernel.partition("(")[0].strip()).defaults if is_name(kernel) else {}
         free = {

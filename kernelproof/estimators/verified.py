@@ -87,9 +87,9 @@ def verdict_for(
 ) -> Verdict:
     """What has no domain and no proof is tried on each usual domain that holds the rows."""
     width = rows.shape[1]
-    if domain is not None:
-        _require_width(parse_domain(domain), width)
     request = Request(domain, assume, values, width, chooses_domain=True, timeout=timeout)
+    if request.domain is not None:
+        _require_width(parse_domain(request.domain), width)
     reading = _read(subject_of(kernel), request)
     reading = replace(reading, claim=_bound(reading.claim, values))
     if domain is None and reading.proof is None:

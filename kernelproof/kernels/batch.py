@@ -21,13 +21,14 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @dataclass(frozen=True)
 class Defaults:
-    """The domain and assumptions are for lines that give none."""
+    """The domain, the assumptions and `positive` are for lines that give none."""
 
     domain: str | None
     assume: tuple[str, ...]
     timeout: float
     seed: int
     hints: bool
+    positive: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,11 +79,15 @@ def _verdict(entry: dict[str, Any], defaults: Defaults) -> Verdict:
     if not isinstance(entry.get("formula"), str):
         raise InputError('the line needs a "formula", as text')
     domain, assume = entry.get("domain"), entry.get("assume")
+    positive = entry.get("positive")
+    if not isinstance(positive, bool | None):
+        raise InputError('"positive" must be true or false')
     request = Request(
         defaults.domain if domain is None else domain,
         defaults.assume if assume is None else assume,
         timeout=defaults.timeout,
         seed=defaults.seed,
+        positive=defaults.positive if positive is None else positive,
         warns=False,
     )
     return subject_of(entry["formula"]).verify(request)

@@ -22,6 +22,7 @@ def verify(
     domain: str | None = None,
     assume: str | Iterable[str] = (),
     *,
+    positive: bool = False,
     samples: Iterable[Any] | None = None,
     timeout: float = 10,
     seed: int = 0,
@@ -32,14 +33,15 @@ def verify(
     admits. Code is traced into a formula. If it has none, it is only searched for a counterexample.
 
     Args:
-        formula: A formula in x and z, such as `"exp(-g*norm(x-z)^2)"`; a catalog name, such as
-            `"matern(nu=1.5)"`; a `Kernel`; a Python function of two points or of two arrays of
-            rows; or a Gaussian-process kernel of scikit-learn.
+        formula: A formula in x and z, such as `"exp(-g*norm(x-z)^2)"`, or one in LaTeX; a catalog
+            name, such as `"matern(nu=1.5)"`; a `Kernel`; a Python function of two points or of two
+            arrays of rows; or a Gaussian-process kernel of scikit-learn.
         domain: Where x and z lie, such as `"R^3"`, `"[0,inf)"` or `"sphere^n"`. By default it is
             the own domain of a name or a `Kernel`, and otherwise all real points that the formula
             takes.
         assume: Conditions on a formula's parameters: one, such as `"g > 0"`, or a list. A parameter
             without any ranges over all real numbers.
+        positive: Whether to assume that every parameter without an assumption is positive.
         samples: Objects of any type on which to try a Python function, in place of a domain. They
             can refute it, but never prove it.
         timeout: Seconds after which to stop. The searches end by counted work, usually well before
@@ -62,7 +64,9 @@ def verify(
         <Verdict PROVED  (dot(x, z) + 1)^2 is a kernel on R^n>
     """
     subject = subject_of(formula)
-    request = Request(domain, assume, samples=samples, timeout=timeout, seed=seed)
+    request = Request(
+        domain, assume, samples=samples, timeout=timeout, seed=seed, positive=positive
+    )
     return subject.verify(request) if samples is None else subject.verify_on_samples(request)
 
 

@@ -34,6 +34,7 @@ class Request:
     samples: Iterable[Any] | None = None
     timeout: float = 10
     seed: int = 0
+    positive: bool = False  # whether a text's parameters are, unless they have an assumption
     warns: bool = True  # if not, the caller shows the claim's `warnings` itself
 
     def __post_init__(self) -> None:

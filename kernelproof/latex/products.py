@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from kernelproof.formula.tree import MATRIX_KINDS
 from kernelproof.latex import calls, values
 from kernelproof.latex.reader import Reader
 from kernelproof.latex.source import refusal
@@ -9,7 +10,6 @@ from kernelproof.latex.syntax import Node, Symbol, base_of, walk
 from kernelproof.latex.values import Value
 
 _BESIDE = ("", "space")
-_MATRICES = ("psd", "symmetric", "matrix")
 
 
 def product(reader: Reader, node: Node) -> Value:
@@ -54,17 +54,16 @@ def matrix(reader: Reader, node: Node) -> Value | None:
     if not (isinstance(symbol, Symbol) and scope.vectors and scope.is_parameter(symbol)):
         return None
     kind = scope.declared.get(scope.name_of(symbol))
-    if kind not in _MATRICES and (kind or not symbol.text[0].isupper()):
+    if kind not in MATRIX_KINDS and (kind or not symbol.text[0].isupper()):
         return None
     is_flipped = node.kind == "transposed" or (node.kind == "power" and is_transpose(reader, node))
     power = reader.value(node.parts[1]).text if node.kind == "power" and not is_flipped else ""
-    suffix = {"": "", "- 1": "_inv", "- 2": "_inv2"}.get(power)
-    if suffix is None or (node is not symbol and node.parts[0] is not symbol):
+    if power not in ("", "- 1", "- 2") or (node is not symbol and node.parts[0] is not symbol):
         raise refusal("this power of a matrix is not part of the language; name it", node)
-    name = scope.register(symbol, "matrix", suffix)
-    if suffix:
-        scope.note(f"{name} stands for {symbol}^({power.replace(' ', '')}).")
-    return Value(name, shape="matrix", signed=True, transposed=is_flipped)
+    name = scope.register(symbol, "matrix")
+    scope.inverted |= {name} if power else set()
+    text = f"inv({name})" if power else name
+    return Value(text, shape="matrix", signed=True, transposed=is_flipped, twice=power == "- 2")
 
 
 def _values(reader: Reader, marks: list[str], factors: list[Node]) -> list[Value]:
@@ -133,7 +132,7 @@ def _contracted(reader: Reader, factors: list[Factor]) -> Value:
     for mark, node, value in factors:
         is_dotted |= mark == "·"
         if value.shape == "matrix" and mark != "/":
-            matrices.append(value)
+            matrices += [replace(value, transposed=True), value] if value.twice else [value]
             continue
         if mark == "/" and value.shape != "scalar" and (is_strict or value.shape != "column"):
             raise refusal("only a number can divide", node)
@@ -144,9 +143,11 @@ def _contracted(reader: Reader, factors: list[Factor]) -> Value:
             continue
         left = None if waiting is None else done[waiting][1]
         while left and matrices and matrices[0].transposed:
-            left = replace(_acted(matrices.pop(0), left, node, True), shape=left.shape)
+            left = replace(
+                _acted(replace(matrices.pop(0), transposed=False), left), shape=left.shape
+            )
         while matrices:
-            value = _acted(matrices.pop(), value, node, False)
+            value = _acted(matrices.pop(), value)
         if waiting is not None and left and _pair_up(reader, left, value, is_dotted, node):
             if left.indexes or value.indexes:
                 raise refusal("an inner product cannot use the index of a sum around it", node)
@@ -186,8 +187,7 @@ def _pair_up(reader: Reader, left: Value, right: Value, is_dotted: bool, node: N
     return is_dotted and scope.vectors
 
 
-def _acted(matrix: Value, vector: Value, node: Node, from_right: bool) -> Value:
-    if matrix.transposed != from_right:
-        raise refusal("a transposed matrix is only read as in x^T A^T A y", node)
-    text = f"{matrix.text}@{vector.at(values.ATOM)}"
+def _acted(matrix: Value, vector: Value) -> Value:
+    mark = "^T" * (matrix.transposed and not matrix.twice)  # what has an inverse is symmetric
+    text = f"{matrix.text}{mark}@{vector.at(values.ATOM)}"
     return replace(vector, text=text, binding=values.SUM, signed=True)

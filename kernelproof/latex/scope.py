@@ -34,6 +34,7 @@ class Scope:
 
     # What has been found.
     kinds: dict[str, str] = field(default_factory=dict)  # of each parameter and unknown
+    inverted: set[str] = field(default_factory=set)
     spellings: dict[str, Symbol] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)  # as ell_i is ell
     notes: dict[str, None] = field(default_factory=dict)
@@ -217,7 +218,7 @@ class Scope:
         meaning = self.dimensions.get(text, "n")
         return Value(meaning, values.ATOM if meaning == "n" else values.SUM)
 
-    def register(self, symbol: Symbol, kind: str, suffix: str = "") -> str:
+    def register(self, symbol: Symbol, kind: str) -> str:
         """The plain name of a parameter or an unknown, which keeps one meaning throughout."""
         name = self.name_of(symbol)
         if name not in self.declared:
@@ -225,10 +226,10 @@ class Scope:
         earlier = self.spellings.setdefault(name, symbol)
         if earlier.key != symbol.key:
             raise refusal(f"{earlier} and {symbol} would both be called {name}", symbol)
-        if self.kinds.setdefault(name, kind + suffix) != kind + suffix:
-            was = self.kinds[name].replace("_", ", ")
+        if self.kinds.setdefault(name, kind) != kind:
+            was = self.kinds[name]
             raise refusal(f"{symbol} is used as a {was} too; give each use its own letter", symbol)
-        return name + suffix
+        return name
 
     def _require_parameter(self, symbol: Symbol, name: str, kind: str) -> None:
         points = [role.symbol for role in self.roles if role.plain in ("x", "z")]

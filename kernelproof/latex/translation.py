@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from kernelproof.errors import FormulaError
+from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.domain import Domain, parse_domain
 from kernelproof.latex import clauses
 from kernelproof.latex.inputs import roles_in
@@ -85,10 +86,11 @@ def _pointing_into(text: str) -> Iterator[None]:
 def _declared(assume: Sequence[str]) -> dict[str, str]:
     """What the assumptions make of each name."""
     joined = "; ".join(assume)
-    declaration = r"(\w+)\s+is\s+(?:an?\s+)?(\w+)"
-    kinds = dict(re.findall(declaration, joined))
+    kinds = dict(parse_assumptions(assume).declarations)
     called = set(re.findall(r"(\w+)\(", joined))
-    mentioned = re.findall(r"\b[A-Za-z]\w*", re.sub(declaration + r"|\bin\s+[RNZ]\b", "", joined))
+    mentioned = re.findall(
+        r"\b[A-Za-z]\w*", re.sub(r"\b(is|are)\s[^;,]*|\bin\s+[RNZ]\b", "", joined)
+    )
     return {name: "function" if name in called else "number" for name in mentioned} | kinds
 
 
@@ -163,6 +165,8 @@ def _translated(
     own = [pair for pair in conditions if not clauses.is_about_inputs(scope, pair[0])]
     texts = [*_renamed(assume, scope), *clauses.assumptions_of(reader, own)]
     notes = [*_notes_on_heads(statement, scope), *scope.notes]
+    for name in scope.inverted:  # a singular matrix gives the formula no value
+        texts = [re.sub(rf"\b{name} is psd\b", f"{name} is pd", text) for text in texts]
     found = Translation(value.text, domain, (*_declarations(scope), *texts), tuple(notes))
     return found, scope.notation
 
@@ -176,8 +180,8 @@ def _renamed(assume: Sequence[str], scope: Scope) -> list[str]:
 def _declarations(scope: Scope) -> Iterator[str]:
     for name, kind in scope.kinds.items():
         given = scope.declared.get(name, "number")
-        if kind.startswith("matrix_"):
-            yield f"{name}{kind.removeprefix('matrix')} is psd"
+        if name in scope.inverted and given == "number":
+            yield f"{name} is pd"
         elif kind == "matrix" and given == "number":
             yield f"{name} is psd" if name.startswith("Sigma") else f"{name} is a matrix"
         elif kind in _DECLARATIONS and (given != kind or kind != "vector"):

@@ -18,6 +18,7 @@ class Value:
     indexes: frozenset[str] = frozenset()  # those of the sums around it that it uses
     capitals: frozenset[str] = frozenset()  # its parameters that might be matrices
     transposed: bool = False  # of a matrix
+    twice: bool = False  # of a matrix, if it is squared
 
     @property
     def is_vector(self) -> bool:

@@ -12,10 +12,10 @@ from kernelproof.errors import InputError
 from kernelproof.features.finite.evaluation import require_room
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
-from kernelproof.numeric.accuracy import accurate
 from kernelproof.tiles.gram import Gram, Indexes, formula_gram
 from kernelproof.tiles.workers import start_workers
 from kernelproof.transformers.transformer import KernelTransformer, generator, require_components
+from kernelproof.unsaid.steady import steadied
 
 _NOISE = 1e-13  # of a point's own k(x, x): a smaller residual is rounding
 
@@ -106,7 +106,7 @@ class NystromFeatures(KernelTransformer):
 
     @property
     def _formula(self) -> Expr:
-        return accurate(self._claim.formula, self._claim.domain)
+        return steadied(self._claim.formula, self._claim.domain)
 
     def _factorised(self, gram: Gram, most: int) -> tuple[Indexes, Floats, float]:
         """The pivots, the Cholesky factor of their Gram matrix, and the largest residual."""

@@ -18,9 +18,9 @@ from kernelproof.features.claims import in_dimension
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
-from kernelproof.numeric.accuracy import accurate
 from kernelproof.numeric.floats import gram_floats
 from kernelproof.tiles.points import dense
+from kernelproof.unsaid.steady import steadied
 
 _MEASURED_ROWS = 300
 _MEASURED_VALUES = 1 << 23  # of features, so that a long map measures fewer rows
@@ -123,7 +123,7 @@ class KernelTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc
         return rows if is_anywhere else rows_in_domain(rows, claim, "X")
 
     def _errors(self, rows: Floats) -> tuple[float, float]:
-        formula = accurate(self._claim.formula, self._claim.domain)
+        formula = steadied(self._claim.formula, self._claim.domain)
         gram = gram_floats(formula, rows, rows, slack=np.inf)
         if not np.isfinite(gram).all():
             raise InputError("the kernel overflows on these rows; scale the data down")

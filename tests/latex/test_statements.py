@@ -65,7 +65,7 @@ def test_the_letter_of_the_dimension_is_n_in_the_assumptions_too():
         (r"x^\top A y", "dot(x,A@z)", ["A is a matrix"]),
         (r"x^T A^T A y", "dot(A@x,A@z)", ["A is a matrix"]),
         (r"\|L(x-y)\|", "norm(L@(x-z))", ["L is a matrix"]),
-        (r"(x-y)'\Sigma^{-1}(x-y)", "dot(x-z,Sigma_inv@(x-z))", ["Sigma_inv is psd"]),
+        (r"(x-y)'\Sigma^{-1}(x-y)", "dot(x-z,inv(Sigma)@(x-z))", ["Sigma is pd"]),
         (r"x^\top M y, \quad M \succeq 0", "dot(x,M@z)", ["M is psd"]),
         (r"g(x)\,k_1(x,y)\,g(y)", "g(x)*k_1(x,z)*g(z)", ["g is a function", "k_1 is a kernel"]),
     ],

@@ -14,6 +14,7 @@ from kernelproof.formula.domain import Domain, parse_domain
 from kernelproof.kernels.arrays import with_declarations
 from kernelproof.kernels.subject import Reading, Request, Subject, proof_of, warn_of_doubts
 from kernelproof.kernels.values import bind
+from kernelproof.unsaid.readings import as_meant
 
 
 class Formula(Subject):
@@ -38,10 +39,12 @@ class Formula(Subject):
     def read(self, request: Request) -> Reading:
         if request.values:
             request = replace(request, assume=with_declarations(request.assume, request.values))
+        """The claim as it is meant. With `request.values`, the caller must put those in."""
         reading = self.parse(request)
         if request.warns:
             warn_of_doubts(reading.claim)
-        return reading
+        claim, notes = as_meant(reading.claim, request.positive, request.values)
+        return replace(reading, claim=claim, notes=(*reading.notes, *notes))
 
     def to_kernel(self, request: Request) -> Kernel:
         start, given = now(), {k: unchangeable(v) for k, v in (request.values or {}).items()}

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from kernelproof.formula.functions import Floats
-from kernelproof.formula.limits import MAX_DEGREE
+from kernelproof.formula.limits import MAX_BESSEL_ORDER, MAX_DEGREE
 
 
 @cache
@@ -30,6 +30,11 @@ def _scipy(name: str, *args: Any) -> Floats:
 
 def _is_pole(t: Floats) -> Any:
     return (t <= 0) & (t == np.floor(t))
+
+
+def _moderate(parameter: Floats) -> Floats:
+    """Beyond this SciPy may take minutes for one value, and cannot be stopped."""
+    return np.where(abs(parameter) <= MAX_BESSEL_ORDER, parameter, np.nan)
 
 
 def divide(a: Floats, b: Floats) -> Floats:
@@ -81,13 +86,33 @@ def beta(a: Floats, b: Floats) -> Floats:
     return np.where(_is_pole(a) | _is_pole(b), np.nan, _scipy("beta", a, b))
 
 
+def bessely(v: Floats, t: Floats) -> Floats:
+    return _scipy("yv", _moderate(v), t)
+
+
 def hyp1f1(a: Floats, b: Floats, t: Floats) -> Floats:
-    return np.where(_is_pole(b), np.nan, _scipy("hyp1f1", a, b, t))
+    """SciPy's time grows with abs(t) without bound, so far out the asymptotic series takes over."""
+    a, b = _moderate(a), np.where(_is_pole(b), np.nan, _moderate(b))
+    is_far = abs(t) > np.maximum(1e4, 8 * (abs(a) + 8) * (abs(a - b) + 8))
+    result = _scipy("hyp1f1", a, b, np.where(is_far | np.isnan(a + b), 0, t)) + 0 * (a + b)
+    if not is_far.any():
+        return result
+    total = term = np.ones(1)
+    for k in range(12):
+        term = term * (a + k) * (a - b + 1 + k) / (-t * (k + 1))
+        total = total + term
+    size = np.exp(_scipy("gammaln", b) - _scipy("gammaln", b - a) - a * np.log(abs(t)))
+    sign = _scipy("gammasgn", b) * _scipy("gammasgn", b - a) * np.sign(-t) ** -a
+    falling = np.where(_is_pole(b - a), 0, sign * size * total)
+    overflow = _scipy("gammasgn", a) * _scipy("gammasgn", b) * np.inf
+    return np.where(is_far, np.where((t < 0) | _is_pole(a), falling, overflow), result)
 
 
 def hyp2f1(a: Floats, b: Floats, c: Floats, t: Floats) -> Floats:
     converges = (t < 1) | ((t == 1) & (c > a + b)) | _is_pole(a) | _is_pole(b)
-    return np.where(converges & ~_is_pole(c), _scipy("hyp2f1", a, b, c, t), np.nan)
+    return np.where(
+        converges & ~_is_pole(c), _scipy("hyp2f1", *map(_moderate, (a, b, c)), t), np.nan
+    )
 
 
 def _of_degree(name: str) -> Callable[[Floats, Floats], Floats]:
@@ -137,42 +162,56 @@ def bernoulli(m: np.ndarray, t: np.ndarray) -> np.ndarray:
 
 
 def polylog(s: np.ndarray, t: np.ndarray) -> np.ndarray:
-    from scipy.special import factorial, gamma, zeta
+    from scipy.special import factorial, gamma, rgamma, zeta
+
+    def rational(s: float, t: np.ndarray) -> np.ndarray:
+        # A polynomial in w = t/(1 - t), as each order is t times the derivative of the next.
+        result = w = np.polynomial.Polynomial([0, 1])
+        for _ in range(int(-s)):
+            result = result.deriv() * w * (1 + w)
+        return np.asarray(result(t / (1 - t)))
 
     def near_zero(s: float, t: np.ndarray) -> np.ndarray:
-        return np.asarray(t * np.polyval(np.arange(60.0, 0, -1) ** -s, t))
+        return np.asarray(t * np.polyval(np.arange(80.0, 0, -1) ** -s, t))
 
     def near_one(s: float, t: np.ndarray) -> np.ndarray:
         # A series in log(t), which converges while that is shorter than 2*pi.
+        if s > 0.5 and 0 < abs(s - round(s)) < 1e-3:  # two terms would cancel, so interpolate
+            steps = np.arange(-2, 3) / 512
+            beside = np.polyfit(steps, [near_one(round(s) + step, t) for step in steps], 4)
+            return np.asarray(np.polyval(beside, s - round(s)))
         log, k = np.log(t + 0j), np.arange(120.0)
         coefficients = np.where(s - k == 1, 0, zeta(s - k)) / factorial(k)
-        if s % 1 or s < 1:
+        if s % 1:
             singular = gamma(1 - s) * (-log) ** (s - 1)
         else:
-            harmonic = (1 / np.arange(1, s)).sum()
-            singular = log ** (s - 1) / gamma(s) * (harmonic - np.log(-log))
+            singular = log ** (s - 1) / gamma(s) * ((1 / np.arange(1, s)).sum() - np.log(-log))
         return np.asarray((singular + np.polyval(coefficients[::-1], log)).real)
 
-    def one_by_one(s: float, t: np.ndarray) -> list[float]:
-        import mpmath
+    def negative(s: float, t: np.ndarray) -> np.ndarray:
+        # Lindelöf's integral of (-t)^w/(w^s*sin(pi*w)) along a vertical line, by trapezoids.
+        real, step = (0.25 if s < 3 else 0.5 if s < 10 else 0.8), 0.02
+        w = real + 1j * np.arange(0, 25, step)
+        weights = step * w**-s / np.sin(np.pi * w) / np.where(w == real, 2, 1)
+        return np.asarray(-((-t) ** real) * np.polyval(weights[::-1], (-t) ** (1j * step)).real)
 
-        precise = mpmath.MPContext()  # its own, as the usual one is shared between threads
-        precise.dps = 40
-        return [float(precise.polylog(float(s), u).real) for u in t.tolist()]
+    def far_negative(s: float, t: np.ndarray) -> np.ndarray:
+        # Sommerfeld's expansion.
+        log, k = np.log(-t), np.arange(26.0, -1, -2)
+        coefficients = 2 * (1 - 2 ** (1 - k)) * zeta(k) * rgamma(s + 1 - k)
+        return np.asarray(-(log**s) * np.polyval(coefficients, log**-2) - np.cos(np.pi * s) / t)
 
     s, t = np.broadcast_arrays(np.asarray(s, float), np.asarray(t, float))
-    result = np.where((t == 1) & (s > 1), zeta(s), np.nan)
-    for order in np.unique(s[abs(s) <= 200]):
-        is_rational = order <= 0 and order % 1 == 0
-        left = (s == order) & np.isfinite(t) & ((t < 1) | ((t > 1) & is_rational))
-        # Just beside a whole order, two terms of the series in log(t) cancel.
-        is_usual = -6 < order < 100 and not 0 < abs(order - round(order)) < 1e-3
-        for method, suits in (
-            (near_zero, (abs(t) <= 0.25) & (order > -6)),
-            (near_one, (abs(t) > 0.25) & (abs(t) < 30) & is_usual),
-            (one_by_one, True),
-        ):
-            if (chosen := left & suits).any():
+    result = np.full(t.shape, np.nan)
+    result[(t == 1) & (s > 1)] = zeta(s[(t == 1) & (s > 1)])
+    for order in np.unique(s[(s >= -15) & (s <= 100)]):
+        methods = [
+            (near_zero, abs(t) <= 0.25),
+            (near_one, ((t > 0.25) & (t < 1)) | ((t > -5) & (t < -0.25))),
+            (negative, (t > -1e13) & (t <= -5)),
+            (far_negative, t <= -1e13),
+        ]
+        for method, suits in [(rational, t != 1)] if order <= 0 and order % 1 == 0 else methods:
+            if (chosen := suits & (s == order)).any():
                 result[chosen] = method(order, t[chosen])
-                left = left & ~chosen
     return result

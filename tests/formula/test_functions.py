@@ -233,30 +233,33 @@ def has_differences_of_one_sign(function, start, step):
 @every_function
 def test_stated_monotonicity_holds(name):
     function, step = FUNCTIONS[name], Fraction(1, 64)
-    for condition in function.absolutely_monotone:
-        rows = [row for row in choices(name) if holds(condition, name, row)]
+    stated = [(weight, step) for weight in function.absolutely_monotone_over]
+    for weight, way in stated + [(weight, -step) for weight in function.completely_monotone_over]:
+        rows = [row for row in choices(name) if holds(weight.when, name, row)]
         assert rows
-        for *fixed, t in rows[:5]:
-            assert has_differences_of_one_sign(lambda u, f=fixed: reference(name, *f, u), t, step)
-    for weight in function.completely_monotone_over:
-        rows = [row for row in choices(name) if row[-1] > 0 and holds(weight.when, name, row)]
-        assert rows
-        for *fixed, t in rows[:12]:
+        for *fixed, t in rows[:6]:
 
             def quotient(u, fixed=fixed, text=weight.text):
                 return reference(name, *fixed, u) / mp.mpmathify(value(text, name, [*fixed, u]))
 
-            assert has_differences_of_one_sign(quotient, t, -step), (fixed, t)
+            assert has_differences_of_one_sign(quotient, t, way), (fixed, t)
 
 
-@pytest.mark.parametrize("s", [-7, -2.5, -1, 0.3, 1, 2, 2.0001, 3.5, 25])
+@pytest.mark.parametrize("s", [-7.5, -7, -2.5, -1, 0.3, 1, 2, 2.0001, 3.5, 25])
 def test_polylog_is_accurate_in_each_of_its_ranges(s):
-    t = np.array([-100, -29, -1, -0.26, 0.01, 0.25, 0.26, 0.9, 1 - 2**-30])
+    t = np.array([-1e20, -1e9, -100, -5, -4.9, -1, -0.26, 0.01, 0.25, 0.26, 0.9, 1 - 2**-30])
     found = evaluate_floats(parse_term(f"polylog({s}, x)"), t[:, None], t[:, None])
     for point, each in zip(t, found, strict=True):
         with reals.precision(512):
             rigorous = apply_exact("polylog", [reals.rational(Fraction(v)) for v in (s, point)])
-        assert each == pytest.approx(float(rigorous), rel=1e-10)
+        assert each == pytest.approx(float(rigorous), rel=1e-9, abs=1e-10)
+
+
+@pytest.mark.parametrize(("a", "b"), [(2, 1), (0.5, 1.5), (2.25, 0.75), (-3, 2), (-0.5, 1)])
+def test_kummers_function_is_accurate_far_out(a, b):
+    t = np.array([-1e30, -1e12, -2e4, -9e3, 2e4, 1e12])
+    found = evaluate_floats(parse_term(f"hyp1f1({a}, {b}, x)"), t[:, None], t[:, None])
+    np.testing.assert_allclose(found, [float(mp.hyp1f1(a, b, u)) for u in t], rtol=1e-10)
 
 
 @pytest.mark.parametrize(

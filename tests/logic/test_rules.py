@@ -433,6 +433,65 @@ USES = {
             ({"on": "R^n"}, "whole number from"),
         ],
     ),
+    "zonal": (
+        {
+            "on": "sphere^4",
+            "map": "x",
+            "degree": "m",
+            "index": "a",
+            "assume": "m in N, 1 <= a <= 3",
+        },
+        [
+            ({"index": "1/2"}, ">= 4/2 - 1"),
+            ({"on": "sphere^1", "index": "-1/4"}, ">= 0"),
+            ({"on": "ball^4"}, "has length 1"),
+            ({"degree": "a"}, "whole number"),
+            ({"degree": "-m"}, ">= 0"),
+        ],
+    ),
+    "wrapped": (
+        {
+            "from": ["psd abs(x - z)^2 - abs(x - z) + 1/6 @ [0,1)"],
+            "function": "x",
+            "gap": "x - z",
+            "period": "1",
+            "profile": "t^2 - t + 1/6",
+        },
+        [
+            ({"from": ["psd exp(-abs(x - z)) @ [0,1)"], "profile": "exp(-t)"}, "the same at"),
+            ({"from": ["psd abs(x - z)^2 - abs(x - z) + 1/6 @ [0,1/2)"]}, "the premise is"),
+            ({"period": "2"}, "the premise is"),
+            ({"period": "0"}, "> 0"),
+            ({"period": "1 + t^2"}, "parameters alone"),
+            ({"profile": "t^2 - t + n"}, "parameters alone"),
+            ({"gap": "x + z"}, "is x - z"),
+            ({"function": "log(x)", "gap": "log(x) - log(z)"}, "x > 0"),
+        ],
+    ),
+    "arc_length": (
+        {"on": "[0,2]", "function": "x", "period": "2"},
+        [({"period": "3/2"}, ">= 0"), ({"period": "2 + x"}, "not depend")],
+    ),
+    "kummer": (
+        {**PLANE, "scale": "1", "a": "2", "b": "1"},
+        [({"on": "R^3"}, ">= 3/2"), ({"a": "-1"}, ">= 0"), ({"scale": "x[0]"}, "not depend")],
+    ),
+    "gauss": (
+        {**PLANE, "scale": "1", "a": "2", "b": "3", "c": "1"},
+        [({"c": "0.9"}, ">= 2/2"), ({"a": "-1"}, ">= 0"), ({"b": "-1"}, ">= 0")],
+    ),
+    "hartman_watson": (
+        {"from": [SQUARE], "argument": "2"},
+        [({"from": [SIGNED[0]]}, SIGNED[1]), ({"argument": "-2"}, ">= 0")],
+    ),
+    "nicholson": (
+        {"from": ["cnd 1 + abs(x-z)"], "order": "3/4"},
+        [({"from": [GAP]}, "> 0"), ({"order": "x"}, "not depend")],
+    ),
+    "beta_of_sums": (
+        {"on": "(0,inf)", "first": "x", "second": "1/x"},
+        [({"first": "x - 1"}, "> 0"), ({"second": "0"}, "> 0"), ({"first": "z"}, "x alone")],
+    ),
     "fourier_series": (
         {"on": "Z", "function": "x", "profile": "max(1 - t/2, 0)", "reach": "1"},
         [

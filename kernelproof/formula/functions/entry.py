@@ -81,8 +81,9 @@ class Function:
     derivative: Formula | None = None  # `when` also says that the function is analytic there
     at_infinity: str | None = None
     is_transcendental: bool = False
-    absolutely_monotone: tuple[str, ...] = ()  # where neither it nor any derivative is negative
-    completely_monotone_over: tuple[Formula, ...] = ()  # w(t), if f/w is so on (0,inf)
+    # Each is a weight w(t). No derivative of f/w is negative, or they alternate from f/w >= 0 on.
+    absolutely_monotone_over: tuple[Formula, ...] = ()
+    completely_monotone_over: tuple[Formula, ...] = ()
 
     # Its names.
     aliases: tuple[str, ...] = ()

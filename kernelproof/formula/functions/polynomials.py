@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 from kernelproof.budget import count_step
 from kernelproof.formula import reals
 from kernelproof.formula.functions.entry import Bound, Formula, Function, needs
-from kernelproof.formula.interval import REALS, UNIT
+from kernelproof.formula.interval import POSITIVE, REALS, UNIT, Interval
 from kernelproof.formula.limits import MAX_DEGREE
 from kernelproof.formula.reals import Real, Undecided, Undefined, add, multiply
 
@@ -113,6 +113,7 @@ ENTRIES: Mapping[str, Function] = {
         routine="gegenbauer",
         price=0.08,
         exact_price=60,
+        bounds=(Bound((REALS, POSITIVE, Interval(1)), POSITIVE),),
         reduces_to=(Formula("legendre(m, t)", when="a == 1/2"),),
         of_degree=_gegenbauer_text,
         is_continuous=True,

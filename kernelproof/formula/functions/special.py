@@ -53,6 +53,8 @@ ENTRIES: Mapping[str, Function] = {
         bounds=(Bound((-POSITIVE,), -POSITIVE),),
         is_continuous=True,
         derivative=Formula("exp(t)/t", when="t != 0"),
+        # The quotient is the integral of exp(-s)/(s - t) over s > 0.
+        absolutely_monotone_over=(Formula("-exp(t)", when="t < 0"),),
         python=("scipy.special.expi",),
         code="special.expi({t})",
     ),
@@ -106,6 +108,7 @@ ENTRIES: Mapping[str, Function] = {
         exact_price=90,
         bounds=(Bound((POSITIVE, POSITIVE), POSITIVE),),
         reduces_to=(Formula("gamma(a)*gamma(b)/gamma(a + b)", when="a > 0 and b > 0"),),
+        latex=r"\mathrm{B}\left(#1, #2\right)",
         python=("scipy.special.beta",),
         code="special.beta({a}, {b})",
     ),
@@ -127,7 +130,7 @@ ENTRIES: Mapping[str, Function] = {
         is_continuous=True,
         derivative=Formula("-t^(a - 1)*exp(-t)/gamma(a)", when="a > 0 and t > 0"),
         # The quotient is a multiple of the integral of (t + s)^(a - 1)*exp(-s) over s > 0.
-        completely_monotone_over=(Formula("exp(-t)", when="0 < a <= 1"),),
+        completely_monotone_over=(Formula("exp(-t)", when="0 < a <= 1 and t > 0"),),
     ),
     "besselj": Function(
         arguments="v t",
@@ -144,11 +147,14 @@ ENTRIES: Mapping[str, Function] = {
         accepts=POSITIVE,
         defined=NO_GAPS,
         exact=series_values.bessel_y,
-        routine="scipy.special.yv",
+        routine="bessely",
         price=0.6,
         exact_price=400,
         is_continuous=True,
+        derivative=Formula("(bessely(v - 1, t) - bessely(v + 1, t))/2", when="t > 0"),
         latex=r"Y_{#1}\left(#2\right)",
+        python=("scipy.special.yv",),
+        code="special.yv({v}, {t})",
     ),
     "besseli": Function(
         arguments="v t",
@@ -166,9 +172,9 @@ ENTRIES: Mapping[str, Function] = {
         definitions=(Formula("besseli(abs(v), t)", when="v in Z"),),
         is_continuous=True,
         derivative=Formula("(besseli(v - 1, t) + besseli(v + 1, t))/2", when="v in Z"),
-        absolutely_monotone=("v in Z and t >= 0",),
+        absolutely_monotone_over=(Formula("1", when="v in Z and t >= 0"),),
         # By Poisson's integral, the quotient mixes exp(-s*t) over s from 0 to 2.
-        completely_monotone_over=(Formula("t^v*exp(t)", when="v >= -1/2"),),
+        completely_monotone_over=(Formula("t^v*exp(t)", when="v >= -1/2 and t > 0"),),
         latex=r"I_{#1}\left(#2\right)",
     ),
     "besselk": Function(
@@ -200,7 +206,10 @@ ENTRIES: Mapping[str, Function] = {
         is_continuous=True,
         derivative=Formula("a/b*hyp1f1(a + 1, b + 1, t)", when="b > 0"),
         # By its series, and by Euler's integral of exp(s*t) over s from 0 to 1.
-        absolutely_monotone=("a >= 0 and b > 0 and t >= 0", "0 <= a <= b and b > 0"),
+        absolutely_monotone_over=(
+            Formula("1", when="a >= 0 and b > 0 and t >= 0"),
+            Formula("1", when="0 <= a <= b and b > 0"),
+        ),
         python=("scipy.special.hyp1f1",),
         code="special.hyp1f1({a}, {b}, {t})",
     ),
@@ -222,11 +231,11 @@ ENTRIES: Mapping[str, Function] = {
         is_continuous=True,
         derivative=Formula("a*b/c*hyp2f1(a + 1, b + 1, c + 1, t)", when="c > 0 and t < 1"),
         # By its series, and by Euler's integral of (1 - s*t)^-a over s from 0 to 1.
-        absolutely_monotone=(
-            "a >= 0 and b >= 0 and c > 0 and 0 <= t < 1",
-            "a == b and c > 0 and 0 <= t < 1",
-            "a >= 0 and 0 <= b <= c and c > 0 and t < 1",
-            "b >= 0 and 0 <= a <= c and c > 0 and t < 1",
+        absolutely_monotone_over=(
+            Formula("1", when="a >= 0 and b >= 0 and c > 0 and 0 <= t < 1"),
+            Formula("1", when="a == b and c > 0 and 0 <= t < 1"),
+            Formula("1", when="a >= 0 and 0 <= b <= c and c > 0 and t < 1"),
+            Formula("1", when="b >= 0 and 0 <= a <= c and c > 0 and t < 1"),
         ),
         python=("scipy.special.hyp2f1",),
         code="special.hyp2f1({a}, {b}, {c}, {t})",
@@ -251,6 +260,10 @@ ENTRIES: Mapping[str, Function] = {
         ),
         is_continuous=True,
         derivative=Formula("where(t == 0, 1, polylog(s - 1, t)/t)", when="t < 1"),
-        absolutely_monotone=("0 <= t < 1",),
+        # By its series, and because the quotient mixes 1/(1 - u*t) over u from 0 to 1.
+        absolutely_monotone_over=(
+            Formula("1", when="0 <= t < 1"),
+            Formula("t", when="s >= 0 and t < 1 and t != 0"),
+        ),
     ),
 }

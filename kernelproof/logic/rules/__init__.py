@@ -7,7 +7,9 @@ from kernelproof.logic.rules import (
     closure,
     distances,
     inputs,
+    integrals,
     mixtures,
+    orthogonal,
     overlaps,
     periodic,
     radial,
@@ -26,6 +28,8 @@ FAMILIES = (
     mixtures,
     overlaps,
     periodic,
+    orthogonal,
+    integrals,
     radial,
     spectra,
 )

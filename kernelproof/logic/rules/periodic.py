@@ -13,6 +13,7 @@ from kernelproof.logic.context import Context
 from kernelproof.logic.rules.profile import line_of
 from kernelproof.logic.rules.rule import (
     difference,
+    filled,
     need,
     need_at_least,
     need_constant,
@@ -73,8 +74,14 @@ def triangle_wave(at: Context, *, function: Expr, width: Expr) -> Expr:
 @rule("", "psd", "a Bernoulli polynomial, whose Fourier coefficients have one sign")
 def bernoulli(at: Context, *, function: Expr, order: Expr) -> Expr:
     """If d = abs(f(x) - f(z)) never exceeds 1, then (-1)^(m+1)*B_2m(d) is a kernel for m >= 1: it
-    is a positive multiple of the sum of cos(2*pi*j*d)/j^(2m) over j >= 1."""
-    m = need_count(order, 1, 10)
+    is a positive multiple of the sum of cos(2*pi*j*d)/j^(2m) over j >= 1. Up to m = 10 the
+    polynomial is written out."""
+    need_at_least(at, order, tree.ONE)
+    need_whole(at, order)
+    m = int(tree.as_rational(order) or 0)
+    if not 1 <= m <= 10:
+        gap = _gap_within(at, function, tree.ONE)
+        return filled("(-1)^(m + 1)*bernoulli(2*m, d)", m=order, d=gap)
     coefficients = [
         (-1) ** (m + 1) * math.comb(2 * m, k) * to_fraction(fmpq.bernoulli(2 * m - k))
         for k in range(2 * m + 1)

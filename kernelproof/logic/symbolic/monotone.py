@@ -7,9 +7,11 @@ products, and holds g(u) if g is absolutely monotone and direction * u' is in th
 
 from itertools import count
 
+from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.calculus import Line, NotSmooth
 from kernelproof.logic.symbolic.factoring import common_factor, factorise, primitive
+from kernelproof.logic.symbolic.normal import stated
 from kernelproof.logic.symbolic.poly import ONE, Factor, Monomial, Poly, of, term, total
 from kernelproof.logic.symbolic.powers import logarithm
 from kernelproof.logic.symbolic.signs import is_integer, is_nonnegative, is_positive, signs
@@ -47,7 +49,7 @@ class _Test:
         if next(self.steps) > _MAX_STEPS or len(f.terms) > _MAX_TERMS or 1 not in signs(self.at, f):
             return False
         methods = self._by_terms, self._by_factors, self._by_exponential, self._by_quotient
-        for method in (*methods, self._by_derivative):
+        for method in (self._by_entry, *methods, self._by_derivative):
             try:
                 if method(f, assumed):
                     return True
@@ -58,6 +60,22 @@ class _Test:
     def _slope_holds(self, u: Poly, assumed: tuple[Poly, ...]) -> bool:
         return self.holds(self.line.derivative(u) * self.direction, assumed)
 
+    def _by_entry(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
+        """A factor g(u) is w(u) times a function in the class, for a weight in g's entry."""
+        terms = self.line.terms(f)
+        for atom, exponent in next(iter(terms)) if len(terms) == 1 else ():
+            function, k = FUNCTIONS.get(atom.kind), exponent.whole or 0
+            if not function or k < 1 or not self.line.varies_in_last(atom):
+                continue
+            for weights, side in (
+                (function.absolutely_monotone_over, 1),
+                (function.completely_monotone_over, -1),
+            ):
+                weight = stated(self.at, atom.kind, atom.args, *weights)
+                if weight is not None and self._slope_holds(atom.args[-1] * side, assumed):
+                    return self.holds(f * term([(atom, -exponent)]) * weight**k, assumed)
+        return False
+
     def _by_terms(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
         terms = self.line.terms(f)
         return all(is_nonnegative(self.at, c) for c in terms.values()) and all(
@@ -65,6 +83,8 @@ class _Test:
         )
 
     def _product_holds(self, monomial: Monomial, assumed: tuple[Poly, ...]) -> bool:
+        if self._by_entry(term(monomial), assumed):
+            return True
         radial, rest = self.line.radial_factors(monomial)
         if radial and self.direction < 0:
             are_bernstein = (self._slope_holds(-(known.u**2), assumed) for known in radial)

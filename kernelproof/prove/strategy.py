@@ -95,6 +95,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         special.anova,
         expansion.less_the_mean,
         special.gegenbauer,
+        named.less_sphere_mean,
         expansion.factored,
         expansion.as_one_sum,
         special.defined_functions,

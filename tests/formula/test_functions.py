@@ -220,6 +220,16 @@ def test_a_stated_derivative_is_the_slope(name):
         assert close(value(formula.text, name, [*fixed, t]), rise / (2 * step)), (fixed, t)
 
 
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if FUNCTIONS[name].antiderivative])
+def test_a_stated_antiderivative_has_the_function_as_its_slope(name):
+    formula, step = FUNCTIONS[name].antiderivative, Fraction(1, 2**30)
+    rows = [row for row in choices(name) if 0 < row[-1] < 1 and holds(formula.when, name, row)]
+    assert rows
+    for *fixed, t in rows:
+        low, high = (value(formula.text, name, [*fixed, t + way]) for way in (-step, step))
+        assert close((high - low) / (2 * step), reference(name, *fixed, t))
+
+
 def has_differences_of_one_sign(function, start, step):
     """As a function has whose derivatives are all positive in the direction of `step`."""
     values = [mp.re(function(start + k * step)) for k in range(7)]

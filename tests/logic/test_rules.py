@@ -209,7 +209,7 @@ USES = {
     ),
     "bernoulli": (
         {"on": "[0,1]", "function": "x", "order": "2"},
-        [({"on": "[0,1.1]"}, ">= 0"), ({"order": "0"}, "whole number from")],
+        [({"on": "[0,1.1]"}, ">= 0"), ({"order": "0"}, ">= 1"), ({"order": "3/2"}, "whole number")],
     ),
     "gegenbauer": (
         {"on": "sphere^3", "degree": "3"},
@@ -443,7 +443,7 @@ USES = {
         },
         [
             ({"index": "1/2"}, ">= 4/2 - 1"),
-            ({"on": "sphere^1", "index": "-1/4"}, ">= 0"),
+            ({"on": "R", "map": "1", "index": "-1/4"}, ">= 0"),
             ({"on": "ball^4"}, "has length 1"),
             ({"degree": "a"}, "whole number"),
             ({"degree": "-m"}, ">= 0"),
@@ -466,6 +466,25 @@ USES = {
             ({"profile": "t^2 - t + n"}, "parameters alone"),
             ({"gap": "x + z"}, "is x - z"),
             ({"function": "log(x)", "gap": "log(x) - log(z)"}, "x > 0"),
+        ],
+    ),
+    "sphere_mean": (
+        {
+            "on": "sphere^3",
+            "from": ["cnd norm(x - z)"],
+            "profile": "sqrt(2 - 2*t)",
+            "antiderivative": "-(2 - 2*t)^(3/2)/3",
+            "mean": "4/3",
+        },
+        [
+            ({"mean": "1.33"}, "is at least the mean"),
+            ({"mean": "2 + x[0]"}, "not depend"),
+            ({"mean": "4/3 + t^2"}, "is at least the mean"),
+            ({"on": "sphere^4"}, "sphere^3"),
+            ({"on": "ball^3"}, "sphere^3"),
+            ({"antiderivative": "t"}, "has the derivative"),
+            ({"profile": "1", "antiderivative": "t"}, "the premise is"),
+            ({"profile": "where(t == 1, 0, 1)"}, "continuous"),
         ],
     ),
     "arc_length": (

@@ -33,6 +33,7 @@ ENTRIES: Mapping[str, Function] = {
         price=0.012,
         trend="rising",
         derivative=Formula("1/t", when="t > 0"),
+        antiderivative=Formula("t*log(t) - t"),
         aliases=("ln",),
         is_reserved=True,
     ),
@@ -88,6 +89,7 @@ ENTRIES: Mapping[str, Function] = {
         parity="odd",
         trend="rising",
         derivative=Formula("(1 - t^2)^(-1/2)", when="-1 < t < 1"),
+        antiderivative=Formula("t*asin(t) + sqrt(1 - t^2)"),
         is_reserved=True,
     ),
     **_standard(
@@ -98,6 +100,7 @@ ENTRIES: Mapping[str, Function] = {
         trend="falling",
         definitions=(Formula("pi/2 - asin(t)"),),
         derivative=Formula("-(1 - t^2)^(-1/2)", when="-1 < t < 1"),
+        antiderivative=Formula("t*acos(t) - sqrt(1 - t^2)"),
         is_reserved=True,
     ),
     **_standard(

@@ -79,6 +79,7 @@ class Function:
     # Calculus.
     is_continuous: bool = False  # wherever it has a value
     derivative: Formula | None = None  # `when` also says that the function is analytic there
+    antiderivative: Formula | None = None  # a hint for the prover, which the rules check
     at_infinity: str | None = None
     is_transcendental: bool = False
     # Each is a weight w(t). No derivative of f/w is negative, or they alternate from f/w >= 0 on.

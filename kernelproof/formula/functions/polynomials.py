@@ -105,7 +105,11 @@ ENTRIES: Mapping[str, Function] = {
         python=("scipy.special.eval_hermite",),
         code="special.eval_hermite(np.int64({m}), {t})",
     ),
-    "bernoulli": _family(fmpq_poly.bernoulli_poly, routine="bernoulli"),
+    "bernoulli": _family(
+        fmpq_poly.bernoulli_poly,
+        routine="bernoulli",
+        definitions=(Formula("(bernoulli(m, t) + bernoulli(m, 1 - t))/2", when="m/2 in Z"),),
+    ),
     "gegenbauer": Function(
         arguments="m a t",
         defined=_WHOLE_DEGREE,

@@ -260,6 +260,7 @@ ENTRIES: Mapping[str, Function] = {
         ),
         is_continuous=True,
         derivative=Formula("where(t == 0, 1, polylog(s - 1, t)/t)", when="t < 1"),
+        antiderivative=Formula("t*polylog(2, t) - (1 - t)*log(1 - t) - t", when="s == 2 and t < 1"),
         # By its series, and because the quotient mixes 1/(1 - u*t) over u from 0 to 1.
         absolutely_monotone_over=(
             Formula("1", when="0 <= t < 1"),

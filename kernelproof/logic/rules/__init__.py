@@ -45,6 +45,7 @@ FOR_ANY_SET = frozenset(
         *(closure.conformal, closure.normalise, closure.rewrite),
         *(unknowns.metric, unknowns.listed),
         *(inputs.restrict, inputs.map_inputs, inputs.coordinate_sum, inputs.coordinate_product),
+        *(integrals.hartman_watson, integrals.nicholson),
         *(series.series, series.divided_series),
         *(distances.negated, distances.bernstein, distances.centre, distances.symmetrise),
         *(mixtures.schoenberg, mixtures.completely_monotone, mixtures.equality),

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 from kernelproof.formula import tree
 from kernelproof.formula.domain import parse_domain
-from kernelproof.formula.interval import POSITIVE
+from kernelproof.formula.interval import OPEN_UNIT, POSITIVE, UNIT, Interval
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
-from kernelproof.logic.rules.profile import line_of
+from kernelproof.logic.rules.profile import line_of, read_profile
 from kernelproof.logic.rules.rule import (
     Fact,
     at_z,
@@ -23,10 +23,13 @@ from kernelproof.logic.rules.rule import (
     need_whole,
     rule,
 )
-from kernelproof.logic.symbolic.identity import same_function
-from kernelproof.logic.symbolic.normal import normal
+from kernelproof.logic.symbolic.calculus import NotSmooth
+from kernelproof.logic.symbolic.identity import is_zero, same_function
+from kernelproof.logic.symbolic.normal import normal, rebuild
+from kernelproof.logic.symbolic.poly import HALF, ONE, of
+from kernelproof.logic.symbolic.signs import is_nonnegative
 
-ONE_TURN = parse_domain("[0,1)")
+ONE_TURN, GLOBE = parse_domain("[0,1)"), parse_domain("sphere^3")
 
 
 @rule("", "psd", "a spherical harmonic of degree {degree}, or a positive sum of them (Schoenberg)")
@@ -46,6 +49,38 @@ def zonal(at: Context, *, map: Expr, degree: Expr, index: Expr) -> Expr:
     if name := named.get(tree.as_rational(index)):
         return tree.call(name, degree, cosine)
     return tree.call("gegenbauer", degree, index, cosine)
+
+
+@rule("cnd", "psd", "{mean}, which is at least the mean of {0} over the sphere, less {0}")
+def sphere_mean(
+    at: Context, distance: Fact, *, profile: Expr, variable: Expr, antiderivative: Expr, mean: Expr
+) -> Expr:
+    """On the unit sphere of R^3, let ψ = f(dot(x,z)) be CND, with f continuous and F' = f. For
+    c >= (F(1) - F(-1))/2, c - ψ is a kernel: that is the constant term of f's Legendre series, and
+    none of the others is positive (Schoenberg)."""
+    need(at.domain == GLOBE, "the domain is sphere^3")
+    need_constant(at, mean)
+    f = read_profile(at, profile, variable, UNIT)
+    on_sphere = f.of(tree.dot(tree.X, tree.Z))
+    need(
+        same_function(at, on_sphere, distance.formula),
+        f"the premise is {short_text(on_sphere)}",
+        profile,
+    )
+    whole = read_profile(at, antiderivative, variable, OPEN_UNIT)
+    whole.need(is_zero(f.line.at, whole.derivative() - f.form), "has the derivative f")
+    near, t = f.line.on(Interval(0, 1, True, True)), of(f.line.t)
+    try:
+        top, bottom = (
+            near.limit(rebuild(near.at, whole.form, {near.t: end})) for end in (ONE - t, t - 1)
+        )
+        room = normal(at, mean) - (top - bottom) * HALF
+        holds = is_nonnegative(at, room) or is_zero(at, room)
+    except NotSmooth:
+        holds = False
+    holds = holds and variable not in tree.walk(mean)
+    need(holds, f"{short_text(mean)} is at least the mean of {short_text(on_sphere)}", mean)
+    return tree.subtract(mean, distance.formula)
 
 
 @rule("same", "same", "{0}, wound round a circle of length {period}", moves=True)

@@ -3,18 +3,26 @@
 from itertools import combinations
 
 from kernelproof.formula import tree
-from kernelproof.formula.interval import NONNEGATIVE
+from kernelproof.formula.functions import FUNCTIONS
+from kernelproof.formula.interval import NONNEGATIVE, OPEN_UNIT
 from kernelproof.formula.tree import Call, Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.rules import closure, integrals, orthogonal, periodic
 from kernelproof.logic.rules.rule import filled
+from kernelproof.logic.symbolic.calculus import Line
 from kernelproof.logic.symbolic.factoring import common_factor
-from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Poly, of, term
+from kernelproof.logic.symbolic.normal import stated
+from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Monomial, Poly, of, term, total
 from kernelproof.logic.symbolic.powers import power
 from kernelproof.prove.abstraction import Variable, square_root
 from kernelproof.prove.embedding import embedding
 from kernelproof.prove.goal import Goal, Stuck
-from kernelproof.prove.separation import half_of_difference, half_of_sum, mixed_atoms
+from kernelproof.prove.separation import (
+    additive_parts,
+    half_of_difference,
+    half_of_sum,
+    mixed_atoms,
+)
 
 _INDEXES = {"chebyshev": tree.ZERO, "legendre": filled("1/2")}
 
@@ -41,6 +49,40 @@ def _zonal(goal: Goal, name: str, degree: Expr, *rest: Expr) -> Lemma:
     else:
         map = embedding(goal, cosine * -2)[1]
     return goal.by(orthogonal.zonal, map=map, degree=degree, index=index)
+
+
+def less_sphere_mean(goal: Goal) -> Lemma | None:
+    """c - f(dot(x,z)) on the sphere, where c may be as small as the mean of f."""
+    parts = additive_parts(goal.form)
+    if goal.domain != orthogonal.GLOBE or parts.of_x or parts.of_z:
+        return None
+    t, distance = Variable.fresh(goal, OPEN_UNIT), goal.write(-parts.mixed)
+    profile = t.profile(distance, goal.normal(tree.dot(tree.X, tree.Z)))
+    terms = t.line.terms(t.normal(profile))
+    whole = total(_antiderivative(t.line, monomial) * c for monomial, c in terms.items())
+    arguments = {"antiderivative": whole, "mean": parts.constant, **t.arguments(profile)}
+    return goal.by(orthogonal.sphere_mean, goal.show("cnd", distance), **arguments)
+
+
+def _antiderivative(line: Line, monomial: Monomial) -> Poly:
+    """Of one function of a*t + b."""
+    if len(monomial) != 1:
+        if monomial:
+            raise Stuck
+        return of(line.t)
+    ((atom, exponent),) = monomial
+    whole: Poly | None
+    if atom.kind == "e":
+        inner, whole = exponent, term(monomial)
+    elif atom.kind in FUNCTIONS:
+        hint = FUNCTIONS[atom.kind].antiderivative if exponent == ONE else None
+        inner, whole = atom.args[-1], hint and stated(line.at, atom.kind, atom.args, hint)
+    else:
+        inner, whole = of(atom), term([(atom, exponent + 1)]) * power(line.at, exponent + 1, -ONE)
+    match line.coefficients(inner):
+        case [_, slope] if whole is not None:
+            return whole * power(line.at, slope, -ONE)
+    raise Stuck
 
 
 def named_factor(goal: Goal) -> Lemma | None:

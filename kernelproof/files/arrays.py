@@ -103,22 +103,22 @@ def _variables(kind: str, data: bytes) -> Iterator[tuple[str, Any]]:
 
 def _fields(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     """A variable, or what it holds if it is a struct or a cell array, as MATLAB names them."""
-    if value.dtype.kind not in "OV":
-        yield name, value
+    if not hasattr(value, "dtype") or value.dtype.kind not in "OV":
+        yield name, value if hasattr(value, "dtype") else np.array("")
         return
     for i, item in enumerate(value.ravel("F"), 1):
         for key in value.dtype.names or ():
             yield from _fields(
                 f"{name}({i}).{key}" if value.size > 1 else f"{name}.{key}", item[key]
             )
-        yield from () if value.dtype.names or item is None else _fields(f"{name}{{{i}}}", item)
+        yield from () if value.dtype.names else _fields(f"{name}{{{i}}}", item)
 
 
 def _chosen(variables: dict[str, Any], wanted: str | None) -> Any:
     shapes = {key: value.shape for key, value in variables.items() if value.dtype.kind not in "US"}
     square = [key for key, shape in shapes.items() if len(shape) == 2 and shape[0] == shape[1] > 0]
     # A scalar beside anything else is a parameter, and not the table.
-    likely = [key for key in square if shapes[key][0] > 1 or len(shapes) == 1]
+    likely = [key for key in square if shapes[key][0] > 1 or len(variables) == 1]
     if wanted in square or (wanted is None and len(likely) == 1):
         return variables[likely[0] if wanted is None else wanted]
     listed = [f"{key[:40]} ({' x '.join(map(str, shape[:4]))})" for key, shape in shapes.items()]

@@ -39,9 +39,11 @@ class Column:
     @cached_property
     def holds_text(self) -> bool:
         """Measurements with words among them, such as <0.1, are a mistake and not categories."""
+        if self.position in (self.grid.sheet.declared or ()):
+            return True
         if self._plain is not None:
             return False
-        counts = Counter(cell for cell in self.cells if not is_missing(cell))
+        counts = Counter(c for c in self.cells if not is_missing(c) or c.lower() == "unknown")
         numbers = [cell for cell in counts if is_number(cell)]
         if all("/" in cell for cell in numbers):  # seasons or dates, rather than fractions
             return bool(counts)

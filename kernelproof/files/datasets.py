@@ -57,8 +57,8 @@ def read_training(
         kept = set(map(grid.position, [*categorical, *keep]))
         unused = {target.position, *map(grid.position, ignore), *unused_columns(grid, kept)}
         features = [column for column in columns if column.position not in unused]
-        coded = {*map(grid.position, categorical), *(grid.sheet.declared or ())}
-        for column in [column for column in features if column.position not in kept | coded]:
+        coded = set(map(grid.position, categorical))
+        for column in [column for column in features if column.position not in kept]:
             if cause := column.why_useless(is_alone=len(features) == 1):
                 source.warn(f"{column.title} is left out, since {cause}; --keep keeps it")
                 features = [other for other in features if other is not column]

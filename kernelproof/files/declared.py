@@ -8,7 +8,7 @@ from kernelproof.errors import InputError
 from kernelproof.files.sheet import Row, Sheet
 from kernelproof.files.source import Source, require_few_bytes
 
-_ATTRIBUTE = re.compile(r"""(?i)(@attribute) ?('.*?'|".*?"|[^\s{]+) ?(\{.*\}|[a-z]+).*""")
+_ATTRIBUTE = re.compile(r"""(?i)(@attribute)\s*('.*?'|".*?"|[^\s{]+)\s*(\{.*\}|[a-z]+).*""")
 # The library knows no dates, and would cut off the decimals that Weka allows in an integer.
 _KINDS = {"date": "string", "integer": "numeric"}
 
@@ -29,8 +29,8 @@ def arff_rows(sheet: Sheet) -> Iterator[Row]:
             if (line := line.strip())[:1] in ("", "%"):
                 sheet.source.skipped[number] = "comments" if line else "blank"
             elif line[0] != "@":
-                yield line
-            elif found := _ATTRIBUTE.fullmatch(line := " ".join(line.split())):
+                yield line if "'" in line or '"' in line else line.partition("%")[0]
+            elif found := _ATTRIBUTE.fullmatch(line):
                 yield f"{found[1]} {found[2]} {_KINDS.get(found[3].lower(), found[3])}"
             else:
                 yield "@relation data" if line.lower().startswith("@relation") else line
@@ -38,7 +38,11 @@ def arff_rows(sheet: Sheet) -> Iterator[Row]:
     try:
         content = arff.load(lines(), return_type=arff.DENSE_GEN)
         names, kinds = zip(*content["attributes"], strict=True)
-        sheet.declared = {i: kind for i, kind in enumerate(kinds) if isinstance(kind, list)}
+        sheet.declared = {
+            i: () if k == "STRING" else k
+            for i, k in enumerate(kinds)
+            if k not in ("NUMERIC", "REAL")
+        }
         yield Row(number, list(names))
         for values in content["data"]:
             texts = (repr(v).removesuffix(".0") if type(v) is float else v or "" for v in values)

@@ -34,7 +34,9 @@ def delimited_rows(sheet: Sheet) -> Iterator[Row]:
 
     lines, comment, is_first = sheet.source.lines(), None, True
     for number, line in lines:
-        if _MARKED.match(line) and not _fits(cells := _split_alone(line, delimiter), usual):
+        if _MARKED.match(line) and not _fits(
+            cells := _split_alone(line, delimiter), usual, delimiter
+        ):
             sheet.skip([comment := Row(number, cells)], "comments")
             continue
         try:
@@ -59,7 +61,7 @@ def _line_delimiter(line: str) -> str | None:
     return next((mark for mark in "\t;|, " if mark in tight), None)
 
 
-def _fits(cells: list[str], usual: list[str]) -> bool:
+def _fits(cells: list[str], usual: list[str], delimiter: str) -> bool:
     """Whether a marked line has as many cells as a usual row, and no words for its numbers."""
     if not cells or cells[0][:1] not in ("#", "%"):
         return False
@@ -71,7 +73,8 @@ def _fits(cells: list[str], usual: list[str]) -> bool:
         return False
     if re.match(r".[^\s#%]", cells[0]):
         return len(cells) > 1 or not is_number(usual[0])
-    return not is_number(usual[0]) and len(cells[0]) > 1 and any(map(is_number, cells))
+    is_apart = delimiter == " " and len(cells[0]) == 1
+    return not (is_apart or is_number(usual[0])) and any(map(is_number, cells))
 
 
 def _split_alone(line: str, delimiter: str) -> list[str]:

@@ -21,7 +21,8 @@ def is_workbook(source: Source) -> bool:
 
 
 def is_text(source: Source) -> bool:
-    return not source.head.startswith((_WORKBOOK, _OLD_WORKBOOK, _PARQUET))
+    """Whether it is text that does not declare its format."""
+    return not (source.head.startswith((_WORKBOOK, _OLD_WORKBOOK, _PARQUET)) or is_arff(source))
 
 
 def refuse_part(source: Source) -> None:
@@ -29,11 +30,11 @@ def refuse_part(source: Source) -> None:
         raise InputError(f"this is not a workbook, so it has no sheet {source.reading.part!r}")
 
 
-def sheets(source: Source, batch: int | None = None) -> Iterator[Sheet]:
+def sheets(source: Source, batch: int | None = None, row_cost: int = 0) -> Iterator[Sheet]:
     """The whole file as one sheet, or else a sheet for each `batch` of about so many cells."""
     sheet, count = Sheet(source), 0
     for row in _rows(sheet):
-        if batch and count > batch and sheet.rows[-1].cells:
+        if batch and count + row_cost * len(sheet.rows) > batch and sheet.rows[-1].cells:
             yield _with_numerals(sheet)
             sheet, count, source.held = replace(sheet, rows=[]), 0, 0
         sheet.rows.append(row)

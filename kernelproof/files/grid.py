@@ -68,7 +68,8 @@ class Grid:
         while len(rows) > 1 and self.sheet.declared is None:
             first, *rest = filter(None, cells := rows[-1].cells)
             is_note = not rest and is_word(first) and filled_length(cells) < self.width
-            if not (is_note or TOTAL.fullmatch(first)) or starts[cells[0]] > bool(rest):
+            is_total = TOTAL.fullmatch(first) and not (rest and is_word(rest[-1]))
+            if not (is_note or is_total) or starts[cells[0]] > bool(rest):
                 break
             self.sheet.skip([rows.pop()], "notes or totals")
         return self.with_rows(rows)

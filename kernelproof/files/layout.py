@@ -25,6 +25,11 @@ class Layout:
     categories: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     precomputed: bool = False
 
+    @property
+    def row_cost(self) -> int:
+        """What predicting a row takes beyond its cells, in cells: scores, indicators and zeros."""
+        return 10 + min(self.width + sum(map(len, self.categories.values())), 10_000) // 10
+
     def feature_name(self, index: int) -> str:
         if self.names and self.names[index]:
             return self.names[index]

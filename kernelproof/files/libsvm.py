@@ -14,7 +14,7 @@ from kernelproof.files.numerals import PLAIN, missing_words
 from kernelproof.files.source import Source
 from kernelproof.formula.limits import MAX_DIMENSION
 
-_LINE = re.compile(r"\s*([^\s#:;]*[^\s#:;,]\s+)?(qid:\S+\s+)?[0-9]+:[^\s:,;]+(\s|$)")
+_LINE = re.compile(r"\s*(([^\s#:,;]+|[0-9,]+)\s+)?(qid:\S+\s+)?[0-9]+:[^\s:,;]+(\s|$)")
 _PAIR = re.compile(f"([0-9]{{1,12}}):({PLAIN.pattern})")
 _FEW_ROWS = 3  # so few serial numbers may be a coincidence
 
@@ -45,7 +45,7 @@ def read_libsvm(source: Source, layout: Layout | None, batch: int | None) -> Ite
             lines, count, source.held = [], 0, 0
         label = "" if ":" in words[0] else words.pop(0)
         lines.append((number, label, _entries(words, number)))
-        count += 1 + len(words) + (layout.width // 10 if layout else 0)  # zeros may be filled in
+        count += len(words) + (layout.row_cost if layout else 0)
     data = _dataset(source, lines, layout, is_labelled=not batch)
     yield data if layout else _as_precomputed(data) or data
 

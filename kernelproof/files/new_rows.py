@@ -17,7 +17,7 @@ from kernelproof.files.numerals import is_word
 from kernelproof.files.sheet import TOTAL, Row
 from kernelproof.files.source import Location, Reading, opened
 
-BATCH_CELLS = 250_000
+BATCH_CELLS = 300_000
 
 
 def read_like(
@@ -37,7 +37,7 @@ def read_like(
         if is_libsvm(source):
             yield from read_libsvm(source, layout, batch)
             return
-        parts = sheets(source, batch)
+        parts = sheets(source, batch, layout.row_cost)
         known = set(chain.from_iterable(layout.categories.values()))
         grid = find_grid(next(parts), layout.names or (), known)
         grid = grid.tidied() if labelled else grid

@@ -138,7 +138,7 @@ def missing_words(texts: Iterable[str]) -> set[str]:
     ({'NA'}, set())
     """
     distinct = set(texts)
-    doubtful = set(filter(is_missing, distinct))
+    doubtful = {text for text in distinct if is_missing(text) and text.lower() != "unknown"}
     others = distinct - doubtful
     if len(others) > 1 and all(map(is_number, others)):
         return doubtful

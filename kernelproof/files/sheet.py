@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kernelproof.files.numerals import Numerals
 from kernelproof.files.source import Source
 
-TOTAL = re.compile(r"((grand )?totals?|sum|mean|average|sd):?", re.IGNORECASE)
+TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -23,7 +23,7 @@ class Sheet:
     """`heading` is a comment just above the first row, which may name the columns.
 
     A format that declares its columns has their names in the first row, and `declared` has the
-    values of those that hold categories.
+    values, if it lists them, of those that hold text.
     """
 
     source: Source

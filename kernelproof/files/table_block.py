@@ -11,6 +11,7 @@ from kernelproof.files.sheet import TOTAL, Row, are_counted
 from kernelproof.formula.caching import cached_property
 
 _SAMPLE_CELLS = 20
+_SUMMARY = re.compile(f"{TOTAL.pattern}|mean|average|sd", re.IGNORECASE)
 
 
 def fitting_blocks(rows: list[Row], labelled: bool) -> list["Block"]:
@@ -122,7 +123,7 @@ class Block:
 
     def _continues(self, row: Row) -> bool:
         """Whether a row outside may be one of the table's, with a fault in it."""
-        is_stated = TOTAL.fullmatch(row.cells[0]) or re.search("[:=]", "".join(row.cells[:2]))
+        is_stated = _SUMMARY.fullmatch(row.cells[0]) or re.search("[:=]", "".join(row.cells[:2]))
         if is_stated or not _has_entries(row.cells):
             return False
         if row in self.below[:1]:
@@ -185,7 +186,7 @@ def _is_note(cells: list[str]) -> bool:
     is_prose = len(rest) < 2 or 2 * sum(map(is_number, rest)) <= len(rest)
     if all(map(is_missing, rest)) and rest:  # an item without entries, or a row of no units
         return not cells[0]
-    return bool(TOTAL.fullmatch(first)) or (is_word(first) and is_prose)
+    return bool(_SUMMARY.fullmatch(first)) or (is_word(first) and is_prose)
 
 
 def _are_words(cells: list[str]) -> bool:

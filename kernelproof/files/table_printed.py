@@ -31,6 +31,7 @@ def phylip_rows(source: Source) -> list[Row] | None:
         return None
     source.opening = [line for _, line in source.lines()]  # in case this is no PHYLIP file
     (start, _), *rest = [(number, line.rstrip()) for number, line in source.lines() if line.strip()]
+    source.skipped |= {number: "blank" for number, line in source.lines() if not line.strip()}
     size, readings = int(count), []
     for pattern, shape in product(_NAMES, _SHAPES):
         rows, remaining, is_hollow = list[Row](), rest[::-1], True

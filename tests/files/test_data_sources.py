@@ -144,6 +144,11 @@ def test_arff_may_be_sparse_and_as_loose_as_weka_allows(read):
     assert (data.labels, data.lines, data.layout.names[0]) == (["b", "a", "b"], [6, 7, 8], "u 1")
 
 
+def test_an_arff_string_is_text_whatever_it_looks_like(read):
+    text = ARFF.replace("u numeric", "u string") + "@data\n7,red,a % a note\n8,red,b\nA7,red,a\n"
+    assert read(text).layout.categories[0] == ("7", "8", "A7")
+
+
 def test_parquet_keeps_its_values_and_gaps(read):
     frame = pd.DataFrame({"u": [0.1, math.nan], "tint": ["red", "tan"], "kind": [0, 1]}, [7, 3])
     data = read(frame.to_parquet())
@@ -188,3 +193,17 @@ def test_every_row_to_predict_is_in_one_batch_in_its_place(tmp_path_factory, row
     for data in batches:
         for line, (v, _) in zip(data.lines, data.rows, strict=True):
             assert math.isnan(v) or v == float(rows[line - 2].split(",")[-2])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["a,2024-01-05 12:30", "b,2024-01-05 12:30", "a,2024-01-06 08:15"],
+        ["ND,1,0", "NE,2,1", "SD,3,0"],
+        ["Al,1,a", "Bo,2,b", "Sum,3,a"],
+        ["&,1,a", "#,2,b", "%,3,a"],
+        ["1,0", "2,1", "3,unknown"],
+    ],
+)
+def test_rows_that_look_like_something_else_are_rows(read, rows):
+    assert read("\n".join(rows), has_header=False).lines == [1, 2, 3]

@@ -160,6 +160,7 @@ def test_repeated_entries_of_a_sparse_matlab_matrix_add_up(read):
         (MARKET + "array real general\n2 2\n1\n", "cut short"),
         (MARKET + "coordinate real general\n900000 900000 1\n1 1 1\n", "limit"),
         (written(scipy.io.savemat, {"X": np.ones((2, 3)), "sigma": 0.5}), "no square matrix"),
+        (written(scipy.io.savemat, {"name": "text", "sigma": 0.5}), "no square matrix"),
         (written(np.savez, A=K, B=K), r"--variable.*A \(3 x 3\), B"),
         (written(np.savez, A=np.array([[None]])), "Object arrays"),
         (",a,b,c\na,9\nb,3,9\nc,6,0\n", "line 4 has 2 entries"),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain, islice, product
 
 import numpy as np
 
@@ -136,7 +136,8 @@ class InstanceFalsifier:
             }
             if values not in cases:
                 cases.append(values)
-                yield self._for_multiples(values, effort)
+        for share, values in product((0, effort), cases):
+            yield self._for_multiples(values, share)
 
     def _for_multiples(self, values: Params, effort: float) -> Witness | None:
         def scalar(node: tree.Expr) -> tree.Expr:
@@ -149,7 +150,8 @@ class InstanceFalsifier:
         with suppress(FormulaError):
             formula = tree.rewrite(claim.formula, scalar)
             plain = Claim(formula, claim.domain, claim.assumptions.of_numbers)
-            witness = Falsifier(plain, self.seed, self._budget.deadline).thorough(effort)
+            falsifier = Falsifier(plain, self.seed, self._budget.deadline)
+            witness = falsifier.thorough(effort) if effort else falsifier.quick()
             if witness and (size := len(witness.points[0])) <= _MOST_UNIFORM:
                 arrays = {n: uniform(kind, values[n], size) for n, kind in claim.unknowns.items()}
                 return self._checked(witness, arrays, {})

@@ -13,6 +13,7 @@ from kernelproof.formula import tree
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import length
 from kernelproof.formula.tree import Expr
+from kernelproof.formula.unknowns import kinds_in
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.proof import Proof, replay
 from kernelproof.logic.rules.closure import inverse_root
@@ -80,12 +81,14 @@ class ComposedMap(FeatureMap):
                     f"for the features of {short_text(lemma.formula)}; verify shows the proof"
                 )
             parts = [self._of(premise) for premise in lemma.premises]
-            sentence, self._maps[lemma] = _STEPS[lemma.rule](lemma, parts, dict(lemma.arguments))
+            given = dict(lemma.arguments, claim=self.claim.formula)
+            sentence, self._maps[lemma] = _STEPS[lemma.rule](lemma, parts, given)
             if sentence:
                 self._steps += [sentence, _equation(lemma.formula, self._maps[lemma])]
         return self._maps[lemma]
 
 
+# From a lemma, its premises' maps, and its arguments beside the "claim": a sentence, and its map.
 Step = Callable[[Lemma, list[Features], dict[str, Expr]], tuple[str, Features]]
 
 
@@ -99,7 +102,7 @@ def _root(value: Expr) -> Expr:
 
 def _metric(lemma: Lemma, parts: list[Features], given: dict[str, Expr]) -> tuple[str, Features]:
     product = given["product"]
-    taken = {*tree.parameters(lemma.formula), *(n.name for n in tree.unknowns(lemma.formula))}
+    taken = {*tree.parameters(given["claim"]), *kinds_in(given["claim"])}
     own = product.name if isinstance(product, tree.Unknown) else "M"
     name = "B" if own == "A" and "B" not in taken else f"B_{own}"
     matrix = short_text(product).removesuffix("@x")

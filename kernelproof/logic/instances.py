@@ -113,7 +113,10 @@ def _is_array(kind: str, instance: Expr, dimension: int) -> bool:
 @lru_cache(maxsize=1024)
 @uncounted
 def _is_instance(kind: str, instance: Expr, domain: Domain) -> bool:
-    if tree.parameters(instance) or tree.unknowns(instance) or tree.N in tree.walk(instance):
+    has_symbols = (
+        tree.parameters(instance) or instance.has_unknowns or tree.N in tree.walk(instance)
+    )
+    if has_symbols or isinstance(instance, tree.Vector):
         return False
     checker = Checker(dimension=domain.dimension)
     try:

@@ -136,8 +136,8 @@ class InstanceFalsifier:
             }
             if values not in cases:
                 cases.append(values)
-        for share, values in product((0, effort), cases):
-            yield self._for_multiples(values, share)
+        for share, case in product((0, effort), cases):
+            yield self._for_multiples(case, share)
 
     def _for_multiples(self, values: Params, effort: float) -> Witness | None:
         def scalar(node: tree.Expr) -> tree.Expr:

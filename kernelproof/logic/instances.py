@@ -162,8 +162,8 @@ def _kernel(checker: Checker, domain: Domain, expr: Expr) -> Lemma:
             waves = tree.Vector((tree.call("cos", angle), tree.call("sin", angle)))
             return checker.apply(closure.features, domain, map=waves)
         case tree.Where(("==",), (u, v), tree.ONE, tree.ZERO) if v == at_z(u):
-            square = checker.apply(distances.squared_distance, domain, map=u)
-            return checker.apply(mixtures.equality, domain, square)
+            distance = checker.apply(distances.squared_distance, domain, map=u)
+            return checker.apply(mixtures.equality, domain, distance)
     raise Refusal(f"{short_text(expr)} is a kernel by its form")
 
 

@@ -58,8 +58,8 @@ def is_clearly_definite(matrix: Matrix) -> bool:
     """True only if this symmetric matrix is definite. A small one is left to `decompose`."""
     if len(matrix) <= _SMALL or any(abs(a) > _LARGEST for row in matrix for a in row):
         return False
-    rounded = np.array(matrix, dtype=float)
-    return proves_definite(rounded, magnitudes=abs(rounded))
+    rounded = np.array(matrix, dtype=np.float64)
+    return proves_definite(rounded, magnitudes=np.abs(rounded))
 
 
 def independent_columns(matrix: Matrix) -> list[int]:

@@ -29,13 +29,13 @@ def squared_distance(node: Expr) -> Sides | None:
     match node:
         case Reduce("sum", (Call("^", (Call("abs", (gap,)) | gap, tree.TWO)),)):
             return as_difference(gap)
-        case Reduce("sum" | "dot") if (gap := _weighted_gap(node)) is not None:
-            return as_difference(gap)
+        case Reduce("sum" | "dot") if (weighted := _weighted_gap(node)) is not None:
+            return as_difference(weighted)
         case Reduce("dot", (gap, same)) | Reduce("sum", (Call("*", (gap, same)),)) if gap == same:
             return as_difference(gap)
         case Reduce("dot", (gap, tree.MatVec(rows, same))) if gap == same:
             root = _root(tree.Vector(rows))
-            return root and as_difference(tree.MatVec(root.children, gap))
+            return as_difference(tree.MatVec(root.children, gap)) if root else None
     return None
 
 

@@ -1,8 +1,14 @@
-"""Search backwards from a claim, remembering what was proved and what was not."""
+"""Search backwards from a claim, remembering what was proved and what was not.
+
+The search runs in rounds. In each, a guess is dropped once it has used that round's share of work,
+so that a dead end cannot starve a short proof that comes later in the order.
+"""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from kernelproof.budget import EXHAUSTION, Budget, limited
 from kernelproof.falsify.instances import with_typical_instances
@@ -22,11 +28,13 @@ from kernelproof.logic.symbolic.normal import context_of, normal
 from kernelproof.logic.symbolic.poly import Poly, TooLarge
 from kernelproof.prove.goal import Goal, Stuck, Tactic
 from kernelproof.prove.samples import MAX_SCREENED_DIMENSION, looks_symmetric
-from kernelproof.prove.strategy import BY_FORM, BY_SPELLING
+from kernelproof.prove.strategy import BY_FORM, BY_SPELLING, LAST_RESORTS
 from kernelproof.prove.trees import Writer
 
 _WORK = 100_000
 _STEPS_PER_WORK = 1.2  # of inner loops: some three seconds, which leaves the falsifier its turn
+_SHARES = (6_000, 18_000, 50_000, math.inf)  # of work for one guess, round by round
+_GUESSES_FOR_A_PART = 2  # shares, after which the other ways to split the formula have their turn
 _MAX_DEPTH = 40
 _SCREEN_COST = 60
 _MAX_TYPED_SIZE = 200
@@ -53,62 +61,114 @@ def search_proof(
     budget = Budget(effort * _WORK + 50 * claim.formula.size)
     search = _Search(claim, budget, prune)
     try:
-        with limited(deadline, _STEPS_PER_WORK * budget.work) as steps:
-            try:
-                lemma = search.solve(Goal(search, "psd", claim.formula, claim.domain))
-            except Stuck:
-                return Attempt(None, search.obstacle())
-        return Attempt(Proof.of(claim, lemma))
+        with limited(deadline) as steps:
+            lemma = search.run(steps)
+        return Attempt(Proof.of(claim, lemma)) if lemma else Attempt(None, search.obstacle())
     except EXHAUSTION:
         limit = "time" if steps.timed_out else "steps"
         part = short_text(search.unproved_part()[1])
         return Attempt(None, f"the prover ran out of {limit} while it worked on {part}")
 
 
+class _Postponed(Exception):
+    """A guess has used its share of this round."""
+
+
 class _Search:
     def __init__(self, claim: Claim, budget: Budget, prune: bool) -> None:
-        self.claim, self.prune = claim, prune
+        self.claim, self.prune, self.budget = claim, prune, budget
         self.checker = Checker(claim.assumptions, claim.domain.dimension, budget)
-        self.results: dict[Key, Lemma | None] = {}
-        self.needed: list[Key] = []  # goals that the typed structure leads to, with no guess
+        self.results: dict[Hashable, Lemma | None] = {}
+        self.needed: dict[Key, None] = {}  # goals that the typed structure leads to, with no guess
         self.guesses = 0
         self.refusals: dict[Key, Refusal] = {}
         self.plausible: dict[Key, bool] = {}
         self.writers: dict[Context, Writer] = {}
-        self.results_by_form: dict[tuple[Kind, Poly, Domain], Lemma | None] = {}
+        self.share = self.ceiling = math.inf
+        self.provisional: set[Hashable] = set()  # failures that more work might mend
+        self.doubts = 0  # how often one has been met
+        self.steps, self.most_steps = Budget(), math.inf
+        self.refunded = self.refunded_steps = 0.0
+
+    def run(self, steps: Budget) -> Lemma | None:
+        self.steps, self.most_steps = steps, steps.work
+        steps.work = min(steps.work, _STEPS_PER_WORK * self.budget.work)
+        for share in _SHARES:
+            self.share = share
+            with suppress(Stuck):
+                return self.solve(Goal(self, "psd", self.claim.formula, self.claim.domain))
+            if not self.provisional:
+                break
+            while self.provisional:
+                del self.results[self.provisional.pop()]
+        return None
 
     def solve(self, goal: Goal) -> Lemma:
         key = goal.kind, goal.formula, goal.domain
-        if key not in self.results:
-            if goal.depth > max(_MAX_DEPTH, self.claim.formula.depth + _MAX_DEPTH // 4):
-                raise Stuck
-            self.results[key] = None
-            if not self.guesses:
-                self.needed.append(key)
-            self.results[key] = self._first_proof(goal, BY_SPELLING)
-            if not self.results[key] and (not goal.depth or self.is_plausible(*key)):
-                self.results[key] = self._by_form(goal)
-        if (lemma := self.results[key]) is None:
+        is_deep = goal.depth > max(_MAX_DEPTH, self.claim.formula.depth + _MAX_DEPTH // 4)
+        if is_deep and key not in self.results:
+            raise Stuck
+        if (lemma := self._once(key, lambda: self._prove(goal))) is None:
             raise Stuck
         return lemma
 
-    def _by_form(self, goal: Goal) -> Lemma | None:
-        with goal.trying():
-            key = goal.kind, goal.form, goal.domain
-            if key not in self.results_by_form:
-                self.results_by_form[key] = None
-                self.guesses += 1
-                self.results_by_form[key] = self._first_proof(goal, BY_FORM)
-                self.guesses -= 1
-            if lemma := self.results_by_form[key]:
-                return goal.finish(lemma)
-        return None
+    def _once(self, key: Hashable, attempt: Callable[[], Lemma | None]) -> Lemma | None:
+        """An attempt that is under way counts as failed, which breaks circles."""
+        if key in self.results:
+            self.doubts += key in self.provisional
+            return self.results[key]
+        if self.budget.spent > self.ceiling:
+            raise _Postponed
+        self.results[key], doubts = None, self.doubts
+        try:
+            self.results[key] = attempt()
+        except _Postponed:
+            del self.results[key]
+            raise
+        if not self.results[key] and self.doubts > doubts:
+            self.provisional.add(key)
+        return self.results[key]
 
-    def _first_proof(self, goal: Goal, tactics: Mapping[Kind, Sequence[Tactic]]) -> Lemma | None:
-        for tactic in tactics[goal.kind]:
+    def _prove(self, goal: Goal) -> Lemma | None:
+        key = goal.kind, goal.formula, goal.domain
+        work, steps = self.budget.spent - self.refunded, self.steps.spent - self.refunded_steps
+        if not self.guesses:
+            self.needed[key] = None
+        lemma = next(filter(None, (_by(tactic, goal) for tactic in BY_SPELLING[goal.kind])), None)
+        if not lemma and (not goal.depth or self.is_plausible(*key)):
             with goal.trying():
-                if lemma := tactic(goal):
-                    return goal.finish(lemma)
+                found = self._once((goal.kind, goal.form, goal.domain), lambda: self._guess(goal))
+                lemma = found and goal.finish(found)
+        if lemma and not self.guesses:
+            self._refund(work, steps)
+        return lemma
+
+    def _refund(self, work: float, steps: float) -> None:
+        """A part that is proved leaves the others as much as they would have had without it."""
+        work = self.budget.spent - self.refunded - work
+        steps = self.steps.spent - self.refunded_steps - steps
+        self.refunded, self.refunded_steps = self.refunded + work, self.refunded_steps + steps
+        self.budget.work += work
+        self.steps.work = min(self.steps.work + steps, self.most_steps)
+
+    def _guess(self, goal: Goal) -> Lemma | None:
+        is_first, ceiling = not self.guesses, self.ceiling
+        end = self.budget.spent + self.share * (_GUESSES_FOR_A_PART if goal.depth else math.inf)
+        self.guesses += 1
+        try:
+            for tactic in (*BY_FORM[goal.kind], *LAST_RESORTS * is_first):
+                if is_first:
+                    self.ceiling = min(end, self.budget.spent + self.share)
+                try:
+                    key = tactic, goal.kind, goal.form, goal.domain
+                    if lemma := self._once(key, partial(_by, tactic, goal)):
+                        return lemma
+                except _Postponed:
+                    if not is_first:
+                        raise
+                    self.doubts += 1
+        finally:
+            self.guesses, self.ceiling = self.guesses - 1, ceiling
         return None
 
     def note(self, goal: Goal, refusal: Refusal) -> None:
@@ -153,9 +213,9 @@ class _Search:
         failed = (
             key
             for key in self.needed
-            if self.results[key] is None and key[1] in parts and self.plausible.get(key, True)
+            if not self.results.get(key) and key[1] in parts and self.plausible.get(key, True)
         )
-        return min(failed, key=lambda key: key[1].size, default=self.needed[0])
+        return min(failed, key=lambda key: key[1].size, default=next(iter(self.needed)))
 
     def obstacle(self) -> str:
         key = self.unproved_part()
@@ -170,6 +230,13 @@ class _Search:
         except (*EXHAUSTION, TooLarge):
             pass
         return f"{blocked}: it has the form of none of them"
+
+
+def _by(tactic: Tactic, goal: Goal) -> Lemma | None:
+    with goal.trying():
+        if lemma := tactic(goal):
+            return goal.finish(lemma)
+    return None
 
 
 def _is_worth_keeping(node: Expr) -> bool:

@@ -18,6 +18,7 @@ from kernelproof.prove.tactics import (
     structure,
     unknowns,
     waves,
+    widening,
 )
 
 # These depend on how the goal is spelled, so they are tried on every spelling.
@@ -125,3 +126,6 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         expansion.written_out,
     ),
 }
+
+# These start a search afresh, so they are kept for the parts of the typed formula.
+LAST_RESORTS: tuple[Tactic, ...] = (widening.in_any_dimension, widening.on_larger_domain)

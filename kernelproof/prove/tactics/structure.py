@@ -1,8 +1,5 @@
 """Tactics that follow the formula as it was typed, and so give the proof that a reader expects."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
-
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.shapes import follows_inputs, length
@@ -11,12 +8,11 @@ from kernelproof.logic.checker import Lemma
 from kernelproof.logic.defined import is_whole, signs_of
 from kernelproof.logic.rules import closure, inputs
 from kernelproof.logic.symbolic.poly import HALF
-from kernelproof.prove.goal import Goal, Stuck
+from kernelproof.prove.goal import Goal
+from kernelproof.prove.grouping import in_groups
 from kernelproof.prove.samples import MAX_SCREENED_DIMENSION
 from kernelproof.prove.separation import additive_parts
 from kernelproof.prove.trees import opposite, quotient, typed_factors, typed_terms
-
-_MAX_REGROUPED = 8  # operands; their subsets are tried
 
 
 def constant(goal: Goal) -> Lemma | None:
@@ -50,37 +46,7 @@ def in_every_dimension(goal: Goal) -> Lemma | None:
 
 def typed_sum(goal: Goal) -> Lemma | None:
     terms = typed_terms(goal.formula)
-    return in_groups(goal, terms, tree.add, goal.added) if len(terms) > 1 else None
-
-
-def in_groups(
-    goal: Goal,
-    operands: Sequence[Expr],
-    join: Callable[..., Expr],
-    combine: Callable[[list[Lemma]], Lemma],
-) -> Lemma:
-    """Prove each operand. One that fails alone is tried together with others."""
-    lemmas = {}
-    for position, operand in enumerate(operands):
-        try:
-            lemmas[position] = goal.show(goal.kind, operand)
-        except Stuck:
-            for group, rest in _groups_with(position, operands):
-                if goal.may_be(goal.kind, join(*group)) and goal.may_be(goal.kind, join(*rest)):
-                    try:
-                        return combine([goal.show(goal.kind, join(*p)) for p in (group, rest)])
-                    except Stuck:
-                        continue
-            raise
-    return combine(list(lemmas.values()))
-
-
-def _groups_with(position: int, operands: Sequence[Expr]) -> Iterator[tuple[list[Expr], ...]]:
-    others = [i for i in range(len(operands)) if i != position]
-    for size in range(1, len(others) if len(operands) <= _MAX_REGROUPED else 0):
-        for chosen in combinations(others, size):
-            group = [operands[i] for i in sorted([position, *chosen])]
-            yield group, [operands[i] for i in others if i not in chosen]
+    return goal.added(in_groups(goal, terms, tree.add)) if len(terms) > 1 else None
 
 
 def typed_product(goal: Goal) -> Lemma | None:
@@ -92,8 +58,7 @@ def typed_product(goal: Goal) -> Lemma | None:
         return quotient(above, below)
 
     scale, of_x, of_z = part(""), part("x"), part("z")
-    mixed = [f for f in top if len(f.inputs) == 2]
-    mixed += [quotient([], [f]) for f in bottom if len(f.inputs) == 2]
+    mixed = _mixed_factors(goal.formula)
     if mixed == [goal.formula] or goal.normal(of_x) != goal.normal(tree.swap_inputs(of_z)):
         return None
     if signs_of(goal.at, scale) <= {-1, 0}:
@@ -113,10 +78,19 @@ def typed_product(goal: Goal) -> Lemma | None:
         return None
     if not mixed:
         return goal.scaled(goal.by(closure.features, map=of_x), scale)
-    lemma = in_groups(goal, mixed, tree.multiply, goal.multiplied)
+    lemma = goal.multiplied(in_groups(goal, mixed, tree.multiply))
     if of_x != tree.ONE:
         lemma = goal.by(closure.conformal, lemma, factor=of_x)
     return goal.scaled(lemma, scale)
+
+
+def _mixed_factors(expr: Expr, is_below: bool = False) -> list[Expr]:
+    """The factors that hold both inputs, in the order typed."""
+    match expr:
+        case tree.Call("*" | "/" | "neg" as operator, parts):
+            sides = (is_below != (operator == "/" and i > 0) for i in range(len(parts)))
+            return [f for pair in zip(parts, sides, strict=True) for f in _mixed_factors(*pair)]
+    return [tree.divide(tree.ONE, expr) if is_below else expr] * (len(expr.inputs) == 2)
 
 
 def whole_power(goal: Goal) -> Lemma | None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from kernelproof.formula import tree
-from kernelproof.logic.symbolic.poly import HALF, Atom, Factor, Monomial, Poly, term
+from kernelproof.logic.symbolic.equivalents import added_angles
+from kernelproof.logic.symbolic.poly import HALF, Atom, Factor, Monomial, Poly, product, term, total
 from kernelproof.prove.goal import Goal, Stuck
 
 _SIDES = tuple(map(frozenset, ["", "x", "z", "xz"]))
@@ -47,6 +48,24 @@ def mixed_atoms(poly: Poly) -> list[Atom]:
     """Functions of both inputs, at any depth outside reductions, inner ones first."""
     atoms = dict.fromkeys(poly.walk(into_reductions=False))
     return [atom for atom in atoms if len(atom.inputs) == 2 and atom.args]
+
+
+def separated_angles(goal: Goal, poly: Poly) -> Poly:
+    """With each sine and cosine of f(x) + g(z) expanded. A square doubles its angle first."""
+
+    def expanded(atom: Atom, exponent: Poly) -> Poly:
+        if atom.kind not in ("sin", "cos") or len(atom.inputs) < 2 or (exponent.whole or 0) < 1:
+            return term([(atom, exponent)])
+        parts, name, count = additive_parts(atom.args[0]), atom.kind, exponent.whole or 0
+        if parts.mixed:
+            return term([(atom, exponent)])
+        first, second = (side + parts.constant * HALF for side in (parts.of_x, parts.of_z))
+        if count % 2:
+            return added_angles(goal.at, name, first, second) ** count
+        double = added_angles(goal.at, "cos", first * 2, second * 2)
+        return ((double * (1 if name == "cos" else -1) + 1) * HALF) ** (count // 2)
+
+    return total(product(expanded(*factor) for factor in m) * c for m, c in poly.ordered)
 
 
 def half_of_sum(goal: Goal, poly: Poly) -> Poly:

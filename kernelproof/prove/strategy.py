@@ -20,6 +20,8 @@ from kernelproof.prove.tactics import (
     waves,
     widening,
 )
+from kernelproof.prove.tactics.operators import conditioning, derivatives, integrals
+from kernelproof.prove.tactics.spellings import bessel, guards, spheres, variables
 
 # These depend on how the goal is spelled, so they are tried on every spelling.
 BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
@@ -43,6 +45,8 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         unknowns.rescaled,
         structure.exponential,
         structure.by_coordinate,
+        guards.of_one_point,
+        guards.skipped_term,
         profiles.schoenberg,
         profiles.constant_base,
         regions.by_regions,
@@ -51,8 +55,14 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         cases.divided_series,
         cases.as_sinc,
         cases.jump_at_zero,
+        bessel.of_half_order,
+        guards.around_its_part,
+        bessel.over_powers,
+        spheres.from_chord,
+        spheres.on_circle,
     ),
     "cnd": (
+        structure.constant,
         centring.squared_distance,
         blocks.on_block,
         structure.typed_product,
@@ -63,6 +73,10 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         unknowns.rescaled,
         structure.by_coordinate,
         centring.norm_of_difference,
+        guards.skipped_term,
+        spheres.from_chord,
+        spheres.on_circle,
+        variables.hyperbolic,
     ),
 }
 
@@ -78,6 +92,8 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         waves.bands,
         waves.cut_wave,
         expansion.expanded,
+        variables.in_ratios,
+        spheres.on_sphere,
         profiles.completely_monotone,
         profiles.series,
         expansion.one_term,
@@ -89,6 +105,10 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         order.by_jump,
         profiles.of_cosine,
         centring.centred,
+        conditioning.conditioned,
+        derivatives.of_derivative,
+        variables.normalised,
+        variables.in_exponentials,
         centring.function_of_sum,
         centring.symmetrised,
         profiles.dominated,
@@ -105,11 +125,15 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         cases.by_signs,
         cases.inside_branches,
         families.in_logarithms,
+        variables.of_distance,
+        variables.through_number,
+        integrals.of_integral,
         expansion.respelled,
         expansion.written_out,
     ),
     "cnd": (
         special.on_bits,
+        spheres.on_sphere,
         special.single_angles,
         centring.separable_part,
         named.arc_length,
@@ -119,9 +143,13 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         centring.function_of_sum,
         centring.symmetrised,
         centring.uncentred,
+        variables.through_number,
+        special.separate_angles,
         expansion.as_one_sum,
         special.defined_functions,
         order.without_extremes,
+        variables.of_distance,
+        integrals.variogram_of_integral,
         expansion.respelled,
         expansion.written_out,
     ),

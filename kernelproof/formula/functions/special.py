@@ -137,6 +137,14 @@ ENTRIES: Mapping[str, Function] = {
         defined=_ORDER_OR_SIDE,
         exact=values.bessel_j,
         routine="scipy.special.jv",
+        definitions=(
+            Formula("sqrt(2/(pi*t))*cos(t)", when="v == -0.5 and t > 0"),
+            Formula("sqrt(2/(pi*t))*sin(t)", when="v == 0.5 and t > 0"),
+            Formula(
+                "2*(v - 1)/t*besselj(v - 1, t) - besselj(v - 2, t)",
+                when="v - 0.5 in Z and 1 < v < 10 and t > 0",
+            ),
+        ),
         price=0.6,
         exact_price=400,
         is_reserved=True,

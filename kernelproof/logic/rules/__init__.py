@@ -9,8 +9,10 @@ from kernelproof.logic.rules import (
     inputs,
     integrals,
     mixtures,
+    operators,
     orthogonal,
     overlaps,
+    parts,
     periodic,
     radial,
     series,
@@ -32,6 +34,8 @@ FAMILIES = (
     integrals,
     radial,
     spectra,
+    operators,
+    parts,
 )
 RULES: Mapping[str, Rule] = MappingProxyType(
     {rule.name: rule for module in FAMILIES for rule in vars(module).values() if type(rule) is Rule}
@@ -46,6 +50,7 @@ FOR_ANY_SET = frozenset(
         *(unknowns.metric, unknowns.listed),
         *(inputs.restrict, inputs.map_inputs, inputs.coordinate_sum, inputs.coordinate_product),
         *(integrals.hartman_watson, integrals.nicholson),
+        *(operators.condition, parts.guard, parts.rewrite_part),
         *(series.series, series.divided_series),
         *(distances.negated, distances.bernstein, distances.centre, distances.symmetrise),
         *(mixtures.schoenberg, mixtures.completely_monotone, mixtures.equality),

@@ -10,20 +10,30 @@ from kernelproof.logic.rules.profile import half_line, read_profile, values_of
 from kernelproof.logic.rules.rule import (
     Fact,
     at_z,
+    diagonal,
     difference,
     need,
     need_constant,
     need_function,
     need_map,
+    need_signs,
     rule,
 )
+from kernelproof.logic.symbolic.identity import same_function
 
 
 @rule("", "cnd", "f(x) + f(z), which weights that add up to 0 cancel")
 def separable(at: Context, *, function: Expr) -> Expr:
-    """For any real function f, f(x) + f(z) is CND. So is every constant."""
+    """For any real function f, f(x) + f(z) is CND."""
     need_function(at, function)
     return tree.add(function, at_z(function))
+
+
+@rule("", "cnd", "a constant, which weights that add up to 0 cancel")
+def offset(at: Context, *, value: Expr) -> Expr:
+    """A constant of either sign is CND."""
+    need_constant(at, value)
+    return value
 
 
 @rule("psd", "cnd", "minus the kernel {0}")
@@ -55,6 +65,18 @@ def plane_norm(at: Context, *, of: Expr) -> Expr:
     return of.with_children([difference(map), *order])
 
 
+@rule("psd", "cnd", "a distance in hyperbolic space, over the features of {0} (Faraut, Harzallah)")
+def hyperbolic(at: Context, k: Fact, *, height: Expr) -> Expr:
+    """Let k be a kernel, and h(x) > 0 with h(x)^2 = 1 + k(x,x). Then acosh(h(x)*h(z) - k(x,z)) is
+    CND: it is the distance between two points of a hyperboloid in a Hilbert space."""
+    need_function(at, height)
+    need_signs(at, height, ">")
+    square = tree.add(tree.ONE, diagonal(k.formula))
+    is_root = same_function(at, tree.power(height, tree.TWO), square)
+    need(is_root, f"{short_text(height)} is the square root of {short_text(square)}", height)
+    return tree.call("acosh", tree.subtract(tree.multiply(height, at_z(height)), k.formula))
+
+
 @rule("cnd", "cnd", "f({variable}) = {profile} of {0}; f is a Bernstein function, up to a constant")
 def bernstein(at: Context, distance: Fact, *, profile: Expr, variable: Expr) -> Expr:
     """Let ψ >= 0 be CND. If f' is completely monotone on (0,inf), and f is continuous at 0 unless
@@ -68,7 +90,7 @@ def bernstein(at: Context, distance: Fact, *, profile: Expr, variable: Expr) -> 
 def centre(at: Context, distance: Fact, *, origin: Expr) -> Expr:
     """Let ψ be CND on a domain that holds both x and o(x), for a function o such as 0 or -x. Then
     ψ(x,o(z)) + ψ(o(x),z) - ψ(x,z) - ψ(o(x),o(z)) is a kernel: the covariance of increments."""
-    _need_second_point(at, distance, origin)
+    need_second_point(at, distance, origin)
     return centred(distance.formula, origin)
 
 
@@ -76,7 +98,7 @@ def centre(at: Context, distance: Fact, *, origin: Expr) -> Expr:
 def symmetrise(at: Context, k: Fact, *, other: Expr) -> Expr:
     """If the domain of k holds both x and o(x), for a function o such as -x, then
     k(x,z) + k(x,o(z)) + k(o(x),z) + k(o(x),o(z)) is what k is."""
-    _need_second_point(at, k, other)
+    need_second_point(at, k, other)
     return tree.add(k.formula, *at_second_points(k.formula, other))
 
 
@@ -90,7 +112,7 @@ def at_second_points(formula: Expr, other: Expr) -> list[Expr]:
     return [tree.substitute(formula, {tree.X: x, tree.Z: z}) for x, z in pairs]
 
 
-def _need_second_point(at: Context, k: Fact, other: Expr) -> None:
+def need_second_point(at: Context, k: Fact, other: Expr) -> None:
     dimension, own = at.domain.dimension, k.domain
     need(at.domain.within(own) and own.dimension == dimension, f"{at.domain} is part of {own}")
     need_map(at, other)

@@ -108,7 +108,8 @@ def varying_width(at: Context, width: Fact, *, map: Expr, profile: Expr, variabl
     f = read_profile(at, profile, variable, NONNEGATIVE)
     f.need_completely_monotone()
     square = tree.power(scaled_distance(at, map, tree.ONE), tree.TWO)
-    volume = tree.power(width.formula, tree.divide(count, tree.TWO))
+    half = tree.divide(count, tree.TWO)
+    volume = width.formula if count == tree.TWO else tree.power(width.formula, half)
     return tree.divide(f.of(tree.divide(square, width.formula)), volume)
 
 

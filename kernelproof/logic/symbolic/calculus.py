@@ -80,9 +80,10 @@ class Line:
 
     def _is_continuous(self, atom: Atom) -> bool:
         """As a function of its last argument, where the others do not vary."""
-        if atom.kind not in FUNCTIONS:
-            return atom.kind in ("symbol", "group")
-        return FUNCTIONS[atom.kind].is_continuous and self.varies_in_last(atom)
+        if atom.kind in ("symbol", "group", "abs", "min", "max"):
+            return True
+        function = FUNCTIONS.get(atom.kind)
+        return function is not None and function.is_continuous and self.varies_in_last(atom)
 
     def varies_in_last(self, atom: Atom) -> bool:
         return not any(arg.has(self.t) for arg in atom.args[:-1])

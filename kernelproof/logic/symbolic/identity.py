@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, count
 
-from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.tree import Expr, X, Z
 from kernelproof.logic.context import ANY_SIGN, Context, Signs
 from kernelproof.logic.symbolic import poly as forms
+from kernelproof.logic.symbolic.equivalents import more_basic
 from kernelproof.logic.symbolic.factoring import collect
-from kernelproof.logic.symbolic.normal import apply, normal, rebuild, stated
+from kernelproof.logic.symbolic.normal import apply, normal, rebuild
 from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Atom, Poly, TooLarge, of, term, total
-from kernelproof.logic.symbolic.signs import is_positive, signs, summand
+from kernelproof.logic.symbolic.signs import signs, summand
 
 _MAX_STEPS = 400
 MAX_WRITTEN_OUT = 64  # coordinates
@@ -129,10 +129,15 @@ def _cases(atom: Atom) -> Iterator[tuple[Poly, Signs, Poly]]:
             yield test, ANY_SIGN - set(atom.label), otherwise
 
 
-def _split_order(atom: Atom) -> tuple[bool, bool, bool]:
-    """Finer cases first, as they settle the ties of coarser ones: `sign`, then `where`."""
+def _split_order(atom: Atom) -> tuple[bool, bool, bool, int, int]:
+    """Finer cases first, as they settle the ties of coarser ones: `sign`, then `where`.
+
+    Among those, plainer tests come first, as their signs may settle the others.
+    """
     is_nested = any(any(_cases(inner)) for inner in atom.args[0].walk()) if atom.args else False
-    return is_nested and atom.kind != "where", atom.kind != "sign", atom.kind != "where"
+    kinds = is_nested and atom.kind != "where", atom.kind != "sign", atom.kind != "where"
+    test = next((case[0] for case in _cases(atom)), ZERO)
+    return *kinds, len(test.inputs), len(test.key)
 
 
 def _evaluated_atoms(value: Poly) -> Iterator[Atom]:
@@ -199,15 +204,6 @@ def by_definitions(at: Context, value: Poly) -> Poly:
     """Express functions through fewer, more basic ones."""
     replacements = {}
     for atom in value.walk(into_reductions=False):
-        if (defined := _definition(at, atom)) is not None:
+        if (defined := more_basic(at, atom)) is not None:
             replacements[atom] = defined
     return rebuild(at, value, replacements) if replacements else value
-
-
-def _definition(at: Context, atom: Atom) -> Poly | None:
-    match atom.kind, atom.args:
-        case "gamma", (u,) if 1 <= u.constant_term <= 20 and is_positive(at, u - 1):
-            return (u - 1) * apply(at, "gamma", [u - 1])
-        case name, args if name in FUNCTIONS:
-            return stated(at, name, args, *FUNCTIONS[name].definitions)
-    return None

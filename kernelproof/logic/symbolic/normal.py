@@ -30,6 +30,9 @@ Index = int | None  # None is the running coordinate
 
 _MAX_DEGREE = 40  # up to which a named polynomial is written out
 
+# At these multiples of pi.
+_SQUARED_SINES = {Fraction(1, k): Fraction(j, 4) for j, k in ((1, 6), (2, 4), (3, 3))}
+
 
 def context_of(domain: Domain, assumptions: Assumptions, budget: Budget) -> Context:
     bare = Context(domain, assumptions, budget)
@@ -127,7 +130,7 @@ def _normal(at: Context, expr: Expr, index: Index) -> Poly:
             inner = at.for_all_coordinates()
             entries = [normal(inner, vector, i) for i in indices(at, vector)]
             if indices(at, vector) == [None]:
-                return _reduction(inner, name, length(vector, at.domain.dimension), entries[0])
+                return reduction(inner, name, length(vector, at.domain.dimension), entries[0])
             if name == "maxnorm":
                 return apply(inner, "max", [absolute(inner, entry) for entry in entries])
             if name == "sum":
@@ -305,6 +308,14 @@ def _special_value(at: Context, name: str, args: Sequence[Poly]) -> Poly:
             rest = _special_value(at, ("sin", "cos")[turned % 2], [value - _pi_part(value)])
             return rest if turned < 2 else -rest
         match value.ordered:
+            case [(((forms.PI, forms.ONE),), share)] if share in _SQUARED_SINES:
+                square = constant(_SQUARED_SINES[share])
+                return power(at, square if name == "sin" else ONE - square, HALF)
+            case [(((atom, forms.ONE),), 1)] if atom.kind == "atan":
+                cosine = power(at, atom.args[0] ** 2 + 1, -HALF)
+                return cosine if name == "cos" else cosine * atom.args[0]
+            case [(((atom, forms.ONE),), 1)] if atom.kind == "asin":
+                return atom.args[0] if name == "sin" else power(at, ONE - atom.args[0] ** 2, HALF)
             case [(((atom, own),), share)] if atom.kind == "acos" and own == ONE:
                 cosine, side = atom.args[0], 1 if name == "cos" else -1
                 if share == Fraction(1, 2):
@@ -374,7 +385,7 @@ def _size(count: Length) -> Poly:
     return of(Atom("length", id(count.source))) if less is None else of(forms.N) - less
 
 
-def _reduction(at: Context, name: str, count: Length, entry: Poly) -> Poly:
+def reduction(at: Context, name: str, count: Length, entry: Poly) -> Poly:
     if name != "sum":
         if entry.running:
             return of(Atom(name, count, (entry,)))
@@ -445,7 +456,7 @@ def _atom_again(
             raise TooLarge  # the reduction would capture the running coordinate
         inner = at.for_all_coordinates()
         outer = {old: new for old, new in replacements.items() if not old.running}
-        return _reduction(inner, atom.kind, atom.label, rebuild(inner, atom.args[0], outer))
+        return reduction(inner, atom.kind, atom.label, rebuild(inner, atom.args[0], outer))
     args: list[Poly] = [again(arg) for arg in atom.args]
     if atom.kind == "group":
         return args[0]

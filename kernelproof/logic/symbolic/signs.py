@@ -37,6 +37,7 @@ from kernelproof.logic.symbolic.poly import (
 
 _MAX_REFINED_TERMS = 400
 _MAX_CORNER_ATOMS = 4
+_MAX_DIVIDED = 6  # degree
 
 
 def signs(at: Context, poly: Poly) -> Signs:
@@ -101,6 +102,8 @@ def enclosure(at: Context, poly: Poly) -> Interval:
 
 def _refinements(at: Context, poly: Poly) -> Iterator[Interval]:
     yield from _by_guards(at, poly)
+    if not poly.inputs:
+        yield from _by_bounds(at, poly)
     if len(poly.terms) > _MAX_REFINED_TERMS:
         return
     offset = poly.constant_term
@@ -115,6 +118,7 @@ def _refinements(at: Context, poly: Poly) -> Iterator[Interval]:
     if len(poly.terms) > 1:
         yield from _by_factors(at, poly)
         yield from _by_trend(at, poly)
+        yield from _by_exponents(at, poly)
 
 
 def _termwise(at: Context, poly: Poly) -> Interval:
@@ -153,10 +157,12 @@ def _atom(at: Context, atom: Atom) -> Interval:
     if key not in at.cache:
         result = _atom_by_kind(at, atom)
         for guard in at.guards:
-            offset, slope = guard.poly.constant_term, guard.poly.terms.get(((atom, ONE),))
-            if slope and len(guard.poly.terms) == 1 + bool(offset):
-                known = (guard.interval + Interval.point(-offset)) * Interval.point(1 / slope)
-                result = result if (result & known).is_empty else result & known
+            offset = guard.poly.constant_term
+            for own in (ONE, forms.HALF) if len(guard.poly.terms) == 1 + bool(offset) else ():
+                if slope := guard.poly.terms.get(((atom, own),)):
+                    known = (guard.interval + Interval.point(-offset)) * Interval.point(1 / slope)
+                    known = known if own == ONE else power_image(known, Interval.point(2))
+                    result = result if (result & known).is_empty else result & known
         at.cache[key] = _without_zero(result) if _is_guarded(at, of(atom)) else result
     found: Interval = at.cache[key]
     return found
@@ -304,6 +310,52 @@ def _by_trend(at: Context, poly: Poly) -> Iterator[Interval]:
                 gap = of(f) - of(g) if rises else None
             if gap is not None:
                 yield Guard.of_signs(poly, signs(at, gap * c)).interval
+
+
+def _by_exponents(at: Context, poly: Poly) -> Iterator[Interval]:
+    """A difference of two products of powers of positive numbers has the sign of their logs'."""
+    match poly.ordered:
+        case [(first, c), (second, d)] if c == -d and poly.inputs:
+            if all(not atom.inputs and is_positive(at, of(atom)) for atom in poly.atoms()):
+                gap = total(
+                    exponent * (ONE if a == forms.E else of(Atom("log", args=(of(a),)))) * side
+                    for monomial, side in ((first, c), (second, d))
+                    for a, exponent in monomial
+                )
+                yield Guard.of_signs(poly, signs(at, gap)).interval
+
+
+def _by_bounds(at: Context, poly: Poly) -> Iterator[Interval]:
+    """For a guard g = a*(b - end), division leaves p(b) = g*q + p(end), and g has a known range."""
+
+    def roughly(part: Poly) -> Interval:
+        result = _termwise(at, part)
+        for known in _by_guards(at, part):
+            result = result if (result & known).is_empty else result & known
+        return result
+
+    for guard in at.guards:
+        for b in guard.poly.atoms() if len(guard.poly.terms) > 1 else ():
+            divisor, dividend = _by_degree(guard.poly, b), _by_degree(poly, b)
+            if max(divisor, default=0) != 1 or not 0 < max(dividend, default=0) <= _MAX_DIVIDED:
+                continue
+            if len(divisor[1].terms) > 1 or 0 in _termwise(at, divisor[1]):
+                continue
+            inverse = divisor[1] ** -1
+            end, quotient, rest = -divisor.get(0, forms.ZERO) * inverse, forms.ZERO, forms.ZERO
+            for degree in range(max(dividend), -1, -1):
+                quotient = quotient * of(b) + rest
+                rest = rest * end + dividend.get(degree, forms.ZERO)
+            scale, core = common_factor(quotient * inverse)
+            yield guard.interval * _monomial(at, scale) * roughly(core) + roughly(rest)
+
+
+def _by_degree(poly: Poly, atom: Atom) -> dict[int, Poly]:
+    """The coefficient of each power of the atom, or nothing unless those powers are natural."""
+    parts = collect(poly, lambda factor: factor[0] == atom)
+    degrees = {m: m[0][1].whole if m else 0 for m in parts}
+    natural = {degree: parts[m] for m, degree in degrees.items() if degree is not None}
+    return natural if len(natural) == len(parts) and min(natural, default=0) >= 0 else {}
 
 
 def _by_guards(at: Context, poly: Poly) -> Iterator[Interval]:

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.interval import POSITIVE, Interval, is_infinite
+from kernelproof.formula.interval import POSITIVE
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.defined import require_defined
@@ -14,6 +14,7 @@ from kernelproof.logic.symbolic.calculus import NotSmooth
 from kernelproof.logic.symbolic.poly import HALF, ONE, Poly, term
 from kernelproof.prove.abstraction import Variable
 from kernelproof.prove.goal import Goal, Stuck
+from kernelproof.prove.landmarks import landmarks
 from kernelproof.prove.separation import (
     additive_parts,
     half_of_sum,
@@ -58,10 +59,12 @@ def separable_part(goal: Goal) -> Lemma | None:
     parts = additive_parts(goal.form)
     if parts.of_z != swapped(goal, parts.of_x):
         return None
-    function = parts.of_x + parts.constant * HALF
+    if parts.of_x:
+        own = [goal.by(distances.separable, function=parts.of_x + parts.constant * HALF)]
+    else:
+        own = [goal.by(distances.offset, value=parts.constant)] if parts.constant else []
     if not parts.mixed:
-        return goal.by(distances.separable, function=function)
-    own = [goal.by(distances.separable, function=function)] if function else []
+        return own[0] if own else goal.by(distances.offset, value=tree.ZERO)
     with goal.trying():
         kernel = goal.show("psd", -parts.mixed)
         return goal.finish(goal.added([*own, goal.by(distances.negated, kernel)]))
@@ -138,13 +141,9 @@ def _inseparable(poly: Poly) -> set[Poly]:
 
 def _origins(goal: Goal) -> Iterator[tuple[Expr, Domain, Fraction]]:
     """Each with a domain that holds it, and the share of the goal's terms that ψ(x, z) makes up."""
-    own, dimension = goal.domain.coordinates, goal.domain.dimension
-    ends = [Fraction(end) for end in (own.low, own.high) if not is_infinite(end)]
-    for point in dict.fromkeys([Fraction(0), *ends, Fraction(1)]):
-        origin = tree.number(point)
-        if dimension != 1:
-            origin = tree.add(tree.multiply(tree.ZERO, tree.X), *[origin] * bool(point))
-        yield origin, Domain(own | Interval.point(point), dimension=dimension), Fraction(1)
+    dimension = goal.domain.dimension
+    for origin, domain in landmarks(goal):
+        yield origin, domain, Fraction(1)
     everywhere = Domain(dimension=dimension)
     yield tree.negate(tree.X), everywhere, Fraction(1, 2)
     for atom in mixed_atoms(goal.form):

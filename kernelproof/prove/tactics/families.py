@@ -196,7 +196,8 @@ def varying_width(goal: Goal) -> Lemma | None:
                 if profile.has(t.line.t):
                     lemma = goal.show("cnd", squared_width)
                     lemma = goal.by(mixtures.varying_width, lemma, map=map, **t.arguments(profile))
-                    rest = goal.form * goal.normal(lemma.formula) ** -1
+                    rest = goal.form * power(goal.at, goal.normal(lemma.formula), -ONE)
+                    rest = goal.cancelled(rest)
                     others = [] if rest == ONE else [goal.show("psd", rest)]
                     return goal.finish(goal.multiplied([lemma, *others]))
     return None

@@ -56,7 +56,7 @@ def _keys(goal: Goal) -> Iterator[Poly]:
                     yield -key if is_nonnegative(goal.at, -key) or key.ordered[0][1] < 0 else key
 
 
-def _where_x_is_smaller(goal: Goal, key: Poly, form: Poly) -> Poly:
+def where_x_is_smaller(goal: Goal, key: Poly, form: Poly) -> Poly:
     return rebuild(goal.at.given_signs(key - swapped(goal, key), frozenset([-1])), form)
 
 
@@ -64,7 +64,7 @@ def markov(goal: Goal) -> Lemma | None:
     """p(min) * q(max): where x is the smaller, the formula is a product p(x) * q(z)."""
     for key in dict.fromkeys(_keys(goal)):
         with goal.trying():
-            sides = _separated(_where_x_is_smaller(goal, key, goal.form))
+            sides = _separated(where_x_is_smaller(goal, key, goal.form))
             if sides is None:
                 continue
             t = Variable.fresh(goal, bounds(goal.at, goal.write(key)))
@@ -115,7 +115,7 @@ def by_jump(goal: Goal) -> Lemma | None:
                     weight = jump[-1] * power(goal.at, _jump(goal, key, own)[-1], -ONE)
                     lemmas.append(goal.scaled(lemma, weight))
                     rest -= own * weight
-                rest = _where_x_is_smaller(goal, key, rest)
+                rest = where_x_is_smaller(goal, key, rest)
                 if lemmas:
                     return goal.finish(
                         goal.added([*lemmas, *([goal.show("psd", rest)] if rest else [])])
@@ -125,7 +125,7 @@ def by_jump(goal: Goal) -> Lemma | None:
 
 def _jump(goal: Goal, key: Poly, form: Poly) -> list[Poly]:
     """The coefficients of an odd polynomial in the gap between the keys, or none if it is 0."""
-    below, t = _where_x_is_smaller(goal, key, form), Variable.fresh(goal)
+    below, t = where_x_is_smaller(goal, key, form), Variable.fresh(goal)
     gap = t.solving(key - swapped(goal, key), t.form)
     jump = rebuild(t.line.at, below - swapped(goal, below), gap)
     coefficients = t.line.coefficients(jump)

@@ -9,15 +9,15 @@ from kernelproof.logic.checker import Lemma
 from kernelproof.logic.rules import mixtures, overlaps, periodic, series
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.identity import as_single_angles, by_definitions
-from kernelproof.logic.symbolic.normal import apply, rebuild
+from kernelproof.logic.symbolic.normal import rebuild
 from kernelproof.logic.symbolic.poly import ONE, Atom, Poly
 from kernelproof.prove.abstraction import Variable
 from kernelproof.prove.goal import Goal
 from kernelproof.prove.separation import (
-    additive_parts,
     half_of_difference,
     half_of_sum,
     mixed_atoms,
+    separated_angles,
 )
 
 
@@ -49,16 +49,7 @@ def single_angles(goal: Goal) -> Lemma | None:
 
 def separate_angles(goal: Goal) -> Lemma | None:
     """The addition formulas turn sin and cos of f(x) + g(z) into a finite expansion."""
-    replacements = {}
-    for atom in goal.form.atoms():
-        if atom.kind in ("sin", "cos") and len(atom.inputs) == 2:
-            parts = additive_parts(atom.args[0])
-            half = parts.constant * forms.HALF
-            angles = parts.of_x + half, parts.of_z + half
-            if not parts.mixed:
-                (s, c), (t, d) = ([apply(goal.at, f, [u]) for f in ("sin", "cos")] for u in angles)
-                replacements[atom] = s * d + c * t if atom.kind == "sin" else c * d - s * t
-    return _respelled(goal, rebuild(goal.at, goal.form, replacements)) if replacements else None
+    return _respelled(goal, separated_angles(goal, goal.form))
 
 
 def defined_functions(goal: Goal) -> Lemma | None:

@@ -6,7 +6,7 @@ from kernelproof.formula.shapes import follows_inputs, length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.defined import is_whole, signs_of
-from kernelproof.logic.rules import closure, inputs
+from kernelproof.logic.rules import closure, distances, inputs
 from kernelproof.logic.symbolic.poly import HALF
 from kernelproof.prove.goal import Goal
 from kernelproof.prove.grouping import in_groups
@@ -16,7 +16,8 @@ from kernelproof.prove.trees import opposite, quotient, typed_factors, typed_ter
 
 
 def constant(goal: Goal) -> Lemma | None:
-    return None if goal.formula.inputs else goal.by(closure.constant, value=goal.formula)
+    rule = closure.constant if goal.kind == "psd" else distances.offset
+    return None if goal.formula.inputs else goal.by(rule, value=goal.formula)
 
 
 def inner_product(goal: Goal) -> Lemma | None:

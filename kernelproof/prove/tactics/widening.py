@@ -12,8 +12,8 @@ from kernelproof.prove.goal import Goal
 
 def in_any_dimension(goal: Goal) -> Lemma | None:
     """There no sum over coordinates is ever written out."""
-    everywhere = goal.domain.with_dimension(None) if len(goal.domain.factors) == 1 else None
-    if (goal.domain.dimension or 1) == 1 or not everywhere or length(goal.formula, None) != 1:
+    everywhere = goal.domain.with_dimension(None)
+    if (goal.domain.dimension or 1) == 1 or length(goal.formula, None) != 1:
         return None
     return _from(goal, everywhere)
 

@@ -1,0 +1,1 @@
+"""Tactics that find a linear operator applied to both arguments of a kernel."""

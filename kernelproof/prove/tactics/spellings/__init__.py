@@ -1,0 +1,1 @@
+"""Tactics that recognise a known kernel under another spelling."""

@@ -22,6 +22,8 @@ from kernelproof.logic.rules.unknowns import LISTS
 
 LINEAR, SQUARE, GAP = "psd x*z", "cnd (x-z)^2", "cnd abs(x-z)"
 PLANE = {"on": "R^2", "map": "x"}
+STEIN = "(1 + 2*x*z - x^2 - z^2)*exp(x*z)"
+FLAT = {"on": "R^n", "score": "0", "to": "n"}
 SIGNED = ("cnd x+z", ">= 0")
 
 # name: (a correct use, [(what is changed, part of the refusal), ...])
@@ -220,6 +222,75 @@ USES = {
         ],
     ),
     "separable": ({"function": "x^3"}, [({"function": "x*z"}, "x alone")]),
+    "offset": ({"value": "-c"}, [({"value": "x"}, "not depend"), ({"value": "1/c"}, "never 0")]),
+    "hyperbolic": (
+        {"from": [LINEAR], "height": "sqrt(1 + x^2)"},
+        [
+            ({"height": "-sqrt(1 + x^2)"}, "> 0"),
+            ({"height": "1 + x^2"}, "square root"),
+            ({"height": "sqrt(1 + x*z)"}, "x alone"),
+        ],
+    ),
+    "guard": (
+        {"from": ["psd 1/(x + z) @ (0,inf)"], "test": "where(x > 0, 1, 0)"},
+        [
+            ({"test": "where(x >= 0, 1, 0)"}, "always lies in"),
+            ({"test": "where(x != 0, 1, 0)"}, "always lies in"),
+            ({"test": "where(x > 0, 1, 2)"}, "one comparison"),
+            ({"test": "where(z > 0, 1, 0)"}, "x alone"),
+            ({"test": "where(log(x) > 0, 1, 0)"}, "x > 0"),
+            ({"from": ["psd dot(x,z) @ R^2"]}, "the dimension"),
+        ],
+    ),
+    "rewrite_part": (
+        {"from": ["psd exp(cos(x - z))"], "part": "cos(x - z)", "to": "1 - 2*sin((x - z)/2)^2"},
+        [
+            ({"to": "cos(x + z)"}, "same function"),
+            ({"to": "cos(x - z)*x/x"}, "never 0"),
+            ({"part": "[x, z]"}, "shapes fit"),
+        ],
+    ),
+    "derivative": (
+        {"from": ["psd exp(x*z)"], "along": "x", "score": "-x", "to": STEIN},
+        [
+            ({"score": "x"}, "is the derivative"),
+            ({"score": "z"}, "x alone"),
+            ({"score": "[x, x]"}, "an entry for each"),
+            ({"along": "z"}, "one coordinate"),
+            ({"to": STEIN + "*x/x"}, "never 0"),
+            ({"on": "Z"}, "an interior"),
+            ({"on": "sphere^2", "from": ["psd dot(x,z)"], "to": "2"}, "an interior"),
+            ({"from": ["psd exp(-abs(x - z))"]}, "is smooth"),
+            ({"from": ["psd sqrt(x*z)"], "on": "[0,1]"}, "is smooth"),
+            ({"from": ["psd dot(x,z) + x[0]*z[0]"], **FLAT}, "is smooth"),
+            ({"from": ["psd sum(exp(x*z*dot(x,z)))"], **FLAT}, "is smooth"),
+            ({"from": ["psd prod(x*z)"], **FLAT}, "is smooth"),
+            ({"from": ["psd dot(x[1:],z[1:])"], **FLAT}, "is smooth"),
+            ({"from": ["psd dot(x,z)"], **FLAT, "along": "x[0]"}, "fixed dimension"),
+            ({"from": ["psd dot(x,z)"], **FLAT, "on": "R^2", "score": "[1,2]"}, "alike"),
+        ],
+    ),
+    "integral": (
+        {"on": "[0,inf)", "from": ["psd min(x,z)"], "below": "x^2*z/2 - x^3/6"},
+        [
+            ({"below": "x^2*z/2 - x^3/6 - x"}, "never jumps up"),
+            ({"below": "x^2*z - x^3/3"}, "mixed derivative"),
+            ({"below": "x^2*z/2 - x^3/6 + sqrt(x)"}, "is smooth"),
+            ({"below": "x^2*z/2 - x^3/6*x/x"}, "never 0"),
+            ({"on": "N"}, "an interval"),
+            ({"on": "nonzero^1"}, "an interval"),
+        ],
+    ),
+    "condition": (
+        {"on": "[0,1]", "from": ["psd min(x,z) @ [0,2]"], "point": "2", "weight": "0.5"},
+        [
+            ({"weight": "0.51"}, ">= 0"),
+            ({"weight": "x/2"}, "not depend"),
+            ({"point": "3", "weight": "0.1"}, "always lies in"),
+            ({"point": "x"}, "one fixed point"),
+            ({"on": "[-1,1]"}, "is part of"),
+        ],
+    ),
     "negated": ({"from": [LINEAR]}, [({"from": [SQUARE]}, "right kind")]),
     "squared_distance": (
         {"map": "x^3"},

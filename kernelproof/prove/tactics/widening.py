@@ -12,10 +12,10 @@ from kernelproof.prove.goal import Goal
 
 def in_any_dimension(goal: Goal) -> Lemma | None:
     """There no sum over coordinates is ever written out."""
-    everywhere = goal.domain.with_dimension(None)
-    if (goal.domain.dimension or 1) == 1 or length(goal.formula, None) != 1:
+    is_fixed = (goal.domain.dimension or 1) > 1 and goal.domain.has_dimension(None)
+    if not is_fixed or length(goal.formula, None) != 1:
         return None
-    return _from(goal, everywhere)
+    return _from(goal, goal.domain.with_dimension(None))
 
 
 def on_larger_domain(goal: Goal) -> Lemma | None:

@@ -124,7 +124,7 @@ def normalised(goal: Goal) -> Lemma | None:
 
 
 def _as_product_less(goal: Goal, form: Poly) -> tuple[Poly, Poly, Poly]:
-    """(w, f, k) such that the form is w*f(x)*f(z) - k, with w and f positive, and f not constant."""
+    """(w, f, k) such that the form is w*f(x)*f(z) - k, with w > 0 and a varying f > 0."""
     table = expansions(goal, form).get(ONE, {})
     for f, row in table.items():
         if is_positive(goal.at, weight := row.get(f, ZERO)):

@@ -30,6 +30,10 @@ class Refusal(EvidenceError):
         return f"could not show that {self.condition}"
 
 
+class NotDefined(Refusal):
+    """A function's argument could not be shown to be one at which it has a value."""
+
+
 def bounds(at: Context, expr: Expr, index: Index = None) -> Interval:
     """Holds the value wherever there is one. The typed form and the normal form both have a say."""
     key = "bounds", expr, index
@@ -127,7 +131,7 @@ class _Walk:
                 for arg in args:
                     self.entry(at, arg, index)
                 if condition := _unmet_condition(at, name, args, index):
-                    raise Refusal(f"{condition}, as {short_text(expr, 60)} needs", expr)
+                    raise NotDefined(f"{condition}, as {short_text(expr, 60)} needs", expr)
             case tree.Where():
                 self._branches(at, expr, index)
             case tree.Reduce("norm", (vector, _)):

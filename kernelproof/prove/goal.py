@@ -76,7 +76,7 @@ class Goal:
             if "profile" not in terms or not premises:
                 raise
             variable, inner = short_text(terms["variable"]), short_text(premises[0].formula, 60)
-            raise Refusal(
+            raise type(refusal)(
                 f"{refusal.condition}, for {variable} = {inner}", refusal.culprit
             ) from None
 

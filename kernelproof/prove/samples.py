@@ -19,6 +19,10 @@ from kernelproof.numeric.spaces import space_of
 MAX_SCREENED_DIMENSION = 2_000
 _TOLERANCE = 1e-7
 _EXAMPLES = 12
+_CROWD = 28  # points
+_MAX_CROWDED_DIMENSION = 50
+_DEPTH = 1e-5  # of an eigenvalue below 0, as a share of the largest entry
+_NOISE_MARGIN = 1000
 _ORDERS = 4  # of differences; rounding swamps higher ones
 
 
@@ -31,6 +35,49 @@ def looks_symmetric(formula: Expr, domain: Domain, assumptions: Assumptions) -> 
     grams = evaluate_floats(formula, points[:, None], points[None], params)
     with np.errstate(all="ignore"):
         return not (abs(grams - grams.swapaxes(-1, -2)) > _TOLERANCE * (1 + abs(grams))).any()
+
+
+def fails_on_a_crowd(
+    formula: Expr, domain: Domain, assumptions: Assumptions, conditional: bool
+) -> bool:
+    """Whether a Gram matrix has an eigenvalue far below what rounding could explain.
+
+    It has more points than the exact screen, and needs no value that balls cannot decide.
+    """
+    dimension = domain.dimension or max(2, least_dimension(formula), domain.least_dimension)
+    params = _examples(assumptions, tree.parameters(formula), dimension)
+    if params is None or dimension > _MAX_CROWDED_DIMENSION or tree.opaque_functions(formula):
+        return False
+    # Extreme scales bring points so close that a formula cancels to nothing but its rounding.
+    is_usual = np.ones(len(next(iter(params.values()), [0])), dtype=bool)
+    for size in (abs(values.ravel()) for values in params.values()):
+        is_usual &= (size == 0) | ((size >= 0.1) & (size <= 10))
+    chosen = np.flatnonzero(is_usual)[:: _EXAMPLES // 2]
+    params = {name: values[chosen, None] for name, values in params.items()}
+    points = _crowds(domain, dimension)
+
+    def grams_at(at: Floats) -> Floats:
+        return evaluate_floats(formula, at[:, :, None], at[:, None], params)
+
+    with np.errstate(all="ignore"):
+        grams = grams_at(points) + np.zeros((len(chosen), len(points), _CROWD, _CROWD))
+        is_known = np.isfinite(grams.diagonal(axis1=-1, axis2=-2))
+        pairs = is_known[..., None] & is_known[..., None, :]
+        grams = np.where(pairs, grams, 0)
+        is_usable = np.isfinite(grams).all(axis=(-1, -2)) & (is_known.all(-1) | (not conditional))
+        tested = np.where(is_usable[..., None, None], grams, 0)
+        size = abs(tested).max(axis=(-1, -2))
+        tested = tested / np.maximum(size, 1e-300)[..., None, None]
+        if conditional:
+            tested = tested - tested.mean(-1, keepdims=True)
+            tested = tested - tested.mean(-2, keepdims=True)
+        depth = -np.linalg.eigvalsh(tested)[..., 0]
+        is_deep = (depth > _DEPTH) & (size > _DEPTH)
+        if not is_deep.any() or domain.integer:
+            return bool(is_deep.any())
+        # A nudge changes next to nothing in the values, but draws their rounding errors afresh.
+        noise = np.where(pairs, abs(grams_at(points * (1 - 2.0**-44)) - grams), 0)
+        return bool((is_deep & (depth * size > _NOISE_MARGIN * noise.max(axis=(-1, -2)))).any())
 
 
 def looks_monotone(
@@ -61,6 +108,12 @@ def _examples(
     found = list(islice(assumptions.examples(every, {"n": Fraction(dimension)}), _EXAMPLES))
     columns = {name: np.array([to_float(row[name]) for row in found]) for name in names}
     return {name: column[:, None, None] for name, column in columns.items()} if found else None
+
+
+@lru_cache(maxsize=64)
+def _crowds(domain: Domain, dimension: int) -> Floats:
+    space = space_of(domain, dimension)
+    return np.stack([space.sample(_CROWD, scale, steps=13) for scale in (1.3, 5.2)])
 
 
 @lru_cache(maxsize=64)

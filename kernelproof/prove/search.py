@@ -21,13 +21,13 @@ from kernelproof.formula.shapes import least_dimension, length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Checker, Lemma
 from kernelproof.logic.context import Context
-from kernelproof.logic.defined import Refusal, always_evaluated, require_defined
+from kernelproof.logic.defined import NotDefined, Refusal, always_evaluated, require_defined
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.rules.rule import Kind
 from kernelproof.logic.symbolic.normal import context_of, normal
 from kernelproof.logic.symbolic.poly import Poly, TooLarge
 from kernelproof.prove.goal import Goal, Stuck, Tactic
-from kernelproof.prove.samples import MAX_SCREENED_DIMENSION, looks_symmetric
+from kernelproof.prove.samples import MAX_SCREENED_DIMENSION, fails_on_a_crowd, looks_symmetric
 from kernelproof.prove.strategy import BY_FORM, BY_SPELLING, LAST_RESORTS
 from kernelproof.prove.trees import Writer
 
@@ -174,7 +174,8 @@ class _Search:
     def note(self, goal: Goal, refusal: Refusal) -> None:
         """Keep the unmet condition that is about the least, as it says the most."""
         key = goal.kind, goal.formula, goal.domain
-        if refusal.culprit not in (None, goal.formula):  # that is only a guess that did not fit
+        # Otherwise it says only that a guess did not fit.
+        if refusal.culprit not in (None, goal.formula) and not isinstance(refusal, NotDefined):
             known = self.refusals.get(key, refusal)
             self.refusals[key] = min(known, refusal, key=lambda r: (r.culprit or goal.formula).size)
 
@@ -191,8 +192,9 @@ class _Search:
                     return self.plausible.setdefault(key, True)
                 formula, domain, assumptions = claim.formula, claim.domain, claim.assumptions
             tested = tree.negate(formula) if kind == "cnd" else formula
-            self.plausible[key] = looks_symmetric(formula, domain, assumptions) and not (
-                self.prune and looks_indefinite(tested, domain, assumptions, kind == "cnd")
+            screens = (fails_on_a_crowd, looks_indefinite) if self.prune else ()
+            self.plausible[key] = looks_symmetric(formula, domain, assumptions) and not any(
+                fails(tested, domain, assumptions, kind == "cnd") for fails in screens
             )
         return self.plausible[key]
 
@@ -221,15 +223,15 @@ class _Search:
         key = self.unproved_part()
         wanted = "a kernel" if key[0] == "psd" else "conditionally negative definite"
         blocked = f"no rule shows that {short_text(key[1])} is {wanted}"
-        if key in self.refusals:
-            return f"{blocked}: the nearest needs that {self.refusals[key].condition}"
         try:
             require_defined(context_of(key[2], self.claim.assumptions, Budget(_WORK // 20)), key[1])
         except Refusal as refusal:
             return f"{blocked}: it is not shown that {refusal.condition}"
         except (*EXHAUSTION, TooLarge):
             pass
-        return f"{blocked}: it has the form of none of them"
+        if key in self.refusals:
+            return f"{blocked}: the nearest could not show that {self.refusals[key].condition}"
+        return f"{blocked}: none of them was found to fit it"
 
 
 def _by(tactic: Tactic, goal: Goal) -> Lemma | None:

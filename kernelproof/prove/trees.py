@@ -9,7 +9,7 @@ from kernelproof.logic.context import Context
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.factoring import common_factor, factorise, primitive
 from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Monomial, Poly, term
-from kernelproof.logic.symbolic.signs import summand
+from kernelproof.logic.symbolic.signs import is_nonnegative, summand
 from kernelproof.logic.symbolic.unknowns import Value
 
 
@@ -110,6 +110,8 @@ class Writer:
                 return tree.Reduce(atom.kind, (args[0],))
             case "where":
                 relation = next(r for r, s in tree.RELATIONS.items() if s == set(atom.label))
+                if relation == "==" and is_nonnegative(self.at, -atom.args[0]):
+                    args[0] = self(-atom.args[0])
                 return tree.Where((relation,), (args[0], tree.ZERO), args[1], args[2])
         return tree.call(atom.kind, *args)
 

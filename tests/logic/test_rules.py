@@ -168,7 +168,8 @@ USES = {
         [
             ({"on": "[-1,1]"}, "never 0"),
             ({"profile": "1/(1 + t)"}, "nonnegative power series"),
-            ({"profile": "abs(t)"}, "continuous"),
+            ({"profile": "abs(t)"}, "smooth"),
+            ({"profile": "sign(t)"}, "continuous"),
             ({"profile": "t*x"}, "not depend"),
             ({"assume": "t < 0"}, "no assumption"),
             ({"variable": "pi"}, "no assumption"),

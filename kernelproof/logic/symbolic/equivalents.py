@@ -15,6 +15,8 @@ def more_basic(at: Context, atom: Atom) -> Poly | None:
     match atom.kind, atom.args:
         case "gamma", (u,) if 1 <= u.constant_term <= 20 and is_positive(at, u - 1):
             return (u - 1) * apply(at, "gamma", [u - 1])
+        case "gamma", (u,) if u == HALF:
+            return term([(forms.PI, HALF)])
         case "sin" | "cos", (u,) if len(u.inputs) == 2 and (phase := _constant_part(u)):
             return added_angles(at, atom.kind, u - phase, phase)
         case "asin", (u,) if _is_root(u) and is_nonnegative(at, u):

@@ -108,6 +108,7 @@ def _refinements(at: Context, poly: Poly) -> Iterator[Interval]:
         return
     offset = poly.constant_term
     yield from _by_cauchy_schwarz(at, poly)
+    yield from _by_shape(at, poly)
     if len(poly.terms) - bool(offset) > 1:
         if offset:
             yield enclosure(at, poly - offset) + Interval.point(offset)
@@ -161,7 +162,10 @@ def _atom(at: Context, atom: Atom) -> Interval:
             for own in (ONE, forms.HALF) if len(guard.poly.terms) == 1 + bool(offset) else ():
                 if slope := guard.poly.terms.get(((atom, own),)):
                     known = (guard.interval + Interval.point(-offset)) * Interval.point(1 / slope)
-                    known = known if own == ONE else power_image(known, Interval.point(2))
+                    if own != ONE and not (known & NONNEGATIVE).is_empty:
+                        known = power_image(known & NONNEGATIVE, Interval.point(2))
+                    elif own != ONE:
+                        continue
                     result = result if (result & known).is_empty else result & known
         at.cache[key] = _without_zero(result) if _is_guarded(at, of(atom)) else result
     found: Interval = at.cache[key]
@@ -411,6 +415,19 @@ def _by_summand(at: Context, poly: Poly) -> Iterator[Interval]:
     if entry.running:
         count = _count(at, at.domain.dimension or INPUT_LENGTH)
         yield enclosure(at.for_all_coordinates(), entry) * count + _termwise(at, rest)
+
+
+def _by_shape(at: Context, poly: Poly) -> Iterator[Interval]:
+    """What a sphere, a ball, a simplex or the nonzero points say of a sum that is written out."""
+    shape, dimension = at.domain.shape, at.domain.dimension
+    if not dimension or dimension > len(poly.terms) or not (shape.weights or shape.avoids_origin):
+        return
+    degree, known = (shape.weights.power, shape.weights.total) if shape.weights else (2, POSITIVE)
+    for name in "xz":
+        whole = total(of(Atom("input", (name, i))) ** degree for i in range(dimension))
+        shares = {poly.terms.get(monomial) for monomial in whole.terms}
+        if len(shares) == 1 and (share := shares.pop()):
+            yield known * Interval.point(share) + _termwise(at, poly - whole * share)
 
 
 def _by_squares(at: Context, poly: Poly) -> Iterator[Interval]:

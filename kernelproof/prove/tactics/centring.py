@@ -110,7 +110,8 @@ def centred(goal: Goal) -> Lemma | None:
                 distance = goal.write(part * -share)
                 increments = distances.centred(distance, origin)
                 rest = goal.form - goal.normal(increments)
-                if not _inseparable(rest) < _inseparable(mixed):
+                is_idle = rest == goal.form - part * share
+                if is_idle or not _inseparable(rest) < _inseparable(mixed):
                     continue
                 require_defined(goal.at, increments)
                 lemmas = [goal.show("psd", rest)] if rest else []

@@ -43,7 +43,9 @@ def lone_function(goal: Goal) -> Lemma | None:
 
 
 def single_angles(goal: Goal) -> Lemma | None:
-    """sin(u)^2 is (1 - cos(2u))/2, and so on."""
+    """sin(u)^2 is (1 - cos(2u))/2, and so on. Waves of one point are better left as features."""
+    if any(atom.kind in ("sin", "cos") and len(atom.inputs) == 1 for atom in goal.form.atoms()):
+        return None
     return _respelled(goal, as_single_angles(goal.at, goal.form))
 
 

@@ -95,6 +95,14 @@ def _mixed_factors(expr: Expr, is_below: bool = False) -> list[Expr]:
 
 
 def whole_power(goal: Goal) -> Lemma | None:
+    """A truncated power is seldom valid because its base is, which floats cannot tell: it waits."""
+    match goal.formula:
+        case tree.Call("^", (tree.Call("max", pair), _)) if tree.ZERO in pair:
+            return None
+    return any_whole_power(goal)
+
+
+def any_whole_power(goal: Goal) -> Lemma | None:
     match goal.formula:
         case tree.Call("^", (base, exponent)) if not exponent.inputs:
             if is_whole(goal.at, exponent) and -1 not in signs_of(goal.at, exponent):

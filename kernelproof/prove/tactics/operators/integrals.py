@@ -61,6 +61,8 @@ def _integrated(goal: Goal, below: Poly) -> Lemma:
         slope = partial(goal.at, partial(goal.at, below, "x", 0), "z", 0)
     except NotSmooth:
         raise Stuck from None
+    if len(slope.terms) > len(below.terms):
+        raise Stuck
     k = goal.show("psd", _symmetric(goal, slope))
     return goal.by(operators.integral, k, below=below)
 

@@ -1,6 +1,5 @@
 """Bessel functions over powers of their argument, and the sines and cosines that some are."""
 
-
 from kernelproof.formula import tree
 from kernelproof.formula.interval import POSITIVE
 from kernelproof.logic.checker import Lemma

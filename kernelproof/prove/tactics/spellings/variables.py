@@ -57,7 +57,7 @@ def of_distance(goal: Goal) -> Lemma | None:
         return None
     t = Variable.fresh(goal)
     profile = t.normal(tree.substitute(goal.formula, {tree.X: tree.add(tree.Z, t.expr)}))
-    if profile.inputs or profile == rebuild(t.line.at, profile, {t.line.t: -t.form}):
+    if profile.inputs:
         return None
     gap = tree.call("abs", tree.subtract(tree.X, tree.Z))
     return goal.show(goal.kind, tree.substitute(goal.write(profile), {t.expr: gap}))
@@ -117,7 +117,8 @@ def normalised(goal: Goal) -> Lemma | None:
                 k = goal.write(k * power(goal.at, weight, -ONE))
                 ratio = quotient([k], [goal.write(scale), at_z(goal.write(scale))])
                 base = tree.power(tree.subtract(tree.ONE, ratio), goal.write(exponent))
-                rest = goal.form * term([(atom, -exponent)]) * power(goal.at, weight, exponent)
+                others = [factor for factor in goal.form.factors() if factor[0] != atom]
+                rest = term(others, goal.form.ordered[0][1]) * power(goal.at, weight, exponent)
                 lemma = goal.show("psd", quotient([goal.write(rest), base]))
                 return goal.by(closure.conformal, lemma, factor=power(goal.at, scale, exponent))
     return None
@@ -130,7 +131,9 @@ def _as_product_less(goal: Goal, form: Poly) -> tuple[Poly, Poly, Poly]:
         if is_positive(goal.at, weight := row.get(f, ZERO)):
             scale = total(g * entry for g, entry in row.items()) * power(goal.at, weight, -ONE)
             if scale.inputs and is_positive(goal.at, scale):
-                return weight, scale, weight * scale * swapped(goal, scale) - form
+                k = weight * scale * swapped(goal, scale) - form
+                if goal.may_be("psd", k):
+                    return weight, scale, k
     raise Stuck
 
 

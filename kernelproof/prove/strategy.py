@@ -94,6 +94,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         expansion.expanded,
         variables.in_ratios,
         spheres.on_sphere,
+        families.compactly_supported,
         profiles.completely_monotone,
         profiles.series,
         expansion.one_term,

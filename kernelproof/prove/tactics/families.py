@@ -35,6 +35,19 @@ def radial_family(goal: Goal) -> Lemma | None:
     return None
 
 
+def compactly_supported(goal: Goal) -> Lemma | None:
+    """No series or mixture is cut off at a distance, so trying those first would be wasted."""
+    if not any(
+        atom.kind in ("max", "where") and ZERO in atom.args and atom.label != (0,)
+        for atom in goal.form.atoms()
+    ):
+        return None
+    with goal.trying():
+        if lemma := geodesic(goal):
+            return lemma
+    return radial_family(goal)
+
+
 def _cutoffs(reading: Radial) -> Iterator[Poly]:
     """The distances at which a comparison in the profile changes sides."""
     line = reading.t.line

@@ -26,6 +26,14 @@ def moderate_designs(spaces: list[Space], rng: np.random.Generator) -> Iterator[
                 yield _moderate(space, space.snap(points, 1 / (_CLOSEST * space.unit)))
 
 
+def designs_around(space: Space, pair: Floats) -> Iterator[Floats]:
+    """Around two points that are suspect, however far out: on their line, and at their scale."""
+    steps = np.array([0, 1, 0.5, -1, 2, 0.25, 0.75, -0.5, 1.5])[:, None]
+    cloud = space.sample(24, float(abs(pair - space.home).max()) or 1)
+    for points in (pair[0] + steps * (pair[1] - pair[0]), np.vstack([pair, cloud])):
+        yield _moderate(space, space.confine(points), math.inf)
+
+
 def _line(directions: int, rng: np.random.Generator) -> Floats:
     return np.arange(12.0)[:, None]
 
@@ -55,11 +63,11 @@ _FIGURES = (
 )
 
 
-def _moderate(space: Space, points: Floats) -> Floats:
+def _moderate(space: Space, points: Floats, farthest: float = _FARTHEST) -> Floats:
     """Without the points that are far out, or close to an earlier one."""
     kept: list[Floats] = []
     for row in points[space.contains(points)]:
         is_apart = all(abs(row - other).max() > 0.99 * _CLOSEST * space.unit for other in kept)
-        if is_apart and abs(row - space.home).max() <= _FARTHEST:
+        if is_apart and abs(row - space.home).max() <= farthest:
             kept.append(row)
     return np.array(kept)

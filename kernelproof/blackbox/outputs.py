@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from kernelproof.blackbox.failures import BlackBox, Items
-from kernelproof.blackbox.moderate import moderate_designs
+from kernelproof.blackbox.moderate import designs_around, moderate_designs
 from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.functions import Floats
@@ -33,9 +34,14 @@ class Outcome:
 
 
 def search_domain(
-    caller: Caller, domain: Domain, dimension: int, seed: int, deadline: float
+    caller: Caller,
+    domain: Domain,
+    dimension: int,
+    seed: int,
+    deadline: float,
+    lead: Floats | None = None,
 ) -> Outcome:
-    """`dimension` is one that the function is known to take."""
+    """`dimension` is one that the function is known to take. The search starts around `lead`."""
     rng = np.random.default_rng(seed)
     sizes = [dimension] if domain.dimension else sorted({dimension, *_DIMENSIONS})
     spaces = [space_of(domain, size) for size in sizes if caller.fault_in(domain, size) is None]
@@ -53,7 +59,8 @@ def search_domain(
         return math.inf if is_lost else result
 
     box = BlackBox(value, move, Budget(_CALLS, deadline))
-    outcome = _run(box, map(list, moderate_designs(spaces, rng)))
+    around = [] if lead is None else designs_around(space_of(domain, lead.shape[1]), lead)
+    outcome = _run(box, map(list, chain(around, moderate_designs(spaces, rng))))
     if (witness := outcome.witness) is None:
         return outcome
     rows = np.array(witness.points, dtype=float)

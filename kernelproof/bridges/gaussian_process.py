@@ -13,16 +13,19 @@ import numpy as np
 from kernelproof.errors import InputError
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
-from kernelproof.numeric.floats import gram_floats
-from kernelproof.trace.array import Traced, traced
-from kernelproof.trace.broadcasting import combine
-from kernelproof.trace.calling import Fault, outputs, sample_points
-from kernelproof.trace.cells import choice
-from kernelproof.trace.distances import pairwise_kernel
-from kernelproof.trace.elementwise import elementwise
-from kernelproof.trace.numpy_functions import matmul, norm
+from kernelproof.formula.functions import Floats
+from kernelproof.trace.arrays.array import Traced, traced
+from kernelproof.trace.arrays.broadcasting import combine
+from kernelproof.trace.arrays.distances import pairwise_kernel
+from kernelproof.trace.arrays.elementwise import elementwise
+from kernelproof.trace.arrays.library import running
+from kernelproof.trace.arrays.numpy_functions import matmul, norm
+from kernelproof.trace.calling import Caller
+from kernelproof.trace.conditions import choice
+from kernelproof.trace.net.check import Net
+from kernelproof.trace.net.comparison import Comparison
 from kernelproof.trace.refusal import Untraceable
-from kernelproof.trace.tracing import Trace, point, require_agreement
+from kernelproof.trace.tracing import Trace, point
 
 _MODULE = "sklearn.gaussian_process.kernels"
 _WHITE = (
@@ -51,14 +54,18 @@ def trace_process_kernel(kernel: Any, domain: Domain) -> Trace:
     if (size := fixed_dimension(kernel)) not in (None, domain.dimension):
         raise InputError(f"{kernel} has {size} length scales, so it does not apply on {domain}")
     x, z = point(tree.X, domain.dimension), point(tree.Z, domain.dimension)
-    formula = _value(kernel, x, z).cells.item()
-    points = np.unique(sample_points(domain, domain.dimension or 3, 8), axis=0)
-    try:
-        require_agreement(outputs(kernel, points), gram_floats(formula, points, points))
-    except Fault as fault:
-        raise Untraceable(f"on sample points it {fault}") from None
+    with running(domain):
+        formula = _value(kernel, x, z).cells.item()
     is_white = any(type(part).__name__ == "WhiteKernel" for part in _parts(kernel))
-    return Trace(formula, (_WHITE,) * is_white)
+    function = partial(_by_distinct_points, kernel) if is_white else kernel
+    net = Net(Caller(function, "matrices"), Comparison(formula, domain), is_vectorised=False)
+    return Trace(net, (*net.check(), *[_WHITE] * is_white))
+
+
+def _by_distinct_points(kernel: Any, left: Floats, right: Floats) -> Any:
+    """k(X) is the only call that has the noise."""
+    points, places = np.unique(np.vstack([left, right]), axis=0, return_inverse=True)
+    return kernel(points)[np.ix_(places[: len(left)], places[len(left) :])]
 
 
 def _parts(kernel: Any) -> Iterator[Any]:

@@ -87,15 +87,35 @@ def verdict_for(
 ) -> Verdict:
     """What has no domain and no proof is tried on each usual domain that holds the rows."""
     width = rows.shape[1]
+    subject = subject_of(kernel)
     request = Request(domain, assume, values, width, chooses_domain=True, timeout=timeout)
     if request.domain is not None:
         _require_width(parse_domain(request.domain), width)
-    reading = _read(subject_of(kernel), request)
-    reading = replace(reading, claim=_bound(reading.claim, values))
-    if domain is None and reading.proof is None:
-        return reading.explained(_on_usual_domains(reading.claim, rows, timeout, reading.source))
-    _require_width(reading.claim.domain, width, reading.claim)
-    return reading.verify(timeout)
+    if domain is None and not isinstance(kernel, Kernel):
+        request = replace(request, candidates=tuple(domains_holding(rows)))
+    try:
+        return _verdict(subject, request, rows)
+    except Untraceable:
+        boxes = [each for each in request.candidates if each.shape == BOX]
+        narrowest = boxes[-1] if boxes else parse_domain(request.domain or "R^n").with_dimension(width)
+        verdict = subject.verify(replace(request, domain=str(narrowest)))
+        failure = NotAKernelError if verdict.witness else UnprovedKernelError
+        advice = 'Rewrite the part that is not traced, or give its table as kernel="precomputed".'
+        raise failure(f"{verdict}\n\n  {advice}", verdict) from None
+
+
+def _verdict(subject: Subject, request: Request, rows: Rows) -> Verdict:
+    reading = _read(subject, request)
+    claim = _bound(reading.claim, request.values or {})
+    reading = replace(reading, claim=claim)
+    if request.domain is None and reading.proof is None:
+        # A trace holds only on the domain that it was made for.
+        domains = [d for d in request.candidates if not reading.origin or d.within(claim.domain)]
+        return reading.explained(
+            _on_usual_domains(claim, rows, domains, request.timeout, reading.source)
+        )
+    _require_width(claim.domain, rows.shape[1], claim)
+    return reading.verify(request.timeout)
 
 
 def _read(subject: Subject, request: Request) -> Reading:
@@ -107,22 +127,18 @@ def _read(subject: Subject, request: Request) -> Reading:
         # A fault of the formula alone is reported as it is.
         subject.read(Request(assume=request.assume, warns=False))
         raise InputError(f"the data has {request.dimension} column(s), and {error.cause}") from None
-    except Untraceable:
-        domain = parse_domain(request.domain or "R^n").with_dimension(request.dimension)
-        verdict = subject.verify(replace(request, domain=str(domain)))
-        failure = NotAKernelError if verdict.witness else UnprovedKernelError
-        advice = 'Write it with NumPy operations alone, or give its table as kernel="precomputed".'
-        raise failure(f"{verdict}\n\n  {advice}", verdict) from None
 
 
 def _on_usual_domains(
-    claim: Claim, rows: Rows, timeout: float, source: type[FormulaSource]
+    claim: Claim, rows: Rows, usual: list[Domain], timeout: float, source: type[FormulaSource]
 ) -> Verdict:
-    usual, timed_out = domains_holding(rows), False
+    timed_out = False
 
     def prove(domain: Domain) -> Proof | None:
         nonlocal timed_out
         deadline, own = now() + timeout, replace(claim, domain=domain)
+        if not domain.within(usual[0]):
+            return None
         if domain != usual[0]:  # the first mostly has a proof; the others often fail at a glance
             falsifier = Falsifier(own, 0, deadline)
             if falsifier.quick() or falsifier.undefined:

@@ -1,9 +1,10 @@
 """Verdicts on Python functions: about the traced formula if there is one."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from kernelproof.blackbox.outputs import search_domain
 from kernelproof.bridges.gaussian_process import (
@@ -17,13 +18,16 @@ from kernelproof.falsify.rounded import RoundedSource
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain, parse_domain
+from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.reading import default_domain
+from kernelproof.kernels.subject import Reading
 from kernelproof.trace.calling import Caller, name_of, probe
+from kernelproof.trace.net.comparison import Disagreement
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.tracing import trace_kernel
 from kernelproof.verdicts.black_boxes import black_box_verdict
-from kernelproof.verdicts.decision import require_limits, verify_claim
+from kernelproof.verdicts.decision import require_limits
 from kernelproof.verdicts.verdict import Origin, Verdict
 
 _SEPARATE_DIMENSIONS = 3  # that are traced one by one, for a function that needs to know which
@@ -42,18 +46,23 @@ def verify_function(
     return replace(verdict, seconds=now() - start)
 
 
-def traced_claim(function: Callable[..., Any], domain: Domain) -> tuple[Claim, Origin]:
+def read_function(function: Callable[..., Any], domain: Domain) -> Reading:
     """Raises `Untraceable` for a function that has no formula on this domain."""
     if is_process_kernel(function):
         trace = trace_process_kernel(function, domain)
     else:
         trace = trace_kernel(probe(function, domain)[0], domain)
-    name = name_of(function)
+    name, kind = name_of(function), np.dtype(trace.net.caller.dtype).name
     note = (
         f"The verdict is about this formula, which was traced from {name} "
-        "and agrees with it on samples."
+        f"and agrees with it on samples of {kind}."
     )
-    return Claim(trace.formula, domain), Origin(name, True, (note, *trace.notes))
+    return Reading(
+        Claim(trace.formula, domain),
+        origin=Origin(name, True, (note, *trace.notes)),
+        source=RoundedSource,
+        check_witness=trace.net.check_witness,
+    )
 
 
 class _Inquiry:
@@ -89,21 +98,27 @@ class _Inquiry:
 
     def verdict(self) -> Verdict:
         try:
-            with suppress(NeedsDimension):
+            try:
                 return self._traced(self.domain)
-            return self._by_dimension()
+            except NeedsDimension as need:
+                return self._by_dimension(need.where)
         except Untraceable as obstacle:
-            return self._searched(f"It could not be traced, as {obstacle}, so it cannot be proved.")
+            note = f"It could not be traced, as {obstacle}, so it cannot be proved."
+            return self._searched(
+                note, obstacle.points if isinstance(obstacle, Disagreement) else None
+            )
 
     def _traced(self, domain: Domain, share: float = 1) -> Verdict:
-        claim, origin = traced_claim(self.function, domain)
+        reading = read_function(self.function, domain)
+        claim, origin = reading.claim, reading.origin
+        assert origin
         nodes = list(tree.walk(claim.formula))
         is_indexed = any(isinstance(node, tree.Select) for node in nodes)
         is_reduced = any(isinstance(node, tree.Reduce) or node == tree.N for node in nodes)
         if self.is_open and domain.dimension is None and is_indexed and not is_reduced:
             claim = replace(claim, domain=default_domain(claim.formula))
         seconds = max(share * (self.deadline - now()), _LEAST_SECONDS)
-        verdict = verify_claim(claim, seconds, self.seed, RoundedSource)
+        verdict = replace(reading, claim=claim).verify(seconds, self.seed)
         long = [n for n in nodes if isinstance(n, tree.Number) and n.value.numerator > _FULL_DIGITS]
         if verdict.status == "unknown" and long:
             advice = (
@@ -113,7 +128,7 @@ class _Inquiry:
             origin = replace(origin, notes=(*origin.notes, advice))
         return replace(verdict, origin=origin)
 
-    def _by_dimension(self) -> Verdict:
+    def _by_dimension(self, place: str) -> Verdict:
         """A counterexample in one dimension settles it; proofs in a few do not."""
         proved = []
         sizes = range(1, self.dimension + _SEPARATE_DIMENSIONS)
@@ -124,12 +139,16 @@ class _Inquiry:
                 return verdict
             if verdict.proof:
                 proved.append(str(domain))
-        note = "It counts or loops over coordinates, so it is traced one dimension at a time."
+        note = (
+            f"It needs the number of coordinates{place}, so it is traced one dimension at a time."
+        )
         if proved:
             note += f" It is proved on {', '.join(proved)}."
         return self._searched(f"{note} For a proof, give a domain with a fixed dimension.")
 
-    def _searched(self, note: str) -> Verdict:
-        outcome = search_domain(self.caller, self.domain, self.dimension, self.seed, self.deadline)
+    def _searched(self, note: str, lead: Floats | None = None) -> Verdict:
+        outcome = search_domain(
+            self.caller, self.domain, self.dimension, self.seed, self.deadline, lead
+        )
         origin = Origin(name_of(self.function), False, (note,))
         return black_box_verdict(self.function, self.domain, outcome, origin)

@@ -3,7 +3,7 @@
 import inspect
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -13,8 +13,10 @@ from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.assumptions import listed_assumptions
 from kernelproof.formula.claim import Claim
+from kernelproof.formula.domain import Domain
 from kernelproof.latex.marks import has_latex_marks
 from kernelproof.logic.proof import Proof
+from kernelproof.logic.witness import Witness
 from kernelproof.verdicts.decision import require_limits, verify_claim
 from kernelproof.verdicts.verdict import Origin, Verdict
 
@@ -31,6 +33,7 @@ class Request:
     values: Mapping[str, Any] | None = None
     dimension: int | None = None  # of the caller's points, for where no domain says otherwise
     chooses_domain: bool = False  # the caller will try domains in place of a catalog name's own
+    candidates: tuple[Domain, ...] = ()  # those domains, widest first; code may fit only some
     samples: Iterable[Any] | None = None
     timeout: float = 10
     seed: int = 0
@@ -59,6 +62,7 @@ class Reading:
     origin: Origin | None = None  # the code that it was traced from
     source: type[FormulaSource] = FormulaSource  # of the falsifier's Gram matrices
     proof: Proof | None = None  # if the input carries its own
+    check_witness: Callable[[Witness], None] | None = None  # raises `Untraceable` if code differs
 
     def verify(self, timeout: float = 10, seed: int = 0, start: float | None = None) -> Verdict:
         """`timeout` counts from `start`, which is now unless it is given."""
@@ -67,6 +71,8 @@ class Reading:
         return self.explained(verify_claim(self.claim, timeout, seed, self.source, start))
 
     def explained(self, verdict: Verdict) -> Verdict:
+        if verdict.witness and self.check_witness:
+            self.check_witness(verdict.witness)
         return replace(verdict, notes=self.notes, origin=self.origin)
 
 

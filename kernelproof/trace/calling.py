@@ -96,7 +96,9 @@ class Caller:
 
     def fault_in(self, domain: Domain, dimension: int) -> str | None:
         """None if the function takes points of this dimension, else a failing call."""
-        points = sample_points(domain, dimension, 2 * _TRIES + 4)
+        if not domain.has_dimension(dimension):
+            return f"{domain} has no points of {dimension} coordinate(s)"
+        points = space_of(domain, dimension).sample(2 * _TRIES + 4)
         faults = []
         for x, z in zip(points[:_TRIES], points[_TRIES:], strict=False):
             try:
@@ -137,8 +139,3 @@ def _dimensions(domain: Domain, faults: list[str]) -> Iterator[int]:
     sizes = {int(size) + more for size in re.findall(r"\b\d{1,4}\b", messages) for more in (0, 1)}
     yield from sorted(s for s in sizes if _USUAL_DIMENSIONS[-1] < s <= _LARGEST_GUESS)[:8]
     yield 1
-
-
-def sample_points(domain: Domain, dimension: int, count: int, scale: float = 1) -> Floats:
-    """Fixed points of the domain. The first half are positive, where the domain allows that."""
-    return space_of(domain, dimension).sample(count, scale)

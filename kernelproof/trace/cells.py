@@ -6,13 +6,24 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 
+import numpy as np
+
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
+from kernelproof.formula.functions import FUNCTIONS
+from kernelproof.formula.limits import MAX_DIMENSION
 from kernelproof.formula.numbers import number_expr
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Checker
 from kernelproof.logic.defined import signs_of
-from kernelproof.trace.refusal import Untraceable
+from kernelproof.numeric.floats import evaluate_floats
+from kernelproof.trace.refusal import NeedsDimension, Untraceable
+
+# The rows that a function of matrices is traced on. The counts differ, so that a mix-up shows.
+LEFT_ROWS = (tree.X, tree.Input("x'"))
+RIGHT_ROWS = (tree.Z, tree.Input("z'"), tree.Input("z''"))
+POINTS = frozenset(row.name for row in (*LEFT_ROWS, *RIGHT_ROWS))
+UNSET = tree.Select(tree.Input("unset"), (0,))  # what `np.empty` holds
 
 _SHORT = 10**9  # longer numbers are not folded, so that a rounded constant stays recognisable
 _MOST_OPERANDS = 5_000  # a loop that adds one term at a time takes the square of this
@@ -62,29 +73,57 @@ def negative(expr: Expr) -> Expr:
     return expr if expr == tree.ZERO else tree.negate(expr)
 
 
-def indicator(relation: str, left: Expr, right: Expr) -> Expr:
-    return tree.Where((relation,), (left, right), tree.ONE, tree.ZERO)
+def constant_value(expr: Expr) -> float:
+    nowhere = np.zeros(1)
+    return float(evaluate_floats(expr, nowhere, nowhere))
 
 
-def choice(condition: Expr, then: Expr, otherwise: Expr) -> Expr:
-    """`then` where `condition` is not zero."""
-    match condition:
-        case tree.Where(relations, compared, tree.ONE, tree.ZERO):
-            return tree.Where(relations, compared, then, otherwise)
-        case tree.Number(value):
-            return then if value else otherwise
-    return tree.Where(("!=",), (condition, tree.ZERO), then, otherwise)
+def constant_answer(test: tree.Where) -> bool | None:
+    """The answer to a comparison that the points have no part in, such as `len(x) > 0`."""
+    gap, holds = tree.subtract(*test.operands), tree.RELATIONS[test.relations[0]]
+    if gap.inputs:
+        return None
+    if tree.N not in tree.walk(gap):
+        return bool(constant_value(tree.Where(test.relations, test.operands, tree.ONE, tree.ZERO)))
+    answers = {sign in holds for sign in signs_of(Checker().context(Domain()), gap)}
+    if len(answers) > 1:
+        raise NeedsDimension
+    return answers.pop()
 
 
-def in_every_dimension(condition: Expr) -> bool | None:
-    """The truth of a comparison such as `len(x) > 0`, if it is the same whatever n is."""
-    match condition:
-        case tree.Where((relation,), (left, right), tree.ONE, tree.ZERO) if not condition.inputs:
-            if tree.N in tree.walk(condition):
-                signs = signs_of(Checker().context(Domain()), tree.subtract(left, right))
-                answers = {sign in tree.RELATIONS[relation] for sign in signs}
-                return answers.pop() if len(answers) == 1 else None
-    return None
+def is_total(expr: Expr) -> bool:
+    """Whether its form alone shows that it has a value everywhere."""
+    for node in tree.walk(expr):
+        match node:
+            case tree.Call("/", (_, bottom)) if tree.as_rational(bottom):
+                continue
+            case tree.Call("^", (_, tree.Number(exponent))) if exponent.denominator == 1:
+                continue
+            case tree.Call(name) if not FUNCTIONS[name].is_total:
+                return False
+    return True
+
+
+def running_index(depth: int) -> int:
+    """Stands for each coordinate in turn, in a loop that lies inside `depth` other such loops."""
+    return MAX_DIMENSION + depth
+
+
+def runs_over(expr: Expr, index: int) -> bool:
+    return any(isinstance(n, tree.Select) and index in n.indices for n in tree.walk(expr))
+
+
+def for_each_coordinate(expr: Expr, index: int) -> Expr:
+    """The vector of the values that a scalar takes, as a running index goes through them all."""
+    if is_vector(expr):
+        raise NeedsDimension
+    whole: dict[Expr, Expr] = {}
+    for node in tree.walk(expr):
+        if isinstance(node, tree.Select) and node.indices == (index,):
+            whole[node] = node.vector
+        elif not isinstance(node, tree.Call | tree.Where) and runs_over(node, index):
+            raise NeedsDimension  # inside a reduction, x would mean that reduction's coordinate
+    return tree.substitute(expr, whole)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -11,6 +11,11 @@ import kernelproof as kp
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
+def hidden(function):
+    """The same function, which the tracer cannot see into."""
+    return lambda x, z: function(x, z) if type(x) else None
+
+
 def triangle(x, z):
     r = math.dist(np.atleast_1d(x), np.atleast_1d(z))
     return 1 - r if r < 1 else 0.0
@@ -23,7 +28,7 @@ def fejer(x, z):
 
 def shifted_gaussian(x, z):
     x, z = x + 1e8, z + 1e8
-    return math.exp(-(x * x - 2 * x * z + z * z)) if x < 1e300 else 0.0
+    return math.exp(-(x * x - 2 * x * z + z * z))
 
 
 def single_precision(x, z):
@@ -32,15 +37,15 @@ def single_precision(x, z):
 
 
 def normalised(x, z):
-    return math.exp(x * z) / math.sqrt(math.exp(x * x) * math.exp(z * z)) if x < 1e300 else 0.0
+    return math.exp(x * z) / math.sqrt(math.exp(x * x) * math.exp(z * z))
 
 
 def factored(x, z):
-    return np.exp(-x * x) * np.exp(2 * x * z) * np.exp(-z * z) if x < 1e300 else 0.0
+    return np.exp(-x * x) * np.exp(2 * x * z) * np.exp(-z * z)
 
 
 def staircase(x, z):
-    return (math.exp(-((x - z) ** 2)) + 1e13) - 1e13 if x < 1e300 else 0.0
+    return (math.exp(-((x - z) ** 2)) + 1e13) - 1e13
 
 
 def weighted_sum(function, witness, read=lambda point: point):
@@ -58,7 +63,7 @@ def weighted_sum(function, witness, read=lambda point: point):
     ],
 )
 def test_a_black_box_is_refuted_by_its_own_outputs(function, domain):
-    verdict = kp.verify(function, domain)
+    verdict = kp.verify(hidden(function), domain)
     witness = verdict.witness
     assert (verdict.status, witness.basis, verdict.hints) == ("refuted", "float_outputs", [])
     assert all(map(verdict.claim.domain.contains, witness.points))
@@ -74,7 +79,7 @@ def test_a_black_box_is_refuted_by_its_own_outputs(function, domain):
     [triangle, fejer, shifted_gaussian, single_precision, normalised, factored, staircase],
 )
 def test_a_valid_black_box_is_unknown_whatever_its_rounding(function):
-    verdict = kp.verify(function, "R")
+    verdict = kp.verify(hidden(function), "R")
     assert verdict.status == "unknown"
     assert "could not be traced" in str(verdict)
 
@@ -87,7 +92,7 @@ def test_a_noisy_function_is_not_refuted_by_its_noise():
 
 
 def test_an_asymmetric_black_box_is_refuted_with_a_pair():
-    witness = kp.verify(lambda x, z: x * z if x > z else 2 * x * z, "(0,inf)").witness
+    witness = kp.verify(hidden(lambda x, z: x * z if x > z else 2 * x * z), "(0,inf)").witness
     assert (witness.kind, len(witness.points)) == ("asymmetric", 2)
 
 

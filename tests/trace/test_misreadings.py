@@ -7,7 +7,7 @@ import pytest
 
 from kernelproof.formula.domain import parse_domain
 from kernelproof.formula.printing import to_text
-from kernelproof.kernels.functions import traced_claim
+from kernelproof.kernels.functions import read_function
 from kernelproof.numeric.floats import evaluate_floats
 from kernelproof.trace.refusal import Untraceable
 
@@ -23,7 +23,7 @@ INNER = Inner()
 
 
 def formula_of(function, domain="R^4"):
-    return traced_claim(function, parse_domain(domain))[0].formula
+    return read_function(function, parse_domain(domain)).claim.formula
 
 
 def capped_if(condition, x, z):
@@ -63,25 +63,6 @@ def copied_mask(x, z):
     return mask.sum()
 
 
-@pytest.mark.parametrize(
-    "function",
-    [
-        through(np.real),
-        through(np.ravel),
-        through(lambda terms: terms.flatten()),
-        lambda x, z: np.diff(x > 100) @ np.diff(z > 100).astype(float),
-        lambda x, z: 1.0 * ((x > 100).max() + (z > 100).max()),
-        lambda x, z: (np.where(x > 0, x > 100, x < -100) + np.abs(z > 100)).sum(),
-        lambda x, z: 1.0 + np.array_equal(x * z, 0),
-        copied_mask,
-    ],
-)
-def test_the_formula_is_right_far_from_the_samples_too(function):
-    formula = formula_of(function)
-    for x, z in np.random.default_rng(0).choice([0, 0, 1.0, -2, 200, -300], (100, 2, 4)):
-        assert evaluate_floats(formula, x, z) == pytest.approx(function(x, z))
-
-
 def changed_under_a_view(x, z):
     terms = x * z
     view = terms[:]
@@ -119,24 +100,101 @@ def table(X, Y):
     return X[:, :] @ Y.T
 
 
+def filled_diagonal(x, z):
+    weights = np.full((4, 4), 2)
+    np.fill_diagonal(weights, 0.5)
+    return x @ weights @ z
+
+
+def under_two_names(x, z):
+    gap = np.asarray(abs(x - z).sum())
+    same = gap
+    gap *= gap
+    return same
+
+
+def number_under_two_names(x, z):
+    gap = abs(x - z).sum()
+    same = gap
+    gap *= gap
+    return same
+
+
+def changed_on_one_path(x, z):
+    terms = x * z
+    view = terms[1:]
+    if x[0] > 100:
+        view *= 2
+    return terms.sum() + view[0]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        through(np.real),
+        through(np.ravel),
+        through(lambda terms: terms.flatten()),
+        through(lambda terms: terms.reshape(2, 2)),
+        lambda x, z: np.diff(x > 100) @ np.diff(z > 100).astype(float),
+        lambda x, z: 1.0 * ((x > 100).max() + (z > 100).max()),
+        lambda x, z: (np.where(x > 0, x > 100, x < -100) + np.abs(z > 100)).sum(),
+        lambda x, z: 1.0 + np.array_equal(x * z, 0),
+        lambda x, z: 1.0 * ((x[0] == 0) + (z[0] == 0)),
+        lambda x, z: 1.0 * ((float(x[0]) == 0) + (float(z[0]) == 0)),
+        lambda x, z: -1.0 if (float(x @ z) > 1000) is True else x @ z,
+        lambda x, z: sum([1.0] * len(x)) + x @ z,
+        copied_mask,
+        changed_under_a_view,
+        changed_under_a_slice_of_a_view,
+        changed_under_a_column,
+        whole_weights,
+        true_weights,
+        filled_diagonal,
+        under_two_names,
+        number_under_two_names,
+        changed_on_one_path,
+    ],
+)
+def test_the_formula_is_right_far_from_the_samples_too(function):
+    formula = formula_of(function)
+    for x, z in np.random.default_rng(0).choice([0, 0, 1.0, -2, 200, -300], (100, 2, 4)):
+        assert evaluate_floats(formula, x, z) == pytest.approx(function(x, z))
+
+
+def written_by_an_unmodelled_function(x, z):
+    weights = np.ones(4)
+    np.put(weights, 0, 1 + 1e-9)
+    return weights @ (x * z)
+
+
+def changed_after_an_unmodelled_view(x, z):
+    weights = np.ones((4, 1))
+    view = np.moveaxis(weights, 0, 1)
+    weights[0] = 1 + 1e-9
+    return view[0] @ (x * z)
+
+
+def half_filled(x, z):
+    terms = np.empty(4)
+    terms[:3] = (x * z)[:3]
+    return terms.sum()
+
+
 @pytest.mark.parametrize(
     ("function", "domain", "cause"),
     [
         (through(np.flip), "R^4", "shares its entries"),
-        (through(lambda terms: terms.reshape(2, 2)), "R^4", "shares its entries"),
-        (changed_under_a_view, "R^4", "shares its entries"),
-        (changed_under_a_slice_of_a_view, "R^4", "shares its entries"),
-        (changed_under_a_column, "R^4", "shares its entries"),
-        (whole_weights, "R^4", "values differ"),
-        (true_weights, "R^4", "array of bool"),
-        (lambda x, z: -1.0 if (x * z > 1000) is True else x * z, "R", "is True"),
-        (lambda x, z: 1 - (x > 100) * (z > 100) * ((x > 100) + (z > 100) - 1), "R", "differ"),
-        (lambda x, z: 1.0 * ((x == 0) + (z == 0)), "R", "values differ"),
-        (lambda x, z: np.where(~(x * z > 1000), np.minimum(x * z, 1000), x * z), "R", "differ"),
+        (written_by_an_unmodelled_function, "R^4", "read-only"),
+        (changed_after_an_unmodelled_view, "R^4", "unmodelled function"),
+        (half_filled, "R^4", "not filled in"),
+        (lambda x, z: -1.0 if (x @ z > 1000) is np.True_ else x @ z, "R^4", "is True"),
+        (lambda x, z: np.where(~(x * z > 1000), np.minimum(x * z, 1000), x * z), "R", "or ~"),
         (lambda X, Y: table(X, Y) - (X is Y), "R^n", "values differ"),
         (lambda X, Y: table(X, Y) * (-1 if len(X) > 5000 else 1), "R^n", "number of rows"),
         (lambda X, Y: table(X, Y) * (-1 if len(X) * len(Y) > 1e6 else 1), "R^n", "number of rows"),
+        (lambda X, Y: table(X, Y) * (-1 if len(X) + 1 > 5000 else 1), "R^n", "number of rows"),
         (lambda X, Y: table(X, Y) * (-1 if len(X) == 1 else 1), "R^n", "values differ"),
+        (lambda X, Y: table(X, Y) * (-1 if len(Y) == 77 else 1), "R^n", "values differ"),
     ],
 )
 def test_what_a_formula_cannot_follow_is_not_traced(function, domain, cause):

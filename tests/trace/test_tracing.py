@@ -160,7 +160,7 @@ def test_the_printed_trace_has_the_values_of_the_function(function):
 
 @pytest.mark.parametrize(
     "function",
-    [looping, lambda x, z: x[-1] * z[-1], lambda x, z: x @ z if len(x) < 1000 else -1.0],
+    [lambda x, z: x[len(x) // 2] * z[0], lambda x, z: x @ z if len(x) < 1000 else -1.0],
 )
 def test_a_function_that_counts_coordinates_has_no_formula_for_every_dimension(function):
     with pytest.raises(NeedsDimension):
@@ -191,13 +191,6 @@ class CountingInAnAttribute:
         return x @ z
 
 
-def catching(x, z):
-    try:
-        return -1.0 if x[0] > 1e6 else x @ z
-    except Exception:
-        return x @ z
-
-
 def changing_a_slice(x, z):
     head = x[:2]
     head[head > 1e6] = 0
@@ -210,7 +203,6 @@ RNG = np.random.default_rng(0)
 @pytest.mark.parametrize(
     ("function", "cause"),
     [
-        (lambda x, z: -1.0 if x[0] > 1e6 else x @ z, "branches"),
         (lambda x, z: x[x < 1e6] @ z[z < 1e6], "selects entries"),
         (lambda x, z: np.sort(x) @ np.sort(z), "calls sort"),
         (lambda x, z: x @ z if RNG.random() > 1e-12 else -1.0, "may keep state"),
@@ -221,8 +213,7 @@ RNG = np.random.default_rng(0)
         (counting_in_a_closure(), "keeps state"),
         (counting_in_a_list, "keeps state"),
         (CountingInAnAttribute(), "keeps state"),
-        (catching, "catches exceptions"),
-        (changing_a_slice, "slice"),
+        (changing_a_slice, "changes its arguments"),
     ],
 )
 def test_a_function_that_one_run_does_not_show_in_full_is_refused(function, cause):

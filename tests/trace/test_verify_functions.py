@@ -21,10 +21,6 @@ def matern(x, z, scale=0.7):
     )
 
 
-def overlap(x, z):
-    return sum(min(a, b) for a, b in zip(x, z, strict=True))
-
-
 def unpacking(x, z):
     (a, b), (c, d) = x, z
     return a * c + b * d
@@ -55,10 +51,16 @@ def test_a_traced_function_is_refuted_exactly_and_gets_hints():
     assert "[0,inf)" in [hint.domain for hint in verdict.hints]
 
 
-def test_a_loop_over_coordinates_is_proved_in_one_dimension_but_not_in_all():
-    assert kp.verify(overlap, "[0,1]^4").status == "proved"
-    assert kp.verify(overlap).status == "refuted"
-    verdict = kp.verify(overlap, "[0,1]^n", timeout=1.5)
+def test_a_loop_that_depends_on_the_order_is_proved_in_one_dimension_but_not_in_all():
+    def fading(x, z):
+        total = 0
+        for a, b in zip(x, z, strict=True):
+            total = total / 2 + min(a, b)
+        return total
+
+    assert kp.verify(fading, "[0,1]^4").status == "proved"
+    assert kp.verify(fading).status == "refuted"
+    verdict = kp.verify(fading, "[0,1]^n", timeout=1.5)
     assert verdict.status == "unknown"
     assert "fixed dimension" in " ".join(verdict.origin.notes)
 
@@ -122,7 +124,7 @@ def file(tmp_path):
         "import numpy as np\n"
         "print('loading')\n"
         "def rbf(x, z): return np.exp(-np.sum((x - z) ** 2))\n"
-        "def box(x, z): return 1.0 if abs(x - z) < 1 else 0.0\n"
+        "def box(x, z): return float(np.median([abs(x - z)]) < 1)\n"
     )
     return path
 

@@ -1,6 +1,7 @@
 """A Python function, or any other callable: traced into a formula, or else a black box."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -8,10 +9,10 @@ from typing import Any
 
 from kernelproof.algebra.kernel import Kernel, Proved
 from kernelproof.errors import InputError
-from kernelproof.falsify.rounded import RoundedSource
-from kernelproof.formula.domain import parse_domain
-from kernelproof.kernels.functions import traced_claim, verify_function
+from kernelproof.formula.domain import BOX, parse_domain
+from kernelproof.kernels.functions import read_function, verify_function
 from kernelproof.kernels.subject import Reading, Request, Subject, proof_of
+from kernelproof.trace.refusal import Untraceable
 from kernelproof.verdicts.black_boxes import verify_on_samples
 from kernelproof.verdicts.verdict import Verdict
 
@@ -26,8 +27,13 @@ class Function(Subject):
     def read(self, request: Request) -> Reading:
         domain = parse_domain("R^n" if request.domain is None else request.domain)
         domain = domain.with_dimension(domain.dimension or request.dimension)
-        claim, origin = traced_claim(self._applied(request), domain)
-        return Reading(claim, origin=origin, source=RoundedSource)
+        function = self._applied(request)
+        boxes = [each for each in request.candidates if each.shape == BOX]
+        *wider, narrowest = boxes if request.domain is None and boxes else [domain]
+        for each in wider:
+            with suppress(Untraceable):  # it may refuse negative numbers, say
+                return read_function(function, each)
+        return read_function(function, narrowest)
 
     def verify(self, request: Request) -> Verdict:
         function = self._applied(request)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from kernelproof.trace.array import traced
-from kernelproof.trace.broadcasting import combine, reduced
-from kernelproof.trace.cells import choice
-from kernelproof.trace.elementwise import elementwise
-from kernelproof.trace.numpy_functions import matmul, mean, norm, total
+from kernelproof.trace.arrays.array import traced
+from kernelproof.trace.arrays.broadcasting import combine, reduced
+from kernelproof.trace.arrays.elementwise import elementwise
+from kernelproof.trace.arrays.numpy_functions import matmul, mean, norm, total
+from kernelproof.trace.conditions import choice
 from kernelproof.trace.refusal import Untraceable
 
 Function = Callable[..., Any]

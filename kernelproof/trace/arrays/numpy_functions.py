@@ -12,10 +12,15 @@ import numpy as np
 from flint import fmpq_mat
 
 from kernelproof.formula import reals, tree
-from kernelproof.trace import cells, shaping
-from kernelproof.trace.array import Cells, Traced, each, traced
-from kernelproof.trace.broadcasting import axes_of, combine, reduced
-from kernelproof.trace.elementwise import elementwise
+from kernelproof.formula.tree import Expr
+from kernelproof.trace import cells
+from kernelproof.trace.arrays import indexing, shaping
+from kernelproof.trace.arrays.array import Cells, Link, Traced, each, traced, widest
+from kernelproof.trace.arrays.broadcasting import axes_of, combine, reduced
+from kernelproof.trace.arrays.elementwise import cast, elementwise
+from kernelproof.trace.arrays.selection import Places
+from kernelproof.trace.arrays.series import traced_list
+from kernelproof.trace.conditions import choice
 from kernelproof.trace.refusal import Untraceable
 
 _LARGEST_INVERSE = 12  # beyond this, exact entries are too long to be of use
@@ -23,23 +28,19 @@ _LARGEST_INVERSE = 12  # beyond this, exact entries are too long to be of use
 
 def converted(value: Any, dtype: Any = None, *, copy: Any = None, ndmin: int = 0) -> Traced:
     array = shaping.at_least(ndmin, value)
-    kind = array.dtype if dtype is None else np.dtype(dtype)
-    if kind == np.dtype(bool):
-        if not array.is_boolean:
-            return elementwise("not_equal", array, 0)
-        return _copy(array) if copy else array
-    if kind == np.dtype(int) and not array.is_boolean:
-        return elementwise("trunc", array)
-    if kind not in (np.dtype(int), np.dtype(float)):
-        raise Untraceable(f"it converts values to {kind}")
-    if copy or array.is_boolean:
-        return Traced(array.cells.copy(), array.packed, array.width)
-    return array
+    kind = array.kind if dtype is None else shaping.kind_of(dtype)
+    if kind is array.kind and array.form == "array" and not copy:
+        return array
+    return cast(array, kind).formed("array")
+
+
+def _as_type(a: Traced, dtype: Any, *, copy: bool = True) -> Traced:
+    return converted(a, dtype, copy=copy).formed("array" if a.form == "array" else "numpy")
 
 
 def item(value: Any) -> Traced:
     array = traced(value).unpacked()
-    return Traced(array.cells.item(), is_boolean=array.is_boolean)
+    return Traced(array.cells.item(), kind=array.kind).formed("python")
 
 
 def total(a: Any, axis: Any = None, *, keepdims: bool = False, dtype: Any = None) -> Traced:
@@ -66,14 +67,13 @@ def _average(a: Any, axis: Any = None, weights: Any = None) -> Any:
     return total(traced(a) * weights, axis) / total(weights, axis)
 
 
-def _all(a: Any, axis: Any = None) -> Traced:
-    result = reduced("*", converted(a, bool), axis)
-    result.is_boolean = True
-    return result
+def _all(a: Any, axis: Any = None, *, keepdims: bool = False) -> Traced:
+    result = reduced("*", converted(a, bool), axis, keepdims)
+    return cast(result, bool)
 
 
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
-    array = traced(x)
+    array = cast(traced(x), float)
     axes = axes_of(array, axis)
     if len(axes) > 1 and ord not in (None, "fro"):
         raise Untraceable("it takes a norm of a matrix")
@@ -90,7 +90,7 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
 
 
 def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Traced:
-    if all(traced(operand).is_boolean for operand in operands):
+    if all(traced(operand).kind is bool for operand in operands):
         raise Untraceable("it multiplies arrays of truth values")
     inputs, arrow, output = subscripts.replace(" ", "").replace("...", "").partition("->")
     letters = inputs.replace(",", "")
@@ -104,7 +104,9 @@ def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Traced:
         moved = shaping.transpose(operand, [labels.index(c) for c in order if c in labels])
         factors.append(moved[tuple(slice(None) if c in labels else None for c in order)])
     product = reduce(partial(elementwise, "multiply"), factors)
-    return reduced("+", product, tuple(range(len(output), len(order))))
+    result = reduced("+", product, tuple(range(len(output), len(order))))
+    is_view = len(operands) == 1 and len(output) == len(order)
+    return result.linked(Link((traced(operands[0]),))) if is_view else result
 
 
 def matmul(a: Any, b: Any) -> Traced:
@@ -143,14 +145,16 @@ def _correlation(a: Any, b: Any) -> Any:
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
     bounds = ("maximum", a_min), ("maximum", min), ("minimum", a_max), ("minimum", max)
+    a = cast(traced(a), traced(a).kind)
     for name, bound in bounds:
         a = a if bound is None else elementwise(name, a, bound)
     return a
 
 
 def _cumsum(a: Any) -> Traced:
-    items = list(_ravel(a).unpacked().cells)
-    return shaping.stack([Traced(cells.folded("+", items[: i + 1])) for i in range(len(items))])
+    items, kind = list(_ravel(a).unpacked().cells), widest([traced(a).kind, int])
+    sums = [cells.folded("+", items[: i + 1]) for i in range(len(items))]
+    return Traced(np.array(sums, dtype=object), kind=kind)
 
 
 def _ravel(a: Any) -> Traced:
@@ -158,40 +162,95 @@ def _ravel(a: Any) -> Traced:
 
 
 def _copy(a: Any) -> Traced:
-    array = traced(a)
-    return array.like(array.cells.copy(), array.packed)
+    return converted(a, copy=True)
 
 
-def _filled(value: int, shape: Any, dtype: Any = float) -> Traced:
-    if np.dtype(dtype) != np.dtype(float):
-        raise Untraceable(f"it fills an array of {np.dtype(dtype)}")
-    return shaping.filled(shape, value)
+def _maybe_copied(a: Traced) -> Traced:
+    return _copy(a).linked(Link((a,)))
 
 
-def _filled_like(value: int, a: Any, dtype: Any = None) -> Traced:
+def _filled(value: Expr, shape: Any, dtype: Any = float) -> Traced:
+    return shaping.filled(shape, Traced(value, kind=shaping.kind_of(dtype)))
+
+
+def _full_like(a: Any, fill_value: Any, dtype: Any = None) -> Traced:
+    return shaping.filled(traced(a).shape, fill_value, traced(a).dtype if dtype is None else dtype)
+
+
+def _filled_like(value: Expr, a: Any, dtype: Any = None) -> Traced:
     return _filled(value, traced(a).shape, traced(a).dtype if dtype is None else dtype)
 
 
+def _fill_diagonal(a: Traced, val: Any) -> None:
+    if not isinstance(a, Traced) or a.ndim != 2 or traced(val).ndim:
+        raise Untraceable("it calls fill_diagonal in a way that has no formula")
+    for i in range(min(a.unpacked().cells.shape)):
+        a[i, i] = val
+
+
 def _differences(a: Any) -> Any:
-    later, earlier = _copy(a)[..., 1:], _copy(a)[..., :-1]
-    return later != earlier if later.is_boolean else later - earlier
+    later, earlier = traced(a)[..., 1:], traced(a)[..., :-1]
+    return later != earlier if later.kind is bool else later - earlier
 
 
-def _where(condition: Any, then: Any, otherwise: Any) -> Traced:
-    is_boolean = traced(then).is_boolean and traced(otherwise).is_boolean
-    return combine(cells.choice, condition, then, otherwise, is_boolean=is_boolean)
+def _where(condition: Any, *sides: Any) -> Any:
+    if not sides:
+        return _nonzero(condition)
+    then, otherwise = map(traced, sides)
+    kind = widest([then.kind, otherwise.kind])
+    return combine(choice, condition, then, otherwise, kind=kind).formed("array")
+
+
+def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    for condition, then in reversed(list(zip(condlist, choicelist, strict=True))):
+        default = _where(condition, then, default)
+    return default
+
+
+def _piecewise(x: Any, condlist: list[Any], funclist: list[Any]) -> Traced:
+    array = shaping.at_least(1, x)
+    masks = [shaping.at_least(1, cast(traced(condition), bool)) for condition in condlist]
+    if len(funclist) == len(masks) + 1:
+        masks.append(~reduce(partial(elementwise, "logical_or"), masks))
+    result = _filled_like(tree.ZERO, array)
+    for mask, piece in zip(masks, funclist, strict=True):
+        result[mask] = piece(array[mask]) if callable(piece) else piece
+    return result if traced(x).ndim else _copy(result[0])
+
+
+def _to_list(a: Traced) -> Any:
+    if a.ndim > 1:
+        return list(map(_to_list, a))
+    return traced_list(a, "python") if a.ndim else item(a)
+
+
+def _nonzero(a: Any) -> Any:
+    mask = cast(traced(a), bool)
+    return np.nonzero(mask.value()) if mask.is_constant else Places(mask)
+
+
+def _is_close(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
+    a, b = converted(a, float), converted(b, float)
+    if b.is_constant and not np.any(b.value()):
+        return abs(a) + b <= atol
+    return abs(a - b) <= atol + rtol * abs(b)
+
+
+def _without_nan(a: Any, nan: Any = 0.0) -> Any:
+    """An infinite entry keeps a formula without a value, whatever NumPy makes of it."""
+    return _where(elementwise("isnan", a), nan, a)
 
 
 def _array_equal(a: Any, b: Any) -> Traced:
     left, right = traced(a), traced(b)
-    return _all(left == right) if left.shape == right.shape else traced(False)
+    return item(_all(left == right) if left.shape == right.shape else False)
 
 
 def _reduction(name: str) -> Callable[..., Traced]:
     return lambda a, axis=None, *, keepdims=False: reduced(name, a, axis, keepdims)
 
 
-_FILLS = {"zeros": 0, "empty": 0, "ones": 1}
+_FILLS = {"zeros": tree.ZERO, "empty": cells.UNSET, "ones": tree.ONE}
 _MOVES = ["diag", "diagonal", "flip", "roll", "tile", "repeat", "take", "delete", "triu", "tril"]
 _JOINS = ["concatenate", "hstack", "vstack", "column_stack"]
 
@@ -200,9 +259,23 @@ NUMPY: Mapping[str, Callable[..., Any]] = {
     **{f"{name}_like": partial(_filled_like, value) for name, value in _FILLS.items()},
     **{name: shaping.rearranging(getattr(np, name)) for name in _MOVES},
     **{name: shaping.rearranging(getattr(np, name), joins=True) for name in _JOINS},
-    **dict.fromkeys(["asarray", "asanyarray", "ascontiguousarray"], converted),
-    **dict.fromkeys(["array", "astype"], partial(converted, copy=True)),
+    **dict.fromkeys(["asarray", "asanyarray"], converted),
+    "ascontiguousarray": lambda a, dtype=None: _maybe_copied(converted(a, dtype, ndmin=1)),
+    "array": partial(converted, copy=True),
+    "fromiter": lambda items, dtype: converted(items, dtype, copy=True),
+    "astype": _as_type,
     **dict.fromkeys(["real", "conj"], traced),
+    "__getitem__": indexing.get_item,
+    "__setitem__": indexing.set_item,
+    "fill": indexing.assign,
+    "fill_diagonal": _fill_diagonal,
+    "full_like": _full_like,
+    "select": _select,
+    "nonzero": _nonzero,
+    "isclose": _is_close,
+    "allclose": lambda *args, **options: item(_all(_is_close(*args, **options))),
+    "nan_to_num": lambda x, *, nan=0.0: _without_nan(x, nan),
+    "nansum": lambda a, *args, **options: total(_without_nan(a), *args, **options),
     "copy": _copy,
     **dict.fromkeys(["max", "amax"], _reduction("max")),
     **dict.fromkeys(["min", "amin"], _reduction("min")),
@@ -215,7 +288,7 @@ NUMPY: Mapping[str, Callable[..., Any]] = {
     "cov": _covariance,
     "corrcoef": _correlation,
     "all": _all,
-    "any": lambda a, axis=None: ~_all(~converted(a, bool), axis),
+    "any": lambda a, *args, **options: ~_all(~converted(a, bool), *args, **options),
     "array_equal": _array_equal,
     "count_nonzero": lambda a, axis=None: total(converted(a, bool), axis),
     "cumsum": _cumsum,
@@ -229,14 +302,15 @@ NUMPY: Mapping[str, Callable[..., Any]] = {
     "where": _where,
     "clip": _clip,
     "sinc": partial(elementwise, "sinc"),
-    "float64": lambda a: converted(a, float),
+    "float64": lambda a: converted(a, float) if traced(a).ndim else cast(traced(a), float),
     "item": item,
-    "tolist": lambda a: [row.tolist() for row in a] if a.ndim else a,
+    "tolist": _to_list,
+    "piecewise": _piecewise,
     "full": shaping.filled,
     "append": lambda a, b: NUMPY["concatenate"]([_ravel(a), _ravel(b)]),
     "stack": shaping.stack,
     "ravel": _ravel,
-    "flatten": lambda a: _copy(_ravel(_copy(a))),
+    "flatten": lambda a: _copy(_ravel(a)),
     "reshape": shaping.reshape,
     "transpose": shaping.transpose,
     "swapaxes": shaping.swapaxes,
@@ -247,7 +321,7 @@ NUMPY: Mapping[str, Callable[..., Any]] = {
     "shape": lambda a: traced(a).shape,
     "ndim": lambda a: traced(a).ndim,
     "size": lambda a: traced(a).size,
-    "isscalar": lambda a: isinstance(a, Traced) and not a.ndim,
+    "isscalar": lambda a: isinstance(a, Traced) and a.form != "array",
 }
 LINALG: Mapping[str, Callable[..., Any]] = {
     "norm": norm,

@@ -9,8 +9,9 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
 from kernelproof.trace import cells
-from kernelproof.trace.array import Cells, Traced, each, traced
+from kernelproof.trace.arrays.array import Cells, Traced, each, traced, widest
 from kernelproof.trace.refusal import NeedsDimension
+from kernelproof.trace.run import current
 
 
 def aligned(values: Sequence[Any]) -> list[Traced]:
@@ -20,7 +21,7 @@ def aligned(values: Sequence[Any]) -> list[Traced]:
     if len(packings) != 1:
         return [array.unpacked() for array in arrays]
     ((axis, width),) = packings
-    return [Traced(_packed(array, axis, width), axis, width, array.is_boolean) for array in arrays]
+    return [Traced(_packed(array, axis, width), axis, width, array.kind) for array in arrays]
 
 
 def _packed(array: Traced, axis: int, width: int | None) -> Cells:
@@ -45,30 +46,32 @@ def _along(function: Callable[[list[Expr]], Expr], content: Cells, axis: int) ->
     return np.moveaxis(result, -1, axis)
 
 
-def combine(function: Callable[..., Expr], *values: Any, is_boolean: bool = False) -> Traced:
+def combine(function: Callable[..., Expr], *values: Any, kind: type = float) -> Traced:
     arrays = aligned(values)
     content = each(function, *(array.cells for array in arrays))
-    return Traced(content, arrays[0].packed, arrays[0].width, is_boolean)
+    return Traced(content, arrays[0].packed, arrays[0].width, kind)
 
 
 def reduced(name: str, value: Any, axis: Any = None, keepdims: bool = False) -> Traced:
     """`+`, `*`, `min` or `max` over some axes."""
     array = traced(value)
     axes = axes_of(array, axis)
-    is_boolean = array.is_boolean and name in ("min", "max")
+    kind = widest([array.kind, int]) if name in "+*" else array.kind
+    if name == "*" and array.kind is int:
+        current().multiplies_integers = True
     if array.packed in axes:
         if name == "max" and all(map(_is_absolute, array.cells.flat)):
             content = each(lambda cell: tree.Reduce("maxnorm", cell.args), array.cells)
             array = Traced(content)
         elif name in "+*":
             count = tree.N if array.width is None else tree.number(array.width)
-            array = Traced(each(_over_coordinates, array.cells, fixed=(name, count)))
+            array = Traced(each(over_coordinates, array.cells, fixed=(name, count)))
         else:
             array = array.unpacked()
     content = array.cells
     for position in axes:
         content = _along(lambda items: cells.folded(name, items), content, position)
-    result = Traced(content, array.packed, array.width, is_boolean)
+    result = Traced(content, array.packed, array.width, kind)
     return result if keepdims else without_axes(result, axes)
 
 
@@ -76,11 +79,11 @@ def _is_absolute(cell: Expr) -> bool:
     return isinstance(cell, tree.Call) and cell.name == "abs"
 
 
-def _over_coordinates(cell: Expr, name: str, count: Expr) -> Expr:
+def over_coordinates(cell: Expr, name: str, count: Expr) -> Expr:
     if not cells.is_vector(cell):
         return cells.arithmetic("*" if name == "+" else "^", cell, count)
     if name == "+" and cells.is_negated(cell):
-        return cells.negative(_over_coordinates(cell.children[0], name, count))
+        return cells.negative(over_coordinates(cell.children[0], name, count))
     factors = tree.operands(cell, "*")
     if name == "+" and len(factors) == 2 and all(map(cells.is_vector, factors)):
         return tree.dot(*factors)

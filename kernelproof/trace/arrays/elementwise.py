@@ -6,11 +6,14 @@ from functools import partial
 from typing import Any
 
 from kernelproof.formula import tree
+from kernelproof.formula.functions import PYTHON_NAMES
 from kernelproof.formula.tree import ONE, PI, TWO, ZERO, Expr, call
 from kernelproof.trace import cells
-from kernelproof.trace.array import Traced, traced
-from kernelproof.trace.broadcasting import combine
+from kernelproof.trace.arrays.array import Traced, traced, widest
+from kernelproof.trace.arrays.broadcasting import combine
+from kernelproof.trace.conditions import choice, indicator, truth
 from kernelproof.trace.refusal import Untraceable
+from kernelproof.trace.run import current
 
 Rule = Callable[..., Expr]
 
@@ -30,38 +33,33 @@ def _sqrt(a: Expr) -> Expr:
     return a if a in (ZERO, ONE) else call("sqrt", a)
 
 
-def _truth(a: Expr) -> Expr:
-    return cells.choice(a, ONE, ZERO)
+def _as_quotient(a: Expr) -> tuple[Expr, Expr]:
+    """A top and a bottom that always have values, so that a/b has none just where b is 0."""
+    top, bottom = a.args if isinstance(a, tree.Call) and a.name == "/" else (a, ONE)
+    if not cells.is_total(top) or not cells.is_total(bottom):
+        raise Untraceable("it tests a value for being nan or infinite")
+    return top, bottom
 
 
-_SAME_NAME = [
-    "exp",
-    "log",
-    "sin",
-    "cos",
-    "tan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "sign",
-    "floor",
-    "gcd",
-    "lcm",
-    "erf",
-    "gamma",
-    "factorial",
-]
-_RENAMED = {
-    **{name: name for name in _SAME_NAME},
-    **dict.fromkeys(["absolute", "fabs"], "abs"),
-    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan")},
-    "minimum": "min",
-    "maximum": "max",
-    "kv": "besselk",
-    "jv": "besselj",
-}
+def _is_nan(a: Expr) -> Expr:
+    top, bottom = _as_quotient(a)
+    return ZERO if bottom == ONE else _times(*(indicator("==", p, ZERO) for p in (bottom, top)))
+
+
+def _is_infinite(a: Expr) -> Expr:
+    top, bottom = _as_quotient(a)
+    return ZERO if bottom == ONE else _times(indicator("==", bottom, ZERO), truth(top))
+
+
+def _is_finite(a: Expr) -> Expr:
+    bottom = _as_quotient(a)[1]
+    return ONE if bottom == ONE else truth(bottom)
+
+
+# The language's own functions, by the names of the routines that mean the same.
+_OWN = {routine.rpartition(".")[2]: name for routine, name in PYTHON_NAMES.items()}
 _NUMERIC: Mapping[str, Rule] = {
-    **{name: partial(call, function) for name, function in _RENAMED.items()},
+    **{name: partial(call, function) for name, function in _OWN.items()},
     **dict.fromkeys(["power", "float_power"], _power),
     **dict.fromkeys(["positive", "conjugate"], lambda a: a),
     "add": _add,
@@ -75,22 +73,17 @@ _NUMERIC: Mapping[str, Rule] = {
     "cbrt": lambda a: _times(call("sign", a), _power(call("abs", a), _over(ONE, tree.number(3)))),
     "hypot": lambda a, b: _sqrt(_add(_power(a, TWO), _power(b, TWO))),
     "exp2": lambda a: _power(TWO, a),
-    "expm1": lambda a: _minus(call("exp", a), ONE),
-    "log1p": lambda a: call("log", _add(ONE, a)),
     "log2": lambda a: _over(call("log", a), call("log", TWO)),
     "log10": lambda a: _over(call("log", a), call("log", tree.number(10))),
     "logaddexp": lambda a, b: call("log", _add(call("exp", a), call("exp", b))),
-    "arcsinh": lambda a: call("log", _add(a, _sqrt(_add(_power(a, TWO), ONE)))),
-    "arctanh": lambda a: _over(call("log", _over(_add(ONE, a), _minus(ONE, a))), TWO),
-    "ceil": lambda a: cells.negative(call("floor", cells.negative(a))),
     "trunc": lambda a: _times(call("sign", a), call("floor", call("abs", a))),
     "floor_divide": lambda a, b: call("floor", _over(a, b)),
-    "remainder": lambda a, b: _minus(a, _times(b, call("floor", _over(a, b)))),
-    "heaviside": lambda a, b: tree.Where(("==",), (a, ZERO), b, cells.indicator(">", a, ZERO)),
+    "heaviside": lambda a, b: tree.Where(("==",), (a, ZERO), b, indicator(">", a, ZERO)),
     **dict.fromkeys(["radians", "deg2rad"], lambda a: _over(_times(PI, a), tree.number(180))),
+    **dict.fromkeys(["degrees", "rad2deg"], lambda a: _over(_times(tree.number(180), a), PI)),
     "sinc": lambda a: call("sinc", _times(PI, a)),
-    "erfc": lambda a: _minus(ONE, call("erf", a)),
-    "expit": lambda a: _over(ONE, _add(ONE, call("exp", cells.negative(a)))),
+    "i0": partial(call, "besseli", ZERO),
+    "i1": partial(call, "besseli", ONE),
     "j0": partial(call, "besselj", ZERO),
     "j1": partial(call, "besselj", ONE),
     "k0": partial(call, "besselk", ZERO),
@@ -105,12 +98,15 @@ _RELATIONS = {
     "greater_equal": ">=",
 }
 _LOGICAL: Mapping[str, Rule] = {
-    **{name: partial(cells.indicator, relation) for name, relation in _RELATIONS.items()},
-    "logical_and": lambda a, b: _times(_truth(a), _truth(b)),
-    "logical_or": lambda a, b: cells.choice(a, ONE, _truth(b)),
-    "logical_xor": lambda a, b: cells.indicator("!=", _truth(a), _truth(b)),
-    "truth": _truth,
-    "logical_not": lambda a: cells.choice(a, ZERO, ONE),
+    **{name: partial(indicator, relation) for name, relation in _RELATIONS.items()},
+    "logical_and": lambda a, b: _times(truth(a), truth(b)),
+    "logical_or": lambda a, b: choice(a, ONE, truth(b)),
+    "logical_xor": lambda a, b: indicator("!=", truth(a), truth(b)),
+    "truth": truth,
+    "logical_not": lambda a: choice(a, ZERO, ONE),
+    "isnan": _is_nan,
+    "isinf": _is_infinite,
+    "isfinite": _is_finite,
 }
 # What NumPy makes of these when every operand is a truth value.
 _ON_BOOLEANS = {
@@ -123,16 +119,36 @@ _ON_BOOLEANS = {
 _NO_BOUND = {"minimum": math.inf, "maximum": -math.inf}
 
 
+# These give whole numbers, as a type, when all their operands are.
+_KEEP_INTEGERS = frozenset(
+    """absolute add ceil conjugate floor floor_divide gcd lcm maximum minimum multiply negative
+    positive power remainder sign square subtract trunc""".split()  # noqa: SIM905
+)
+
+
 def elementwise(name: str, *values: Any) -> Traced:
     if name in _NO_BOUND:
         bounds = [v for v in values if not (isinstance(v, float) and v == _NO_BOUND[name])]
         if len(bounds) == 1:
             return combine(lambda a: a, *bounds)
     arrays = [traced(value) for value in values]
-    if all(array.is_boolean for array in arrays):
+    kind = widest(array.kind for array in arrays)
+    if kind is bool:
         name = _ON_BOOLEANS.get(name, name)
     if name in _LOGICAL:
-        return combine(_LOGICAL[name], *arrays, is_boolean=True)
-    if name not in _NUMERIC:
+        return combine(_LOGICAL[name], *arrays, kind=bool)
+    if name not in _NUMERIC or (name == "reciprocal" and kind is not float):
         raise Untraceable(f"it calls {name}, which has no formula")
-    return combine(_NUMERIC[name], *arrays)
+    kind = int if kind is not float and name in _KEEP_INTEGERS else float
+    if kind is int and name in ("multiply", "power", "square", "lcm"):
+        current().multiplies_integers = True
+    return combine(_NUMERIC[name], *arrays, kind=kind)
+
+
+def cast(array: Traced, kind: type) -> Traced:
+    """A new array of the values as bool, int or float."""
+    if kind is bool and array.kind is not bool:
+        return combine(truth, array, kind=bool)
+    if kind is int and array.kind is float:
+        array = elementwise("trunc", array)
+    return Traced(array.cells, array.packed, array.width, kind)

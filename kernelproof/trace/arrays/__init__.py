@@ -1,0 +1,1 @@
+"""Arrays of formulas, and the library functions that are modelled on them."""

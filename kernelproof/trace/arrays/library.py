@@ -1,0 +1,278 @@
+"""Which library functions a trace may call, and what stands in for each."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from kernelproof.budget import EXHAUSTION
+from kernelproof.formula.domain import Domain
+from kernelproof.trace.arrays import distances, indexing, selection
+from kernelproof.trace.arrays.array import LENT, Traced, traced, traced_parts
+from kernelproof.trace.arrays.broadcasting import reduced
+from kernelproof.trace.arrays.elementwise import elementwise
+from kernelproof.trace.arrays.numpy_functions import LINALG, NUMPY, matmul, total
+from kernelproof.trace.arrays.operators import as_python_gives, operate
+from kernelproof.trace.arrays.python_functions import BUILTINS, MATH
+from kernelproof.trace.arrays.selection import Selection
+from kernelproof.trace.arrays.series import Series
+from kernelproof.trace.refusal import PENDING, Untraceable, unmodelled
+from kernelproof.trace.run import Run, current, started
+
+Function = Callable[..., Any]
+
+
+def _error_state(**modes: str) -> AbstractContextManager[None]:
+    if not set(modes.values()) <= {"ignore", "warn"}:
+        current().raises_on_floats = True
+        if current().handlers:
+            raise Untraceable("it catches NumPy's floating-point errors")
+    return nullcontext()
+
+
+def _filter_warnings(action: str, *args: Any, **options: Any) -> None:
+    _error_state(all="raise" if action == "error" else "warn")
+
+
+_SILENT: Mapping[str, Function] = {
+    "warn": lambda *args, **options: None,
+    "catch_warnings": lambda: nullcontext(),
+    **dict.fromkeys(["simplefilter", "filterwarnings"], _filter_warnings),
+}
+_STAND_INS: Mapping[str, Mapping[str, Function]] = {
+    "builtins": BUILTINS,
+    "warnings": _SILENT,
+    "statistics": dict.fromkeys(["mean", "fmean"], lambda data: NUMPY["item"](NUMPY["mean"](data))),
+    "math": MATH,
+    "numpy": {**NUMPY, "errstate": _error_state, "seterr": _error_state},
+    "numpy.linalg": LINALG,
+    "scipy.linalg": LINALG,
+    "scipy.special": {},
+    "scipy.spatial.distance": distances.SCIPY,
+    "sklearn.metrics.pairwise": distances.SKLEARN,
+}
+# Only their stand-ins may be called. The other modules' functions depend on their arguments alone,
+# so on constants they may simply run; in NumPy, those that `_is_pure` admits.
+_IMPURE = ("builtins", "warnings", "statistics")
+_CONSTRUCTORS = frozenset(
+    """arange asarray_chkfinite asfortranarray bartlett blackman broadcast_shapes diag_indices eye
+    fromfunction hamming hanning identity indices isscalar iterable issubdtype kaiser ndenumerate
+    ndindex tri tril_indices triu_indices""".split()  # noqa: SIM905
+)
+# Traced even on plain arguments: sqrt(3) stays exact, and an array of zeros can be filled in.
+_ALWAYS = frozenset(
+    """sqrt exp log gamma inv zeros ones empty full sum fsum errstate
+    seterr""".split()  # noqa: SIM905
+) | set(_SILENT)
+# These take a list or an iterator as it is.
+_ITERATE = ("range", "zip", "enumerate", "map", "list", "isinstance", "print")
+_REDUCTIONS = {"add": "+", "multiply": "*", "minimum": "min", "maximum": "max"}
+
+
+def running(domain: Domain) -> AbstractContextManager[Run]:
+    """Traced arrays can be used inside this block."""
+    return started(Run(domain, dispatch))
+
+
+def home_of(function: Any) -> str | None:
+    """The known module that this very function belongs to. Nothing is imported to find out."""
+    name = getattr(function, "__name__", None)
+    for home, stand_ins in _STAND_INS.items() if isinstance(name, str) else ():
+        if getattr(sys.modules.get(home), "__dict__", {}).get(name) is function:
+            is_pure = home not in _IMPURE and (home != "numpy" or _is_pure(function))
+            if is_pure or name in stand_ins:
+                return home
+    return None
+
+
+def _is_pure(function: Any) -> bool:
+    """A function of arrays, a type of number, or one that builds an array from its arguments."""
+    if isinstance(function, type) and issubclass(function, np.generic | np.dtype):
+        return True
+    is_of_arrays = isinstance(function, np.ufunc | type(np.sum))
+    return is_of_arrays or function in (np.finfo, np.iinfo) or function.__name__ in _CONSTRUCTORS
+
+
+def dispatch(way: str, /, *args: Any, **options: Any) -> Any:
+    """Apply an operation. No error of a stand-in gets out as one that traced code might catch."""
+    try:
+        return _WAYS[way](*args, **options)
+    except (Untraceable, *EXHAUSTION):
+        raise
+    except Exception as error:
+        if error in current().thrown:
+            raise
+        raise unmodelled(error) from None
+
+
+def _call_function(function: Any, /, *args: Any, **options: Any) -> Any:
+    home, name = home_of(function), function.__name__
+    if home is None:
+        raise Untraceable(f"it calls {name}, which has no formula")
+    stand_in = _STAND_INS[home].get(name)
+    if name in _ITERATE and stand_in:
+        return stand_in(*args, **options)
+    if isinstance(function, np.ufunc):
+        stand_in = partial(_call_ufunc, function, "__call__")
+    series = args[0] if args and isinstance(args[0], Series) else None
+    args = tuple(list(arg) if isinstance(arg, Iterator) else _gathered(arg) for arg in args)
+    if series is not None and isinstance(args[0], Selection) and not _takes_selection(name):
+        args = (series.data, *args[1:])
+    if stand_in and not isinstance(function, np.ufunc) and _selection_in(args) is not None:
+        result = _of_selection(name, stand_in, *args, **options)
+    else:
+        result = _modelled_or_run(function, stand_in, args, options)
+    if home in ("builtins", "math", "statistics") and isinstance(result, Traced):
+        is_total = series is not None and name in ("sum", "prod", "min", "max")
+        if is_total and not series.is_plain:  # type: ignore[union-attr]
+            result.formed(series.form)  # type: ignore[union-attr]
+        elif name in ("all", "any", "fsum", "len"):
+            result.formed("python")
+    return as_python_gives(result)
+
+
+def _modelled_or_run(
+    function: Any, stand_in: Function | None, args: tuple[Any, ...], options: dict[str, Any]
+) -> Any:
+    name, is_impure = function.__name__, home_of(function) in _IMPURE
+    parts = traced_parts([*args, *options.values()])
+    is_selected = _selection_in(args) is not None
+    if stand_in and (parts or is_selected or (name in _ALWAYS and _is_small(args))):
+        is_constant = not is_selected and all(part.is_constant for part in parts)
+        try:
+            return stand_in(*args, **options)
+        except (Untraceable, TypeError):
+            if not is_constant or (is_impure and not parts) or name in ("errstate", "seterr"):
+                raise
+            PENDING.set(None)
+    return _run_on_constants(function, args, options)
+
+
+def _run_on_constants(function: Any, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """The function gets read-only copies, so a write that no stand-in models ends the trace."""
+    lent: list[tuple[Traced, Any]] = []
+
+    def plain(value: Any) -> Any:
+        if type(value) in (list, tuple):
+            return type(value)(map(plain, value))
+        if not isinstance(value, Traced):
+            return value
+        numbers = value.value(f"calls {function.__name__}, which has no formula")
+        if value.form == "array":
+            numbers = np.asarray(numbers)
+            numbers.flags.writeable = False
+            lent.append((value, numbers))
+        return numbers
+
+    result = function(*plain(args), **{name: plain(value) for name, value in options.items()})
+    for part in result if isinstance(result, list | tuple) else [result]:
+        for array, numbers in lent:
+            if isinstance(part, np.ndarray) and np.may_share_memory(part, numbers):
+                array.lock = LENT
+    return result
+
+
+def _is_small(args: tuple[Any, ...]) -> bool:
+    return not any(isinstance(arg, np.ndarray) and arg.size > 200 for arg in args)
+
+
+def _gathered(value: Any) -> Any:
+    value = value.gathered() if isinstance(value, Series) else value
+    return type(value)(map(_gathered, value)) if type(value) in (list, tuple) else value
+
+
+def _selection_in(args: tuple[Any, ...]) -> Selection | None:
+    return next((arg for arg in args if isinstance(arg, Selection)), None)
+
+
+def _takes_selection(name: str) -> bool:
+    return name in selection.REDUCTIONS or name in selection.ENTRYWISE
+
+
+def _of_selection(name: str, stand_in: Function, /, *args: Any, **options: Any) -> Any:
+    if name in selection.REDUCTIONS:
+        return selection.REDUCTIONS[name](*args, **options)
+    if name not in selection.ENTRYWISE or (chosen := _selection_in(args)) is None:
+        raise Untraceable(selection.BY_VALUE)
+    return chosen.mapped(stand_in, *args, **options)
+
+
+def _call_method(name: str, owner: Any, /, *args: Any, **options: Any) -> Any:
+    if isinstance(owner, Selection):
+        return _of_selection(name, NUMPY[name], owner, *args, **options)
+    owner = _gathered(owner)
+    if name == "stack" and isinstance(owner, Traced):
+        return owner  # a list with an item for each coordinate
+    return NUMPY[name](owner, *map(_gathered, args), **options)
+
+
+def _apply_operator(name: str, *operands: Any) -> Any:
+    is_list = [isinstance(o, list | tuple | Series) for o in operands]
+    number = next((o for o in operands if isinstance(o, Traced) and o.form != "array"), None)
+    if number is not None and any(o is None or isinstance(o, str) for o in operands):
+        return NotImplemented
+    if number is not None and any(is_list):
+        if number.form == "either":
+            raise Untraceable("it combines a list with a number that may be Python's own")
+        if number.form == "python" or name == "multiply":
+            return NotImplemented  # so that a whole number repeats the list
+    return _entrywise(name, operate, *map(_gathered, operands))
+
+
+def _entrywise(name: str, apply: Function, *operands: Any) -> Any:
+    if (chosen := _selection_in(operands)) is not None:
+        if name == "matmul":
+            return _of_selection(name, matmul, *operands)
+        return chosen.mapped(partial(apply, name), *operands)
+    return matmul(*operands) if name == "matmul" else apply(name, *operands)
+
+
+def _apply_in_place(name: str, target: Traced | Selection, other: Any) -> Any:
+    result = _apply_operator(name, target, other)
+    if isinstance(target, Selection):
+        indexing.assign(target.values, target.spread(result))
+    elif target.form == "array":
+        indexing.assign(target, result)
+    else:
+        return result  # `+=` on a number makes a new one
+    return target
+
+
+def _call_ufunc(
+    ufunc: np.ufunc, method: str, /, *args: Any, out: Any = None, where: Any = True, **options: Any
+) -> Any:
+    name, args = ufunc.__name__, _gathered(args)
+    if home_of(ufunc) is None:
+        raise Untraceable(f"it calls {name}, which is compiled")
+    if method == "__call__" and len(args) == ufunc.nin + 1:
+        args, out = args[:-1], args[-1]
+    if method == "reduce" and name in _REDUCTIONS and where is True:
+        result = reduced(_REDUCTIONS[name], *args, **{"axis": 0, **options})
+    elif options or method not in ("__call__", "outer") or len(args) != ufunc.nin:
+        raise Untraceable(f"it calls {name} in a way that has no formula")
+    elif method == "outer":
+        left, right = map(traced, args)
+        result = elementwise(name, left[(..., *[None] * right.ndim)], right)
+    elif name == "vecdot":
+        result = total(elementwise("multiply", *args), -1)
+    else:
+        result = _entrywise(name, elementwise, *args)
+    target = out[0] if isinstance(out, tuple) else out
+    if target is None and where is True:
+        return result
+    if not isinstance(target, Traced):
+        raise Untraceable("it writes into an array of plain numbers")
+    indexing.assign(target, result if where is True else NUMPY["where"](where, result, target))
+    return target
+
+
+_WAYS: Mapping[str, Function] = {
+    "function": _call_function,
+    "method": _call_method,
+    "operator": _apply_operator,
+    "in_place": _apply_in_place,
+    "ufunc": _call_ufunc,
+}

@@ -1,0 +1,147 @@
+"""Python's built-in functions and the `math` module, on traced arrays."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from kernelproof.formula import tree
+from kernelproof.formula.functions import PYTHON_NAMES
+from kernelproof.trace import cells
+from kernelproof.trace.arrays.array import Traced, common_form, traced
+from kernelproof.trace.arrays.broadcasting import reduced
+from kernelproof.trace.arrays.elementwise import cast, elementwise
+from kernelproof.trace.arrays.numpy_functions import NUMPY, item, norm
+from kernelproof.trace.arrays.operators import raise_if
+from kernelproof.trace.arrays.series import (
+    Series,
+    traced_enumerate,
+    traced_list,
+    traced_map,
+    traced_range,
+    traced_zip,
+)
+from kernelproof.trace.refusal import Untraceable
+from kernelproof.trace.run import current
+
+
+def _sum(items: Iterable[Any], start: Any = 0) -> Any:
+    return reduced("+", items, 0) + start if isinstance(items, Traced) else sum(items, start)
+
+
+def _prod(items: Iterable[Any], start: Any = 1) -> Any:
+    return reduced("*", items, 0) * start if isinstance(items, Traced) else _product(items, start)
+
+
+def _product(items: Iterable[Any], start: Any) -> Any:
+    return reduce(operator.mul, items, start)
+
+
+def _extreme(name: str, *args: Any) -> Any:
+    if len(args) == 1 and isinstance(args[0], Traced):
+        return reduced(name, args[0], 0)
+    items = list(args if len(args) > 1 else args[0])
+    is_bound = [isinstance(i, float) and math.isinf(i) for i in items]
+    form = common_form(
+        traced(i).form for i, bound in zip(items, is_bound, strict=True) if not bound
+    )
+    if form == "array":
+        raise Untraceable(f"it takes Python's {name} of arrays")
+    if len(args) == 1 and not any(is_bound):
+        return reduced(name, items, 0).formed(form)
+    return reduce(partial(elementwise, f"{name}imum"), items).formed(form)
+
+
+def _listed(items: Iterable[Any]) -> Traced:
+    return items if isinstance(items, Traced) else traced(list(items))
+
+
+def _isinstance(value: Any, kinds: Any) -> bool:
+    if not isinstance(value, Traced):
+        return isinstance([] if isinstance(value, Series) else value, kinds)
+    plain, numpy = value.kind(), value.dtype.type()
+    may_be = {"python": [plain], "numpy": [numpy], "either": [plain, numpy], "array": [np.zeros(1)]}
+    answers = {isinstance(example, kinds) for example in may_be[value.form]}
+    if len(answers) > 1:
+        raise Untraceable("it branches on the type of a number")
+    return answers.pop()
+
+
+def _as(kind: type, value: Any) -> Any:
+    number = item(value)
+    return kind(number) if number.is_constant and kind is not float else item(cast(number, kind))
+
+
+def _of_numbers(name: str, ufunc: str) -> Callable[..., Any]:
+    def apply(*args: Any) -> Any:
+        numbers = [cast(item(arg), float) for arg in args]
+        if current().catches(ValueError):
+            _raise_outside_domain(name, ufunc, numbers)
+        result = elementwise(ufunc, *numbers)
+        kind = int if name in _GIVE_INTEGERS else result.kind
+        return Traced(result.cells, kind=kind).formed("python")
+
+    return apply
+
+
+def _raise_outside_domain(name: str, ufunc: str, numbers: list[Traced]) -> None:
+    if name in _OUTSIDE:
+        raise_if(_OUTSIDE[name](*numbers), ValueError("math domain error"))
+    elif not cells.is_total(elementwise(ufunc, *[Traced(tree.X)] * len(numbers)).cells.item()):
+        raise Untraceable(f"it catches the errors of math.{name}")
+
+
+def _log(value: Any, base: Any = None) -> Any:
+    natural = _of_numbers("log", "log")
+    return natural(value) if base is None else natural(value) / natural(base)
+
+
+def _is_close(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
+    a, b = item(a), item(b)
+    if b.cells.item() == tree.ZERO and rel_tol < 1:
+        return abs(a) <= abs_tol
+    return abs(a - b) <= _extreme("max", rel_tol * _extreme("max", abs(a), abs(b)), abs_tol)
+
+
+BUILTINS: Mapping[str, Callable[..., Any]] = {
+    "len": lambda value: value.shape[0] if isinstance(value, Traced) else len(value),
+    "sum": _sum,
+    "min": partial(_extreme, "min"),
+    "max": partial(_extreme, "max"),
+    "all": lambda items: item(NUMPY["all"](_listed(items))),
+    "any": lambda items: item(NUMPY["any"](_listed(items))),
+    **{kind.__name__: partial(_as, kind) for kind in (bool, int, float)},
+    "range": traced_range,
+    "zip": traced_zip,
+    "map": traced_map,
+    "list": traced_list,
+    "enumerate": traced_enumerate,
+    "isinstance": _isinstance,
+    "callable": callable,
+    "print": lambda *args, **options: None,
+}
+
+_GIVE_INTEGERS = ("floor", "ceil", "trunc", "factorial", "gcd", "lcm")
+_OUTSIDE: Mapping[str, Callable[..., Any]] = {
+    "sqrt": lambda t: t < 0,
+    **dict.fromkeys(["log", "log2", "log10"], lambda t: t <= 0),
+    **dict.fromkeys(["asin", "acos"], lambda t: abs(t) > 1),
+}
+_UFUNCS = {
+    **{name[5:]: name[5:] for name in PYTHON_NAMES if name.startswith("math.")},
+    **{name: name for name in ("exp2", "log2", "log10", "cbrt", "trunc", "radians", "degrees")},
+    **{name: name for name in ("isnan", "isinf", "isfinite")},
+    "pow": "power",
+}
+MATH: Mapping[str, Callable[..., Any]] = {
+    **{name: _of_numbers(name, ufunc) for name, ufunc in _UFUNCS.items()},
+    "log": _log,
+    "hypot": lambda *sides: item(norm(list(sides))),
+    "dist": lambda p, q: item(norm(traced(p) - traced(q))),
+    "fsum": lambda items: _as(float, _sum(items)),
+    "prod": _prod,
+    "isclose": _is_close,
+}

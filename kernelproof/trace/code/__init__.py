@@ -1,0 +1,1 @@
+"""Run Python code on arrays of formulas, along every path."""

@@ -1,0 +1,201 @@
+"""Evaluate the expressions of a syntax tree, on traced values."""
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from kernelproof.trace.arrays.array import Traced
+from kernelproof.trace.arrays.series import Coordinates, Series
+from kernelproof.trace.code.paths import evaluated
+from kernelproof.trace.code.source import Definition
+from kernelproof.trace.code.state import UNBOUND, Frame, resolved
+from kernelproof.trace.code.syntax import OPERATORS, Comprehension
+from kernelproof.trace.refusal import Untraceable
+from kernelproof.trace.run import current
+
+# These take all the items of a generator at once, or have no use for the later ones.
+_CONSUMERS = frozenset(
+    """all any dict fmean fromiter fsum list max mean min prod set sorted sum tuple""".split()  # noqa: SIM905
+)
+
+
+class Expressions(ABC):
+    """A test of a traced value raises `Fork`, so the code here follows one path like any other."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+
+    @abstractmethod
+    def function(self, node: Definition) -> Callable[..., Any]: ...
+
+    @abstractmethod
+    def collected(self, node: Comprehension) -> Series: ...
+
+    @abstractmethod
+    def listed(self, items: Coordinates) -> Series: ...
+
+    @abstractmethod
+    def generator(self, node: ast.GeneratorExp) -> Iterator[Any] | Coordinates: ...
+
+    def value(self, node: ast.expr | None) -> Any:
+        match node:
+            case None:
+                return None
+            case ast.Constant(constant):
+                return constant
+            case ast.Name(name):
+                return self._variable(name)
+            case ast.Attribute(owner, name):
+                return getattr(self.value(owner), name)
+            case ast.Subscript(owner, key):
+                return self.value(owner)[self.value(key)]
+            case ast.Slice(lower, upper, step):
+                return slice(self.value(lower), self.value(upper), self.value(step))
+            case ast.BinOp(left, operator, right):
+                return applied(OPERATORS[type(operator)], self.value(left), self.value(right))
+            case ast.UnaryOp(operator, operand) if not isinstance(operator, ast.Not):
+                return OPERATORS[type(operator)](self.value(operand))
+            case ast.Compare(left, [relation], [right]):
+                return _compared(relation, self.value(left), self.value(right))
+            case ast.IfExp() | ast.BoolOp() | ast.Compare() | ast.UnaryOp():
+                return evaluated(partial(self._chosen, node), self.frame)
+            case ast.Call():
+                return self._call(node)
+            case ast.NamedExpr(target, source):
+                self.assign(target, result := self.value(source))
+                return result
+            case ast.Lambda():
+                return self.function(node)
+        return self._container(node)
+
+    def _container(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Tuple(items):
+                return tuple(self._items(items))
+            case ast.List(items):
+                return self._items(items) or Series()
+            case ast.Set(items):
+                return set(self._items(items))
+            case ast.Dict(keys, values):
+                result = {}
+                for key, item in zip(keys, values, strict=True):
+                    result.update({self.value(key): self.value(item)} if key else self.value(item))
+                return result
+            case ast.ListComp():
+                return series.items if (series := self.collected(node)).is_plain else series
+            case ast.SetComp():
+                return set(self.collected(node))
+            case ast.DictComp():
+                return dict(self.collected(node).data)
+            case ast.GeneratorExp():
+                return self.generator(node)
+            case ast.JoinedStr(parts):
+                return "".join(map(self.value, parts))
+            case ast.FormattedValue(source, conversion, spec):
+                convert: Any = {ord("s"): str, ord("r"): repr, ord("a"): ascii}.get(conversion)
+                item = self.value(source)
+                return format(convert(item) if convert else item, self.value(spec) or "")
+        raise Untraceable(f"it uses the syntax {type(node).__name__}")
+
+    def holds(self, node: ast.expr) -> bool:
+        match node:
+            case ast.BoolOp(operator, parts):
+                return (all if isinstance(operator, ast.And) else any)(map(self.holds, parts))
+            case ast.UnaryOp(ast.Not(), operand):
+                return not self.holds(operand)
+        return bool(self._chosen(node))
+
+    def _chosen(self, node: ast.expr) -> Any:
+        """An expression that leaves some of its parts out, on this path."""
+        match node:
+            case ast.IfExp(test, then, otherwise):
+                return self.value(then if self.holds(test) else otherwise)
+            case ast.UnaryOp(ast.Not(), operand):
+                return not self.holds(operand)
+            case ast.BoolOp(operator, [*parts, last]):
+                for part in parts:
+                    if bool(result := self.value(part)) == isinstance(operator, ast.Or):
+                        return result
+                return self.value(last)
+            case ast.Compare(first, relations, others):
+                left = self.value(first)
+                for place, (relation, other) in enumerate(zip(relations, others, strict=True), 1):
+                    result = _compared(relation, left, left := self.value(other))
+                    if place == len(others) or not result:
+                        return result
+        return self.value(node)
+
+    def _variable(self, name: str) -> Any:
+        if (owner := self.frame.owner(name)) is None:
+            return self.frame.outside(name)
+        return resolved(owner.variables.get(name, UNBOUND))
+
+    def _items(self, nodes: Sequence[ast.expr]) -> list[Any]:
+        items = []
+        for node in nodes:
+            items += (
+                [*self.value(node.value)] if isinstance(node, ast.Starred) else [self.value(node)]
+            )
+        return items
+
+    def _call(self, node: ast.Call) -> Any:
+        function = self.value(node.func)
+        name = getattr(function, "__name__", "")
+        if name == "print":
+            return None  # without its arguments, since a traced value has no text
+        if node.args and isinstance(node.args[0], ast.GeneratorExp) and name in _CONSUMERS:
+            args = [self.collected(node.args[0]), *self._items(node.args[1:])]
+        else:
+            args = self._items(node.args)
+        if args and isinstance(args[0], Coordinates) and name in _CONSUMERS:
+            args[0] = self.listed(args[0])
+        options = {}
+        for keyword in node.keywords:
+            given = self.value(keyword.value)
+            options.update({keyword.arg: given} if keyword.arg else given)
+        return function(*args, **options)
+
+    def assign(self, target: ast.expr, value: Any) -> None:
+        match target:
+            case ast.Name(name):
+                self.bind(name, value)
+            case ast.Subscript(owner, key):
+                self.value(owner)[self.value(key)] = value
+            case ast.Tuple(targets) | ast.List(targets):
+                items = list(value)
+                for place, part in enumerate(targets):
+                    if isinstance(part, ast.Starred) and len(items) >= len(targets) - 1:
+                        end = place + len(items) - len(targets) + 1
+                        items[place:end] = [items[place:end]]
+                for part, item in zip(targets, items, strict=True):
+                    self.assign(part.value if isinstance(part, ast.Starred) else part, item)
+            case _:
+                raise Untraceable("it keeps state between calls")
+
+    def bind(self, name: str, value: Any) -> None:
+        owner = self.frame.owner(name)
+        assert owner
+        owner.variables[name] = value
+
+
+def applied(operator: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+    try:
+        return operator(left, right)
+    except ZeroDivisionError as error:
+        current().throw(error)
+
+
+def _compared(relation: ast.cmpop, left: Any, right: Any) -> Any:
+    if not isinstance(relation, ast.Is | ast.IsNot):
+        return OPERATORS[type(relation)](left, right)
+    for one, other in ((left, right), (right, left)):
+        is_number = isinstance(one, Traced) and one.form != "array" and one.kind is not float
+        if is_number and isinstance(other, Traced | int | np.generic):
+            if one.form != "python" or one.kind is not bool or not isinstance(other, bool):
+                raise Untraceable("it tests a value with `is True` or the like")
+            return (bool(one) is other) == isinstance(relation, ast.Is)
+    return (left is right) == isinstance(relation, ast.Is)

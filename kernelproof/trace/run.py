@@ -1,0 +1,136 @@
+"""One run of a function on formulas: the path that it is on, and what it has met."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from kernelproof.budget import count_step
+from kernelproof.formula import tree
+from kernelproof.formula.domain import Domain
+from kernelproof.formula.tree import Expr
+from kernelproof.logic.checker import Checker
+from kernelproof.logic.context import Context
+from kernelproof.logic.defined import signs_of
+from kernelproof.logic.symbolic.normal import normal
+from kernelproof.logic.symbolic.poly import TooLarge
+from kernelproof.trace import cells, conditions
+from kernelproof.trace.refusal import PENDING, Untraceable
+
+_MOST_STEPS = 300_000  # statements
+_MOST_GUARDS = 2  # of a path, the latest; the work on a sign grows steeply with their number
+_RUN: ContextVar["Run"] = ContextVar("run")
+
+
+class Fork(BaseException):
+    """Code needs the answer to a comparison. Its statement is run again with each answer."""
+
+    def __init__(self, test: tree.Where) -> None:
+        self.test = test
+        PENDING.set(self)
+
+
+@dataclass
+class Run:
+    """`dispatch` applies an operation to arrays, which so need not import the whole library."""
+
+    domain: Domain
+    dispatch: Callable[..., Any]
+    known: conditions.Known = field(default_factory=dict)
+    handlers: tuple[Any, ...] = ()  # the classes that the enclosing `try` statements catch
+    thrown: list[BaseException] = field(default_factory=list)
+    sizes: set[int] = field(default_factory=set)  # whole numbers that may be counts of rows
+    steps: int = 0
+    open_loops: int = 0  # over coordinates
+    has_loop: bool = False  # over coordinates
+    takes_single_rows: bool = False  # of a matrix, so that many rows are slow
+    needs_real_booleans: bool = False  # as compiled code may ask `is True`
+    raises_on_floats: bool = False  # NumPy was told to
+    multiplies_integers: bool = False  # of fixed width, which may wrap round
+
+    def step(self, count: int = 1) -> None:
+        count_step()
+        self.steps += count
+        if self.steps > _MOST_STEPS:
+            raise Untraceable("it has too many steps or paths")
+
+    @contextmanager
+    def changed(self, **fields: Any) -> Iterator[None]:
+        before = {name: getattr(self, name) for name in fields}
+        vars(self).update(fields)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
+
+    def settled(self, expr: Expr) -> Expr:
+        """The side of its leading choices that this path takes. Raises `Fork` to find out."""
+        while isinstance(expr, tree.Where):
+            if (holds := conditions.answer(self.known, expr)) is None:
+                holds = cells.constant_answer(expr)
+            if holds is None:
+                raise Fork(expr)
+            expr = expr.then if holds else expr.otherwise
+        return expr
+
+    def holds(self, condition: Expr) -> bool:
+        return self.settled(conditions.choice(condition, tree.ONE, tree.ZERO)) == tree.ONE
+
+    def catches(self, kind: type[BaseException]) -> bool:
+        return issubclass(kind, self.handlers)
+
+    def throw(self, error: BaseException) -> NoReturn:
+        """For an exception that the real function raises too. Any other ends the trace."""
+        self.thrown.append(error)
+        raise error
+
+    def is_impossible(self, test: tree.Where, holds: bool, domain: Domain | None = None) -> bool:
+        """True only if no points of the domain, on this path, give a comparison this answer."""
+        domain = domain or self.domain
+        if self.open_loops:  # a running coordinate has an index beyond any fixed dimension
+            domain = Domain(domain.coordinates, integer=domain.integer)
+        wanted = conditions.learned({}, test, holds)[test.operands]
+        left, right = test.operands
+        gaps = (tree.subtract(part, right) for part in _candidates(left))
+        return not self._signs(tree.subtract(left, right), domain) & wanted or all(
+            not self._signs(gap, domain) & wanted for gap in gaps
+        )
+
+    def _signs(self, expr: Expr, domain: Domain) -> conditions.Signs:
+        names = sorted(expr.inputs)
+        if len(names) > 2 or not expr.inputs <= cells.POINTS:
+            return conditions.ANY_SIGN
+        renamed: dict[Expr, Expr] = dict(
+            zip(map(tree.Input, names), (tree.X, tree.Z), strict=False)
+        )
+        pairs = {frozenset(pair): (tree.subtract(*pair), s) for pair, s in self.known.items()}
+        guards = [(gap, signs) for gap, signs in pairs.values() if gap.inputs <= expr.inputs]
+        at: Context = Checker().context(domain)
+        try:
+            for gap, signs in guards[-_MOST_GUARDS:]:
+                at = at.given_signs(normal(at, tree.substitute(gap, renamed)), signs)
+        except TooLarge:
+            return conditions.ANY_SIGN
+        return signs_of(at, tree.substitute(expr, renamed))
+
+
+def _candidates(expr: Expr) -> list[Expr]:
+    """Formulas of which one, at least, has its value at any points."""
+    if isinstance(expr, tree.Call) and expr.name in ("min", "max"):
+        return [candidate for arg in expr.args for candidate in _candidates(arg)]
+    return [expr]
+
+
+def current() -> Run:
+    return _RUN.get()
+
+
+@contextmanager
+def started(run: Run) -> Iterator[Run]:
+    token, pending = _RUN.set(run), PENDING.set(None)
+    try:
+        yield run
+    finally:
+        _RUN.reset(token)
+        PENDING.reset(pending)

@@ -97,7 +97,9 @@ def verdict_for(
         return _verdict(subject, request, rows)
     except Untraceable:
         boxes = [each for each in request.candidates if each.shape == BOX]
-        narrowest = boxes[-1] if boxes else parse_domain(request.domain or "R^n").with_dimension(width)
+        narrowest = (
+            boxes[-1] if boxes else parse_domain(request.domain or "R^n").with_dimension(width)
+        )
         verdict = subject.verify(replace(request, domain=str(narrowest)))
         failure = NotAKernelError if verdict.witness else UnprovedKernelError
         advice = 'Rewrite the part that is not traced, or give its table as kernel="precomputed".'

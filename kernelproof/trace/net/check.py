@@ -40,7 +40,7 @@ class Net:
     may_wrap: bool = False
 
     def check(self) -> list[str]:
-        """Raises `Untraceable`; otherwise gives the sentences that a reader of the verdict needs."""
+        """Raises `Untraceable`; otherwise gives the sentences that the report needs."""
         domain = self.comparison.domain
         fixed = domain.dimension
         least = fixed or max(least_dimension(self.comparison.formula), domain.least_dimension)
@@ -57,7 +57,7 @@ class Net:
         return [*notes, types] if types else notes
 
     def check_witness(self, witness: Witness) -> None:
-        """Raises `Disagreement` unless the function, too, has the values that the witness rests on."""
+        """Raises `Disagreement` unless the function has the values that the witness rests on."""
         rows = np.array([[to_float(value) for value in point] for point in witness.points])
         rows = rows[np.isfinite(rows).all(axis=1)][: _FEW_ROWS * 4]
         if not len(rows) or (self.caller.dtype is int and abs(rows).max() > 1e6):

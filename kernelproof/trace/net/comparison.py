@@ -51,7 +51,7 @@ class Comparison:
     def require(
         self, call: Call, left: Floats, right: Floats, expected: Floats | None = None
     ) -> tuple[Floats, Floats]:
-        """Raises `Disagreement`. Otherwise gives the two tables; an entry that is nan is not compared."""
+        """Raises `Disagreement`. Otherwise gives both tables, with nan where one has no value."""
         observed = call.table(left, right)
         expected = self._in_part(left, right) if expected is None else expected
         both = np.isfinite(observed) & np.isfinite(expected)
@@ -109,7 +109,7 @@ class Comparison:
     def _is_steady(
         self, call: Call, left: Floats, right: Floats, place: tuple[int, int], gap: float
     ) -> bool:
-        """Cancellation gives another error when all the points move a little. A misreading stays."""
+        """Cancellation gives another error when the points move a little. A misreading stays."""
         if self.domain.integer and max(abs(left).max(), abs(right).max()) < 1000:
             return True
         for step in np.random.default_rng(0).uniform(-1, 1, _MOVES):

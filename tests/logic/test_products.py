@@ -1,8 +1,11 @@
 """What holds for one block of coordinates must not be taken to hold for another."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from kernelproof.formula.assumptions import parse_assumptions
+from kernelproof.formula.claim import read_claim
 from kernelproof.formula.domain import parse_domain
 from kernelproof.formula.parser import parse_term
 from kernelproof.logic.checker import Checker
@@ -118,3 +121,13 @@ def test_a_kernel_for_each_coordinate_must_cover_every_factor(domain):
 def test_a_product_with_a_sphere_is_no_sphere():
     with pytest.raises(Refusal, match="one sphere"):
         Checker().apply(series.gegenbauer, parse_domain("sphere^2 x R"), degree=parse_term("2"))
+
+
+@pytest.mark.parametrize(
+    ("condition", "defined"), [("l > 0", True), ("l != 0", True), ("l >= 0", False)]
+)
+def test_a_slice_of_an_unknown_vector_has_its_own_range(condition, defined):
+    claim = read_claim("dot(x[:-1]/l[:-1],z[:-1])", "(0,inf)^n", ["l is a vector", condition])
+    at = Checker(claim.assumptions).context(claim.domain)
+    with nullcontext() if defined else pytest.raises(Refusal):
+        require_defined(at, claim.formula)

@@ -166,7 +166,7 @@ def _point(at: Context, vector: Expr) -> tuple[Poly, ...]:
 def _running_in_slice(at: Context, expr: tree.Slice) -> Poly:
     """A slice has atoms of its own, so that no fact about all of the coordinates is used for it."""
     match expr.vector:
-        case tree.Input():
+        case tree.Input() | tree.Unknown(kind="vector"):
             return of(Atom("part", expr, key=f"part:{compact_text(expr)}"))
         case tree.Slice(vector, start, cut):
             return normal(at, tree.Slice(vector, start + expr.start, cut + expr.cut))

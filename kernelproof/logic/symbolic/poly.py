@@ -31,7 +31,7 @@ class Atom:
     symbol         a parameter, pi or n, named by `label`
     e, number      the base of an exponential; `label` is a prime, another whole number or -1
     input, bit     a coordinate; `label` is ("x" or "z", index); a bit is 0 or 1
-    part           the running coordinate of a slice of x or z; `label` is that slice
+    part           the running coordinate of `label`, a slice of x, z or an unknown vector
     opaque         a coordinate of a Python function's result; `label` is (its node, index)
     unknown        a value of an unknown kernel, function, vector or matrix; `label` says which
     length         the number of those coordinates

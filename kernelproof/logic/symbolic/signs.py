@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import reduce
 from itertools import combinations
 
-from kernelproof.formula.domain import Domain
+from kernelproof.formula.domain import BOX, NONZERO, Domain
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.interval import NONNEGATIVE, POSITIVE, REALS, UNIT, Interval, is_infinite
 from kernelproof.formula.shapes import INPUT_LENGTH, Length
@@ -207,7 +207,11 @@ def _atom_by_kind(at: Context, atom: Atom) -> Interval:
 def _domain_of(at: Context, coordinate: Atom) -> Domain:
     """A domain of numbers that holds an atom which is a coordinate."""
     if coordinate.kind == "part":
-        return (at.domain.holding(coordinate.label) or at.domain).coordinate()
+        if own := at.domain.holding(coordinate.label):
+            return own.coordinate()
+        vector = coordinate.label.vector
+        shape = NONZERO if at.assumptions.excludes_zero(vector, False) else BOX
+        return Domain(at.assumptions.values_of(vector), shape, dimension=1)
     return at.coordinate(coordinate.label[1])
 
 
@@ -271,7 +275,7 @@ def _is_nonzero(at: Context, poly: Poly) -> bool:
     if atom := poly.atom:
         if atom.kind == "unknown":
             return at.assumptions.excludes_zero(atom.label.unknown, atom.label.is_diagonal)
-        if atom.kind == "input":
+        if atom.kind in ("input", "part"):
             return _domain_of(at, atom).avoids_origin
         function = FUNCTIONS.get(atom.kind)
         keeps_sign = function and function.parity == "odd" and function.trend

@@ -113,7 +113,7 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             )
         if not is_named:
             if isinstance(kernel, str):
-                require_assumed_values_used(kernel, self.assume)
+                require_assumed_values_used(kernel, self.assume, values)
             values |= shared_values(self, lambda: self._gamma_for(rows, weights))
             return (with_values(kernel, values), {}) if callable(kernel) else (kernel, values)
         if kernel == "precomputed":

@@ -12,6 +12,8 @@ from sklearn.base import clone
 from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
 from kernelproof.formula.assumptions import parse_assumptions
+from kernelproof.formula.unknowns import declaration_text
+from kernelproof.kernels.arrays import with_declarations
 from kernelproof.kernels.catalog import entry_named, is_name
 from kernelproof.kernels.front_door import subject_of
 from kernelproof.kernels.subject import Request
@@ -48,7 +50,8 @@ def shared_values(estimator: Any, gamma: Callable[[], float]) -> dict[str, Any]:
     is_untouched = all(getattr(estimator, name) == defaults[name] for name in SHARED)
     if is_untouched and isinstance(kernel, str) and not any(name in kernel for name in SHARED):
         return {}  # which spares reading the formula
-    own = _parameters_of(kernel, estimator.assume)
+    assume = Request(assume=estimator.assume).assume
+    own = _parameters_of(kernel, with_declarations(assume, estimator.kernel_params or {}))
     given = own.given | (own.free.keys() & (estimator.kernel_params or {}).keys())
     values: dict[str, Any] = {}
     for name, default in defaults.items():
@@ -71,12 +74,14 @@ def shared_values(estimator: Any, gamma: Callable[[], float]) -> dict[str, Any]:
     return values
 
 
-def require_assumed_values_used(kernel: str, assume: str | Iterable[str]) -> None:
+def require_assumed_values_used(
+    kernel: str, assume: str | Iterable[str], values: Mapping[str, Any]
+) -> None:
     """An assumption such as "g = 5" gives a value, which some parameter has to take."""
-    assumed = parse_assumptions(Request(assume=assume).assume)
+    assumed = parse_assumptions(with_declarations(Request(assume=assume).assume, values))
     for name in sorted(assumed.names - {"n"}):
         if assumed.interval(name).only_value is not None:
-            own = _parameters_of(kernel, ())
+            own = _parameters_of(kernel, [declaration_text(*d) for d in assumed.declarations])
             if name not in own.free:
                 raise InputError(_no_such(name, kernel, [*own.free]))
 

@@ -18,8 +18,8 @@ from kernelproof.falsify.settings import Settings
 from kernelproof.falsify.source import FormulaSource, GramSource, Params
 from kernelproof.falsify.stages.simple import simple_pool
 from kernelproof.formula import tree
-from kernelproof.formula.assumptions import Comparison
 from kernelproof.formula.claim import Claim
+from kernelproof.formula.comparison import Comparison
 from kernelproof.formula.instances import Instances
 from kernelproof.logic.instances import require_instances
 from kernelproof.logic.witness import Witness, check_witness

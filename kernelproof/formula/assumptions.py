@@ -12,10 +12,18 @@ from fractions import Fraction
 
 from kernelproof.budget import Budget
 from kernelproof.errors import FormulaError, InputError
-from kernelproof.formula import reals, tree, unknowns
+from kernelproof.formula import tree, unknowns
 from kernelproof.formula.caching import cached_property
+from kernelproof.formula.comparison import (
+    Comparison,
+    Values,
+    allowed_by,
+    enclosure_of,
+    symbol_named,
+    with_values,
+    without_bars,
+)
 from kernelproof.formula.domain import BOX, parse_domain
-from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.interval import NONNEGATIVE, REALS, Interval, is_infinite
 from kernelproof.formula.limits import MAX_ASSUMPTION_CHARACTERS
 from kernelproof.formula.parser import Parser, parse_term, require_readable_text
@@ -25,60 +33,12 @@ from kernelproof.formula.tokens import split_outside_brackets, tokenize
 from kernelproof.formula.tree import Expr, Unknown
 from kernelproof.formula.unknowns import read_declaration
 
-Values = Mapping[str, Fraction]
-
-_PRECISION = 128
 _SEARCH_WORK = 400_000  # nodes that are evaluated, or values that are listed: about a second
-_WORK_OF_A_CALL = 8
 _SIMPLE_VALUES = tuple(
     map(Fraction, ["1", "2", ".5", "3", "0", "-1", ".1", "10", "-2", "-.5", ".001", "1000", "-10"])
 )
 _BY_ENTRY = (tree.Number, tree.Constant, tree.Param, tree.Call, tree.Where, Unknown)
 _OFFSETS = tuple(map(Fraction, ["0", "1", "-1", "1/10", "-1/10"]))
-
-
-@dataclass(frozen=True)
-class Comparison:
-    left: Expr
-    relation: str
-    right: Expr
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        """Its parameters, and n if it occurs."""
-        return frozenset([*tree.parameters(self.gap), *["n"] * (tree.N in tree.walk(self.gap))])
-
-    @cached_property
-    def unknowns(self) -> tuple[Unknown, ...]:
-        return tree.unknowns(self.gap)
-
-    @cached_property
-    def gap(self) -> Expr:
-        return tree.subtract(self.left, self.right)
-
-    def __str__(self) -> str:
-        return chain_text((self.relation,), (self.left, self.right))
-
-    @cached_property
-    def size(self) -> int:
-        return _WORK_OF_A_CALL + self.left.size + self.right.size
-
-    def holds(self, values: Values) -> bool:
-        """True only if it certainly holds. `values` has the dimension under "n"."""
-        try:
-            with reals.precision(_PRECISION):
-                gap = reals.compare(_value(self.left, values), _value(self.right, values))
-        except (reals.Undefined, reals.Undecided):
-            return False
-        return gap in tree.RELATIONS[self.relation]
-
-    def sides_facing(self, name: str) -> Iterator[tuple[frozenset[int], Expr]]:
-        """If `name` stands alone on a side: the possible signs of name - other, and the other."""
-        signs, alone = tree.RELATIONS[self.relation], _symbol(name)
-        if self.left == alone:
-            yield signs, self.right
-        if self.right == alone:
-            yield frozenset(-sign for sign in signs), self.left
 
 
 @dataclass(frozen=True)
@@ -132,7 +92,7 @@ class Assumptions:
             node, *others = condition.unknowns
             if not others and unknowns.is_plain(node) and not node.is_matrix:
                 value = tree.Param(_place(node, len(node.args) == 2 and len(node.inputs) == 1))
-                found += _without_bars(_with_values(condition, {node: value}))
+                found += without_bars(with_values(condition, {node: value}))
         return Assumptions(comparisons=tuple(found))
 
     def is_integer(self, name: str) -> bool:
@@ -151,7 +111,7 @@ class Assumptions:
         for comparison in self._about.get(name, []):
             if comparison.names == {name}:
                 for signs, other in comparison.sides_facing(name):
-                    interval &= _allowed(signs, _enclose(other, {}))
+                    interval &= allowed_by(signs, enclosure_of(other, {}))
         return interval.integers() if self.is_integer(name) else interval
 
     def admits(self, params: Values, dimension: int) -> bool:
@@ -192,7 +152,7 @@ class Assumptions:
 
         # A name that is defined in terms of others must come after them.
         derived = {c.left for c in self.comparisons if c.relation == "==" and len(c.names) > 1}
-        order = sorted(names, key=lambda name: _symbol(name) in derived)
+        order = sorted(names, key=lambda name: symbol_named(name) in derived)
         return extend(dict(known), order, self.comparisons)
 
     @cached_property
@@ -213,7 +173,7 @@ class Assumptions:
             for comparison in self._about.get(name, [])
             if comparison.names - {name} <= known.keys()
             for _, other in comparison.sides_facing(name)
-            if not is_infinite((enclosure := _enclose(other, known)).low)
+            if not is_infinite((enclosure := enclosure_of(other, known)).low)
         )
         values = [*_SIMPLE_VALUES, *extra]
         values += [_rounded_between(a, b) for a, b in itertools.pairwise(edges) if a < b]
@@ -321,24 +281,9 @@ def _for_constants(assumptions: Assumptions) -> Assumptions:
         is_entrywise = all(isinstance(n, _BY_ENTRY) for n in by_entry)
         if all(n.takes_points for n in nodes) or (is_entrywise and all(not n.args for n in nodes)):
             values: dict[Expr, Expr] = {node: tree.Param(node.name) for node in nodes}
-            found += _without_bars(_with_values(condition, values))
+            found += without_bars(with_values(condition, values))
             found += [Comparison(values[n], ">=", tree.ZERO) for n in nodes if n.kind == "kernel"]
     return replace(assumptions, comparisons=(*assumptions.comparisons, *found), conditions=())
-
-
-def _with_values(condition: Comparison, values: Mapping[Expr, Expr]) -> Comparison:
-    left, right = (tree.substitute(side, values) for side in (condition.left, condition.right))
-    return Comparison(left, condition.relation, right)
-
-
-def _without_bars(condition: Comparison) -> list[Comparison]:
-    match condition:
-        case Comparison(tree.Call("abs", (inner,)), "<" | "<=" as relation, bound):
-            return [
-                Comparison(inner, relation, bound),
-                Comparison(tree.negate(bound), relation, inner),
-            ]
-    return [condition]
 
 
 def _place(unknown: Unknown, on_diagonal: bool) -> str:
@@ -405,33 +350,6 @@ def _membership(symbol: Expr, where: str) -> Assumptions:
             raise InputError("the values of an unknown cannot be restricted to whole numbers")
         return _stating(f"{to_text(symbol)} in {domain}", comparisons)
     return Assumptions((f"{name} in {domain}",), comparisons, frozenset([name] * domain.integer))
-
-
-def _symbol(name: str) -> Expr:
-    return tree.N if name == "n" else tree.Param(name)
-
-
-def _value(expr: Expr, values: Values) -> reals.Real:
-    # With n as a parameter, a large dimension needs no point of that size.
-    origin = [Fraction(0)]
-    return evaluate_exact(tree.substitute(expr, {tree.N: tree.Param("n")}), origin, origin, values)
-
-
-def _enclose(expr: Expr, values: Values) -> Interval:
-    if not Comparison(expr, "==", expr).names <= values.keys():
-        return REALS
-    try:
-        with reals.precision(_PRECISION):
-            return Interval(*reals.bounds(_value(expr, values)))
-    except (reals.Undefined, reals.Undecided):
-        return REALS
-
-
-def _allowed(signs: frozenset[int], other: Interval) -> Interval:
-    """Where t can lie if t - u has one of these signs for some u in `other`."""
-    strict = 0 not in signs
-    low = -math.inf if -1 in signs else other.low
-    return Interval(low, math.inf if 1 in signs else other.high, strict, strict)
 
 
 def _rounded_between(low: Fraction, high: Fraction) -> Fraction:

@@ -159,6 +159,11 @@ def counts_from_end(expr: Expr) -> bool:
 
 def require_scalar(expr: Expr, dimension: int | None) -> None:
     if length(expr, dimension) != 1:
+        if arrays := [node for node in tree.unknowns(expr) if node.kind == "vector"]:
+            raise FormulaError(
+                f"{arrays[0].name} has an entry for each coordinate, but {short_text(expr)} needs "
+                f"one number; scale inside a reduction, as in norm((x - z)/{arrays[0].name})"
+            )
         raise FormulaError(
             f"{short_text(expr)} gives a vector, not a number; reduce it with sum, prod, dot or "
             "norm, or give a one-dimensional domain such as R"

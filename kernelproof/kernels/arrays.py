@@ -20,7 +20,6 @@ from kernelproof.logic.instances import require_instance, require_met
 from kernelproof.logic.matrices import asymmetric_pair
 
 _ROUNDING = 1e-12  # of the largest entry: the asymmetry that inverting a covariance may leave
-_MOST_INVERTED_EXACTLY = 3  # rows
 
 
 def with_declarations(assume: str | Iterable[str], values: Mapping[str, object]) -> list[str]:
@@ -63,9 +62,7 @@ def with_arrays(
             require_met(claim, condition, arrays, numbers, dimension)
         except (EvidenceError, FormulaError):
             raise InputError(f"the values do not satisfy {condition}") from None
-    if dimension > _MOST_INVERTED_EXACTLY:
-        claim = _with_float_inverses(claim, arrays)
-    bound = claim.with_instances(arrays, dimension)
+    bound = _with_float_inverses(claim, arrays).with_instances(arrays, dimension)
     require_scalar(bound.formula, dimension)
     return bound
 
@@ -108,7 +105,7 @@ def _not_of_kind(name: str, kind: str) -> str:
 
 
 def _with_float_inverses(claim: Claim, arrays: dict[str, Expr]) -> Claim:
-    """An exact inverse has entries of hundreds of digits, so a large one is taken in floats."""
+    """The exact inverse of a matrix of floats has entries of hundreds of digits."""
 
     def inverted(node: Expr) -> Expr:
         if not (isinstance(node, tree.Unknown) and node.form == "inverse"):

@@ -8,8 +8,9 @@ from functools import lru_cache
 from kernelproof.budget import Budget, uncounted
 from kernelproof.errors import EvidenceError, FormulaError
 from kernelproof.formula import tree
-from kernelproof.formula.assumptions import Assumptions, Comparison
+from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.claim import Claim
+from kernelproof.formula.comparison import Comparison
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.instances import Instances, entries_of, rows_of, with_instances
 from kernelproof.formula.printing import short_text

@@ -83,6 +83,13 @@ def test_arrays_are_parameters_like_any_other():
     assert "[0.5,2,3.25]" in model.verdict_.formula
 
 
+@pytest.mark.parametrize("given", [{"gamma": 0.5}, {"assume": "gamma = 0.5"}])
+def test_a_number_reaches_a_formula_that_has_a_matrix(given):
+    formula, values = "exp(-gamma*(x-z)^T A (x-z))", {"A": COVARIANCE}
+    model = kp.SVC(kernel=formula, kernel_params=values, **given).fit(X, LABELS)
+    assert model.verdict_.formula.startswith("exp(-0.5*dot(")
+
+
 def test_an_indefinite_matrix_is_refuted():
     with pytest.raises(kp.NotAKernelError):
         kp.kernel("x^T A z", A=[[1, 2], [2, 1]])
@@ -103,6 +110,7 @@ def test_an_indefinite_matrix_is_refuted():
         (lambda: kp.kernel("sum(w*x*z)", assume="w > 1", w=[1, 2]), "do not satisfy w > 1"),
         (lambda: kp.kernel("x^T A z", assume="A is psd", A=[[1, 2], [2, 1]]), "must be psd"),
         (lambda: kp.kernel("x^T A z", A=[[1, 2, 3], [2, 1, 0]]), "square"),
+        (lambda: kp.kernel("matern32", l=[1, 2]), "inside a reduction"),
         (lambda: kp.kernel("k1(x,z)"), "unknown kernel"),
         (lambda: kp.SVC(kernel="f(x)*f(z)").fit(X, LABELS), "unknown function"),
     ],

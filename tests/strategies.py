@@ -8,13 +8,14 @@ from kernelproof.formula import reals, tree
 from kernelproof.formula.exact import evaluate_exact
 
 UNARY = ["neg", "abs", "sqrt", "exp", "log", "sin", "cos", "tanh", "cosh", "atan", "sign", "floor"]
+UNARY += ["erfc", "asinh", "atanh", "acosh", "sigmoid", "relu", "frac", "ceil", "expi"]
 EXPONENTS = [tree.number(Fraction(text)) for text in ("2", "3", "-1", "1/2", "3/2", "0", "-2")]
 VALUES = [Fraction(text) for text in ("0", "1", "-1", "1/2", "2", "-3/2", "1/3", "4")]
 A = tree.Param("a")
 
 
 def _grow(children):
-    binary = st.sampled_from(["+", "+", "*", "*", "/", "min", "max"])
+    binary = st.sampled_from(["+", "+", "*", "*", "/", "min", "max", "mod"])
     relation = st.sampled_from(sorted(tree.RELATIONS))
     return st.one_of(
         st.builds(tree.call, binary, children, children),

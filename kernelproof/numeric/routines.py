@@ -109,7 +109,9 @@ def hyp1f1(a: Floats, b: Floats, t: Floats) -> Floats:
 
 
 def hyp2f1(a: Floats, b: Floats, c: Floats, t: Floats) -> Floats:
-    converges = (t < 1) | ((t == 1) & (c > a + b)) | _is_pole(a) | _is_pole(b)
+    ends = _is_pole(a) | _is_pole(b)
+    t = np.where((t > 1) & (t < 1 + 1e-5) & ~ends, 1, t)  # as far as rows may be from a sphere
+    converges = (t < 1) | ((t == 1) & (c > a + b)) | ends
     return np.where(
         converges & ~_is_pole(c), _scipy("hyp2f1", *map(_moderate, (a, b, c)), t), np.nan
     )
@@ -135,14 +137,14 @@ def binomial(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     # SciPy has no value for a negative whole `top`; there C(a, k) = (-1)^k C(k - a - 1, k).
     reflect = (top < 0) & (top == np.floor(top)) & (bottom >= 0)
     reflected = np.power(-1.0, bottom) * binom(bottom - top - 1, bottom)
-    return np.where(reflect, reflected, binom(top, bottom))
+    return np.asarray(np.where(reflect, reflected, binom(top, bottom)))
 
 
 def gegenbauer(m: np.ndarray, a: np.ndarray, t: np.ndarray) -> np.ndarray:
     # By the recurrence, as SciPy has no value for a <= -1/2.
     m = np.where((m % 1 == 0) & (m >= 0) & (m <= 2000), m, -1)
     before, current = 0 * a * t, 1 + 0 * a * t
-    result = np.where(m == 0, current, np.nan)
+    result: np.ndarray = np.where(m == 0, current, np.nan)
     for k in range(1, int(m.max(initial=0)) + 1):
         before, current = current, (2 * (k + a - 1) * t * current - (k + 2 * a - 2) * before) / k
         result = np.where(m == k, current, result)
@@ -202,6 +204,7 @@ def polylog(s: np.ndarray, t: np.ndarray) -> np.ndarray:
         return np.asarray(-(log**s) * np.polyval(coefficients, log**-2) - np.cos(np.pi * s) / t)
 
     s, t = np.broadcast_arrays(np.asarray(s, float), np.asarray(t, float))
+    t = np.where((t > 1) & (t < 1 + 1e-5) & (s > 1), 1, t)  # as far as rows may be from a sphere
     result = np.full(t.shape, np.nan)
     result[(t == 1) & (s > 1)] = zeta(s[(t == 1) & (s > 1)])
     for order in np.unique(s[(s >= -15) & (s <= 100)]):

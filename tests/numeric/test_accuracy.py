@@ -79,3 +79,10 @@ def test_kernels_and_estimators_use_the_accurate_form():
     fitted = kp.KernelRidge(kernel=kernel, alpha=1e-4).fit(rows, labels).predict(rows)
     expected = gram @ np.linalg.solve(gram + 1e-4 * np.eye(len(rows)), labels)
     np.testing.assert_allclose(fitted, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("formula", ["polylog(2, dot(x,z))", "hyp2f1(1, 1, 4, dot(x,z))"])
+def test_rounding_does_not_push_a_series_past_its_last_point(formula):
+    rows = points("sphere", 0.3)
+    assert (np.sum(rows * rows, axis=1) > 1).any()
+    assert np.linalg.eigvalsh(kp.kernel(formula, domain="sphere^3").gram(rows))[0] > -1e-11

@@ -33,9 +33,9 @@ def _family(polynomial: Callable[[int], fmpq_poly | fmpz_poly], **facts: Any) ->
 
     def value(m: Real, t: Real) -> Real:
         result: Real = fmpq(0)
-        for coefficient in reversed(polynomial(_degree(m)).coeffs()):
+        for coefficient in reversed(fmpq_poly(polynomial(_degree(m))).coeffs()):
             count_step()
-            result = add(multiply(result, t), fmpq(coefficient))
+            result = add(multiply(result, t), coefficient)
         return result
 
     def text(m: int) -> str:

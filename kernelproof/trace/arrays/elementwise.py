@@ -56,6 +56,10 @@ def _is_finite(a: Expr) -> Expr:
     return ONE if bottom == ONE else truth(bottom)
 
 
+def _scaled_bessel_i(order: Expr, a: Expr) -> Expr:
+    return _times(call("exp", cells.negative(call("abs", a))), call("besseli", order, a))
+
+
 # The language's own functions, by the names of the routines that mean the same.
 _OWN = {routine.rpartition(".")[2]: name for routine, name in PYTHON_NAMES.items()}
 _NUMERIC: Mapping[str, Rule] = {
@@ -86,6 +90,14 @@ _NUMERIC: Mapping[str, Rule] = {
     "i1": partial(call, "besseli", ONE),
     "j0": partial(call, "besselj", ZERO),
     "j1": partial(call, "besselj", ONE),
+    "y0": partial(call, "bessely", ZERO),
+    "y1": partial(call, "bessely", ONE),
+    "erfcx": lambda a: _times(call("exp", _power(a, TWO)), call("erfc", a)),
+    "spence": lambda a: call("polylog", TWO, _minus(ONE, a)),
+    "gammainc": lambda a, t: _minus(ONE, call("gammaincc", a, t)),
+    "ive": _scaled_bessel_i,
+    "i0e": partial(_scaled_bessel_i, ZERO),
+    "i1e": partial(_scaled_bessel_i, ONE),
     "k0": partial(call, "besselk", ZERO),
     "k1": partial(call, "besselk", ONE),
 }

@@ -1,0 +1,1 @@
+"""Fourier transforms and series of profiles: exact ones for proofs, enclosures for refutations."""

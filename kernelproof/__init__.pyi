@@ -36,6 +36,7 @@ from .kernels.standard import (
     Tanimoto as Tanimoto,
 )
 from .logic.proof import Proof as Proof
+from .logic.transforms.witness import SpectralWitness as SpectralWitness
 from .logic.witness import Witness as Witness
 from .models.file import load as load, save as save
 from .tables.decide import verify_table as verify_table

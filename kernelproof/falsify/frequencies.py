@@ -63,7 +63,9 @@ def _leads(claim: Claim) -> Iterator[SpectralWitness]:
     for place in _places(claim):
         try:
             f = isotropic(claim, place.params, place.dimension, place.axes)
-            yield from _degrees(claim, place) if place.geometry == "sphere" else _waves(claim, place, f)
+            yield from (
+                _degrees(claim, place) if place.geometry == "sphere" else _waves(claim, place, f)
+            )
         except (EvidenceError, FormulaError, TooLarge):
             continue
 
@@ -84,9 +86,12 @@ def _places(claim: Claim) -> Iterator[SpectralWitness]:
                 blocks += [range(size - 1)] * (size <= _MOST_AXES and _is_split(claim))
             for params in islice(settings.simple(size), turn, turn + 1):
                 groups = [*blocks, *chosen] if geometry == "space" else blocks
-                for axes in dict.fromkeys(tuple(sorted({i % size for i in g})) for g in groups if g):
-                    where = {"geometry": geometry, "dimension": size, "axes": axes}
-                    yield SpectralWitness("spectral", (), params, **where)  # type: ignore[arg-type]
+                for axes in dict.fromkeys(
+                    tuple(sorted({i % size for i in g})) for g in groups if g
+                ):
+                    yield SpectralWitness(
+                        "spectral", (), params, geometry=geometry, dimension=size, axes=axes
+                    )
 
 
 def _is_split(claim: Claim) -> bool:
@@ -131,7 +136,9 @@ def _dips(claim: Claim, place: SpectralWitness, frequencies: Floats) -> Iterator
         lowest = np.where(_is_negative(curve), curve.values, 0).argmin()
         options = [_short(curve.frequencies[lowest], digits) for digits in range(2, 9)]
         rounded = float_spectrum(claim, place, np.array(options, dtype=float))
-        yield replace(place, frequency=options[(rounded.values < curve.values[lowest] / 2).argmax()])
+        yield replace(
+            place, frequency=options[(rounded.values < curve.values[lowest] / 2).argmax()]
+        )
 
 
 def _degrees(claim: Claim, place: SpectralWitness) -> Iterator[SpectralWitness]:

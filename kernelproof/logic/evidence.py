@@ -15,6 +15,7 @@ from kernelproof.logic.proof import Proof, replay
 from kernelproof.logic.tables.distances import excess
 from kernelproof.logic.tables.excerpt import Excerpt
 from kernelproof.logic.tables.similarities import witness_value
+from kernelproof.logic.transforms.witness import SpectralWitness, check_spectral, read_spectral
 from kernelproof.logic.witness import Kind, Witness, check_witness
 
 Status = Literal["proved", "refuted", "undefined", "unknown"]
@@ -23,6 +24,7 @@ Evidence = Proof | Witness
 _STATUS_OF_KIND: Mapping[Kind, Status] = {
     "negative": "refuted",
     "asymmetric": "refuted",
+    "spectral": "refuted",
     "undefined": "undefined",
 }
 
@@ -44,6 +46,10 @@ def status_of(claim: Claim, evidence: Evidence | None, budget: Budget | None = N
         case ObservedWitness():
             # A black box has nothing to check against. It is never proved, and no file of it holds.
             return _STATUS_OF_KIND[evidence.kind]
+        case SpectralWitness():
+            if evidence._accepted_for != claim:
+                check_spectral(claim, evidence)
+            return "refuted"
         case Witness():
             if evidence._accepted_for != claim:
                 check_witness(claim, evidence, budget)
@@ -63,6 +69,8 @@ def checked_evidence(data: Mapping[str, Any], budget: Budget) -> tuple[Claim, Ev
     evidence: Evidence | None = None
     if stated == "proved" and data.get("proof") is not None:
         evidence = Proof.from_dict(claim, data["proof"])
+    elif isinstance(saved := data.get("witness"), dict) and saved.get("kind") == "spectral":
+        evidence = check_spectral(claim, read_spectral(saved))
     elif stated in _STATUS_OF_KIND.values() and data.get("witness") is not None:
         evidence = check_witness(claim, Witness.from_dict(data["witness"], claim.unknowns), budget)
     if evidence is None or status_of(claim, evidence, budget) != stated:

@@ -28,7 +28,7 @@ from kernelproof.logic.pairs import common_denominator, pair_keys
 
 Point = tuple[Fraction, ...]
 Term = tuple[Fraction, Point, Point]  # weight * k(x, z)
-Kind = Literal["negative", "asymmetric", "undefined"]
+Kind = Literal["negative", "asymmetric", "undefined", "spectral"]
 T = TypeVar("T")
 
 PRECISIONS = (96, 384, 1536, 6144)  # bits, tried in turn
@@ -42,7 +42,8 @@ class Witness:
 
     Attributes:
         kind: "negative" if the sum of a_i a_j k(x_i, x_j) is below 0, "asymmetric" if k(x_0, x_1)
-            differs from k(x_1, x_0), and "undefined" if k(x_0, x_1) has no real value.
+            differs from k(x_1, x_0), and "undefined" if k(x_0, x_1) has no real value. For
+            "spectral" there are no points: see `SpectralWitness`.
         points: The x_i, each a tuple of fractions.
         params: A value for each of the formula's parameters.
         instances: A formula for each unknown kernel or function, and a list of numbers for each
@@ -88,6 +89,8 @@ class Witness:
         Args:
             claim: What it is a witness against.
         """
+        if not self.instances:
+            return claim.formula
         return _particular(claim, tuple(self.instances.items()), len(self.points[0]))
 
     def _repr_html_(self) -> str:
@@ -112,9 +115,9 @@ class Witness:
                 params = {name: value for name, value in params.items() if name not in instances}
                 return cls(
                     kind,
-                    tuple(map(_numbers, points)),
-                    dict(zip(params, _numbers(list(params.values())), strict=True)),
-                    _numbers(data.get("coefficients") or []),
+                    tuple(map(read_numbers, points)),
+                    dict(zip(params, read_numbers(list(params.values())), strict=True)),
+                    read_numbers(data.get("coefficients") or []),
                     basis=str(data.get("basis", "exact")),
                     instances=instances,
                 )
@@ -171,8 +174,18 @@ def value_text(value: Real, digits: int = 4) -> str:
     return f"{Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX).create_decimal(text):g}"
 
 
+def require_params(claim: Claim, params: Mapping[str, Fraction], dimension: int) -> None:
+    if set(params) != set(claim.parameters):
+        wanted = ", ".join(claim.parameters) or "none"
+        raise EvidenceError(f"the witness must give values for exactly these parameters: {wanted}")
+    if not claim.assumptions.admits(params, dimension):
+        raise EvidenceError("the witness does not satisfy the assumptions")
+
+
 def _require_admitted(claim: Claim, witness: Witness) -> None:
     points = witness.points
+    if witness.kind == "spectral":
+        raise EvidenceError("a spectral witness has a frequency, and no points")
     _require_small(points)
     if witness.basis != "exact":
         raise EvidenceError("the witness rests on floating-point outputs, which prove nothing")
@@ -189,20 +202,14 @@ def _require_admitted(claim: Claim, witness: Witness) -> None:
         if len(point) < claim.least_dimension or not claim.domain.contains(point):
             raise EvidenceError(f"point {position} of the witness is outside {claim.domain}")
     numbers = {*witness.coefficients, *witness.params.values(), *coordinates}
-    _numbers(_texts(numbers))  # refuses what a file could not hold
-    if set(witness.params) != set(claim.parameters):
-        wanted = ", ".join(claim.parameters) or "none"
-        raise EvidenceError(f"the witness must give values for exactly these parameters: {wanted}")
-    if not claim.assumptions.admits(witness.params, len(points[0])):
-        raise EvidenceError("the witness does not satisfy the assumptions")
+    read_numbers(_texts(numbers))  # refuses what a file could not hold
+    require_params(claim, witness.params, len(points[0]))
     require_instances(claim, witness.instances, witness.params, len(points[0]))
 
 
 @lru_cache(maxsize=16)
 @uncounted
 def _particular(claim: Claim, instances: tuple[tuple[str, Expr], ...], dimension: int) -> Expr:
-    if not instances:
-        return claim.formula
     try:
         return claim.with_instances(dict(instances), dimension).formula
     except FormulaError as error:
@@ -224,8 +231,8 @@ def _instance(saved: object) -> Expr:
             except InputError as error:
                 raise EvidenceError(f"in the witness, {error}") from None
         case [[*_], *_]:
-            return matrix_of(list(map(_numbers, saved)))
-    return vector_of(_numbers(saved))
+            return matrix_of(list(map(read_numbers, saved)))
+    return vector_of(read_numbers(saved))
 
 
 def _terms(formula: Expr, witness: Witness, budget: Budget) -> list[Term]:
@@ -266,7 +273,7 @@ def _failure(kind: Kind, terms: list[Term], entry: Callable[[Point, Point], Real
     return value_text(value)
 
 
-def _numbers(texts: object) -> tuple[Fraction, ...]:
+def read_numbers(texts: object) -> tuple[Fraction, ...]:
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
         raise EvidenceError("a witness's numbers must be lists of decimal or fraction strings")
     numbers = {}

@@ -1,9 +1,8 @@
 """The spectrum of a function of a distance or an angle, in floats. No verdict rests on it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -36,7 +35,6 @@ class Curve:
 
 def float_profile(claim: Claim, place: SpectralWitness) -> Profile:
     """The kernel at each distance along the first of the axes, or at each angle."""
-    params: Mapping[str, Fraction] = place.params
 
     def profile(t: Floats) -> Floats:
         count_step(claim.formula.size * (1 + t.size * place.dimension / 5000) / 3)
@@ -45,11 +43,11 @@ def float_profile(claim: Claim, place: SpectralWitness) -> Profile:
         if place.geometry == "sphere":
             start[0], x[..., 0], x[..., 1] = 1, np.cos(t), np.sin(t)
         else:
-            start += float(corner(claim.domain))
+            start += float(corner(claim.domain, place.dimension))
             x += start
             x[..., place.axes[0]] += t
         with np.errstate(all="ignore"):
-            values = evaluate_floats(claim.formula, x, start, params)
+            values = evaluate_floats(claim.formula, x, start, place.params)
         return np.nan_to_num(np.broadcast_to(values, t.shape), posinf=0, neginf=0)
 
     return profile
@@ -94,7 +92,9 @@ def _quadrature(profile: Profile, end: float, frequency: float) -> tuple[Floats,
         misfit = abs(values - values @ basis @ basis.T).max(axis=1)
         is_rough = misfit * half > 1e-15 * size * end
         is_rough &= level < _LEVELS and is_rough.sum() <= _MOST_ROUGH
-        parts.append((t[~is_rough, 1:-1].ravel(), (values[~is_rough, 1:-1] * weights * half).ravel()))
+        parts.append(
+            (t[~is_rough, 1:-1].ravel(), (values[~is_rough, 1:-1] * weights * half).ravel())
+        )
         if not is_rough.any():
             break
         half /= 2

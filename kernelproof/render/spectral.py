@@ -3,7 +3,10 @@
 from kernelproof.formula.numbers import number_text
 from kernelproof.logic.transforms.witness import SpectralWitness
 
-_NO_POINTS = "So some finite set of points has a negative Gram sum, though the search found none."
+_WHY = (
+    "It was enclosed in ball arithmetic. By {}'s theorem it is never negative for a kernel. So "
+    "some finite set of points has a negative Gram sum, though the search found none."
+)
 
 
 def spectral_finding(witness: SpectralWitness) -> str:
@@ -33,11 +36,15 @@ def spectral_working(witness: SpectralWitness) -> list[str]:
     """What was computed, so that a reader can compute it again, and why that refutes."""
     at, d = number_text(witness.frequency), len(witness.axes)
     if witness.geometry == "sphere":
-        wave = f"cos({at}*t)" if d == 2 else f"C(cos(t))/C(1), for C(u) = gegenbauer({at}, {d / 2 - 1:g}, u)"
+        wave = (
+            f"cos({at}*t)"
+            if d == 2
+            else f"C(cos(t))/C(1), for C(u) = gegenbauer({at}, {d / 2 - 1:g}, u)"
+        )
         return [
             "The kernel is a function f(t) of the angle t between x and z. The number is the mean, "
             f"over all z on sphere^{d}, of f(t)*{wave}.",
-            f"It was enclosed in ball arithmetic. By Schoenberg's theorem a kernel has no such mean below 0. {_NO_POINTS}",
+            _WHY.format("Schoenberg"),
         ]
     moving = ", ".join(map(str, witness.axes))
     among = f"Where only the coordinates {moving} vary, the" if d < witness.dimension else "The"
@@ -45,10 +52,13 @@ def spectral_working(witness: SpectralWitness) -> list[str]:
         theorem, total = "Herglotz", f"the sum over all whole h of {{}}*cos({at}*h)"
     else:
         first = "h[0]" if d > 1 else "h"
-        theorem, total = "Bochner", f"the integral over h in {_space(witness)} of {{}}*cos({at}*{first})"
+        theorem, total = (
+            "Bochner",
+            f"the integral over h in {_space(witness)} of {{}}*cos({at}*{first})",
+        )
     reach = number_text(witness.reach)
     if witness.width is None:
-        summand, beyond = "f(r)", f"f is 0 beyond r = {reach}."
+        summand, beyond = "f(r)", f"The kernel is 0 beyond r = {reach}."
     else:
         summand = f"f(r)*exp(-(r/{number_text(witness.width)})^2)"
         beyond = (
@@ -57,8 +67,8 @@ def spectral_working(witness: SpectralWitness) -> list[str]:
         )
     return [
         f"{among} kernel is a function f(r) of the length r of h = x - z. The number is "
-        f"{total.format(summand)}. Here {beyond[0].lower()}{beyond[1:]}",
-        f"It was enclosed in ball arithmetic. By {theorem}'s theorem it is never negative for a kernel. {_NO_POINTS}",
+        f"{total.format(summand)}. {beyond}",
+        _WHY.format(theorem),
     ]
 
 

@@ -11,8 +11,10 @@ from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.numbers import number_text
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.reals import Real, Undecided, Undefined
+from kernelproof.logic.transforms.witness import SpectralWitness
 from kernelproof.logic.witness import Point, Witness, value_text, with_enough_precision
 from kernelproof.render.blocks import WIDTH, Block, Grid, blocks_text
+from kernelproof.render.spectral import spectral_finding, spectral_working
 
 MOST_IN_MATRIX = 6  # points
 MOST_LISTED = 16  # points
@@ -36,6 +38,8 @@ def witness_reason(claim: Claim, witness: Witness) -> str:
 def witness_report(claim: Claim, witness: Witness) -> str:
     """The reason, and the figures behind it."""
     blocks: list[Block] = [witness_reason(claim, witness)]
+    if isinstance(witness, SpectralWitness):
+        return blocks_text([*blocks, *spectral_working(witness)])
     if is_sum(witness) or not _is_inline(witness):
         blocks.append(point_grid(witness, MOST_LISTED))
     if is_sum(witness):
@@ -78,6 +82,8 @@ def _points_of(instance: tree.Expr) -> str:
 
 
 def _finding(claim: Claim, witness: Witness) -> str:
+    if isinstance(witness, SpectralWitness):
+        return spectral_finding(witness)
     size = len(witness.points)
     if witness.kind == "undefined":
         return f"{_call(witness, 0, 1)} has no real value: {_cause(claim, witness)}."

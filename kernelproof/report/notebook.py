@@ -2,7 +2,9 @@
 
 from kernelproof.algebra.kernel import Kernel
 from kernelproof.logic.proof import Proof
+from kernelproof.logic.transforms.witness import SpectralWitness
 from kernelproof.logic.witness import Witness
+from kernelproof.render.spectral import spectral_finding, spectral_working
 from kernelproof.render.witness import settings_text
 from kernelproof.report.claim_view import claim_parts
 from kernelproof.report.page import folded, fragment, header, paragraphs, section
@@ -20,7 +22,12 @@ def proof_fragment(proof: Proof) -> str:
 def witness_fragment(witness: Witness) -> str:
     """Without its claim, a witness has no Gram matrix to draw."""
     settings = [f"With {settings_text(witness)}."] if settings_text(witness) else []
-    return fragment(section(f"Witness: {witness.kind}", paragraphs(settings), points_view(witness)))
+    if isinstance(witness, SpectralWitness):
+        finding = spectral_finding(witness)
+        body = paragraphs([finding[0].upper() + finding[1:], *spectral_working(witness)])
+    else:
+        body = points_view(witness)
+    return fragment(section(f"Witness: {witness.kind}", paragraphs(settings), body))
 
 
 def kernel_fragment(kernel: Kernel) -> str:

@@ -11,8 +11,8 @@ from kernelproof.formula.functions import Floats
 from kernelproof.report.page import figure
 from kernelproof.report.prose import number
 
-_WIDTH, _HEIGHT = 340, 250
-_LEFT, _TOP, _BOTTOM = 50, 10, 222
+WIDTH, _HEIGHT = 340, 250
+LEFT, _TOP, BOTTOM = 50, 10, 222
 _MOST_BARS = 60  # more are drawn as one outline
 _WIDEST_BAR = 36
 _VISIBLE = 0.03  # of the largest magnitude: what a linear scale still shows
@@ -49,7 +49,7 @@ def spectrum_figure(title: str, spectrum: Spectrum, remark: str = "") -> str:
     if any(abs(size.log_base(10)) > _MOST_DECADES for size in sizes[:1] + sizes[-1:]):
         is_linear, heights, ticks = True, [float(v / sizes[-1]) for v in values], [(0.0, "0")]
     else:
-        height, ticks = _linear(values, sizes) if is_linear else _logarithmic(sizes)
+        height, ticks = linear_scale(values, sizes) if is_linear else log_scale(sizes)
         heights = [height(value) for value in values]
     caption = " ".join(filter(None, [*_summary(values, spectrum, is_linear), remark]))
     return figure(title, _chart(values, heights, ticks), caption)
@@ -71,7 +71,9 @@ def _summary(values: Sequence[arb], spectrum: Spectrum, is_linear: bool) -> list
     return sentences
 
 
-def _linear(values: Sequence[arb], sizes: Sequence[arb]) -> tuple[Callable[[arb], float], Ticks]:
+def linear_scale(
+    values: Sequence[arb], sizes: Sequence[arb]
+) -> tuple[Callable[[arb], float], Ticks]:
     largest = sizes[-1] if sizes else arb(1)
     unit = arb(10) ** (_decade(largest) - 1)
     span = float((values[0].max(0) - values[-1].min(0)) / unit) or 10
@@ -82,7 +84,7 @@ def _linear(values: Sequence[arb], sizes: Sequence[arb]) -> tuple[Callable[[arb]
     return lambda value: float(value / unit), ticks
 
 
-def _logarithmic(sizes: Sequence[arb]) -> tuple[Callable[[arb], float], Ticks]:
+def log_scale(sizes: Sequence[arb]) -> tuple[Callable[[arb], float], Ticks]:
     """Magnitudes rise both ways from the zero line, which stands a little below the smallest."""
     low, high = _decade(sizes[0]), _decade(sizes[-1]) + 1
     gap = max(1, (high - low) // 6)
@@ -104,41 +106,56 @@ def _decade(size: arb) -> int:
     return math.floor(float(size.log_base(10)) + 1e-9)
 
 
-def _chart(values: Sequence[arb], heights: Sequence[float], ticks: Ticks) -> str:
-    top, bottom = max(heights[0], 0), min(heights[-1], 0)
+@dataclass(frozen=True)
+class Frame:
+    """The heights that a chart spans, and the ticks that it may show."""
+
+    top: float
+    bottom: float
+    ticks: Ticks
+
+    def y(self, height: float) -> float:
+        return round(_TOP + (BOTTOM - _TOP) * (self.top - height) / (self.top - self.bottom), 1)
+
+    def around(self, marks: Sequence[str], label: str) -> str:
+        parts: list[str] = []
+        drawn: list[float] = []
+        for height, text in sorted(self.ticks, key=lambda tick: abs(tick[0])):
+            y = self.y(height)
+            if self.bottom <= height <= self.top and all(abs(y - at) >= _TICK_GAP for at in drawn):
+                drawn.append(y)
+                parts += [
+                    f'<path class="{"kp-rule" if height else "kp-axis"}" d="M{LEFT} {y}H{WIDTH}"/>',
+                    f'<text class="kp-tick" x="{LEFT - 6}" y="{y}">{text}</text>',
+                ]
+        return (
+            f'<svg class="kp-spectrum" viewBox="0 0 {WIDTH} {_HEIGHT}" role="img" '
+            f'aria-label="{label}">{"".join([*parts, *marks])}</svg>'
+        )
+
+
+def framed(highest: float, lowest: float, ticks: Ticks) -> Frame:
+    top, bottom = max(highest, 0), min(lowest, 0)
     margin = 0.04 * (top - bottom) or 10
-    top, bottom = top + margin, bottom - margin
+    return Frame(top + margin, bottom - margin, ticks)
 
-    def y(height: float) -> float:
-        return round(_TOP + (_BOTTOM - _TOP) * (top - height) / (top - bottom), 1)
 
-    parts: list[str] = []
-    drawn: list[float] = []
-    for height, label in sorted(ticks, key=lambda tick: abs(tick[0])):
-        if bottom <= height <= top and all(abs(y(height) - other) >= _TICK_GAP for other in drawn):
-            drawn.append(y(height))
-            parts += [
-                f'<path class="{"kp-rule" if height else "kp-axis"}" '
-                f'd="M{_LEFT} {y(height)}H{_WIDTH}"/>',
-                f'<text class="kp-tick" x="{_LEFT - 6}" y="{y(height)}">{label}</text>',
-            ]
-    ends = [y(height) for height in heights]
-    parts += _bars(values, ends, y(0)) if len(ends) <= _MOST_BARS else _outlines(ends, y(0))
+def _chart(values: Sequence[arb], heights: Sequence[float], ticks: Ticks) -> str:
+    frame = framed(heights[0], heights[-1], ticks)
+    ends, zero = [frame.y(height) for height in heights], frame.y(0)
+    parts = _bars(values, ends, zero) if len(ends) <= _MOST_BARS else _outlines(ends, zero)
     for index in sorted({0, len(ends) - 1}):
-        x = min(_centre(index, len(ends)), _WIDTH - 16)
+        x = min(_centre(index, len(ends)), WIDTH - 16)
         parts.append(f'<text class="kp-place" x="{x}" y="{_HEIGHT - 10}">{index + 1:,}</text>')
-    return (
-        f'<svg class="kp-spectrum" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" '
-        f'aria-label="Bar chart of the eigenvalues">{"".join(parts)}</svg>'
-    )
+    return frame.around(parts, "Bar chart of the eigenvalues")
 
 
 def _centre(index: float, count: int) -> float:
-    return round(_LEFT + (_WIDTH - _LEFT) * (index + 0.5) / count, 1)
+    return round(LEFT + (WIDTH - LEFT) * (index + 0.5) / count, 1)
 
 
 def _bars(values: Sequence[arb], ends: Sequence[float], zero: float) -> list[str]:
-    width = round(min(0.7 * (_WIDTH - _LEFT) / len(ends), _WIDEST_BAR), 1)
+    width = round(min(0.7 * (WIDTH - LEFT) / len(ends), _WIDEST_BAR), 1)
     return [
         f'<rect class="kp-{"below" if value < 0 else "above"}" width="{width}" '
         f'x="{_centre(index, len(ends)) - width / 2:.1f}" y="{min(end, zero)}" '

@@ -44,7 +44,9 @@ def _spectrum_figure(claim: Claim, witness: SpectralWitness) -> str:
     heights = [height(value) if abs(value) >= abs(marked) / 100 else 0 for value in values]
     title = spectrum_name(witness)
     title = title[0].upper() + title[1:]
-    chart = _chart(curve.frequencies, heights, ticks, title, (float(witness.frequency), height(marked)))
+    chart = _chart(
+        curve.frequencies, heights, ticks, title, (float(witness.frequency), height(marked))
+    )
     across = "degree" if witness.geometry == "sphere" else "frequency"
     caption = (
         f"Against the {across}, on a logarithmic scale either side of 0. The dot is the proved "
@@ -62,7 +64,9 @@ def _curve(claim: Claim, witness: SpectralWitness) -> Curve:
         frequencies = np.linspace(0, math.pi, _SAMPLES)
     else:
         span = 2 * math.pi * _PERIODS / float(witness.reach)
-        low, high = (0, max(2 * w, span / 2)) if w < span or witness.width else (w - span / 4, w + span / 4)
+        low, high = (
+            (0, max(2 * w, span / 2)) if w < span or witness.width else (w - span / 4, w + span / 4)
+        )
         frequencies = np.sort([w, *np.linspace(low, high, _SAMPLES)])
     with np.errstate(all="ignore"):
         return float_spectrum(claim, witness, frequencies)

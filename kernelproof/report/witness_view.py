@@ -4,6 +4,7 @@ from html import escape
 
 from kernelproof.formula.claim import Claim
 from kernelproof.logic.observed import ObservedWitness
+from kernelproof.logic.transforms.witness import SpectralWitness
 from kernelproof.logic.witness import Witness
 from kernelproof.render.blocks import Grid
 from kernelproof.render.observed import observed_grid
@@ -13,6 +14,7 @@ from kernelproof.report.heat_map import heat_figure
 from kernelproof.report.page import folded, grid_table, section, side_by_side
 from kernelproof.report.prose import with_signs, with_subscripts
 from kernelproof.report.spectrum import spectrum_figure
+from kernelproof.report.transform_view import transform_section
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _CAPTIONS = {
@@ -24,6 +26,8 @@ _UNSEEN = "The negative one is among those; the weights show that it is there."
 
 
 def witness_section(claim: Claim, witness: Witness) -> str:
+    if isinstance(witness, SpectralWitness):
+        return transform_section(claim, witness)
     figures = []
     if isinstance(witness, ObservedWitness):
         gram = Gram.of_floats(witness.gram) if witness.gram else None

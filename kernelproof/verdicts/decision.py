@@ -6,6 +6,7 @@ from numbers import Integral
 
 from kernelproof.budget import EXHAUSTION, limited, now, require_timeout
 from kernelproof.errors import InputError
+from kernelproof.falsify.frequencies import negative_spectrum
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.falsify.unknowns import falsifier_for
 from kernelproof.formula.claim import Claim
@@ -61,6 +62,7 @@ def _decide(claim: Claim, deadline: float, seed: int, source: type[FormulaSource
     if witness is None:
         is_settled = falsifier.undefined and _is_kernel_inside(claim, deadline)
         witness = falsifier.thorough(_GLANCE if is_settled else 1) or falsifier.undefined
+    witness = witness or negative_spectrum(claim, deadline)
     if witness:
         return _worded(claim, witness, deadline + _GRACE_SECONDS)
     reason = f"{attempt.obstacle}; and no counterexample was found among {falsifier.searched}."

@@ -16,7 +16,7 @@ _BESSEL = {"besselj": acb.bessel_j, "besselk": acb.bessel_k, "besseli": acb.bess
 
 
 def on_ball(form: Poly, given: Mapping[Atom, acb]) -> acb:
-    """Encloses a function that is holomorphic on the given balls and is `form` at their real points.
+    """Encloses a function that is holomorphic on the balls, and is `form` at their real points.
 
     The result is not finite unless that is shown. So it is not across a kink, a jump or a cut.
     """

@@ -39,10 +39,12 @@ class Isotropic:
         return is_zero(far, rebuild(far, self.form))
 
 
-def corner(domain: Domain) -> Fraction:
-    """A value of a coordinate, from which the domain may go on without end."""
+def corner(domain: Domain, dimension: int) -> Fraction:
+    """A value for every coordinate, from which the domain may go on without end."""
     low = domain.certain.low
-    return Fraction(0 if is_infinite(low) or 0 in domain.certain else low // 1 + 1)
+    if domain.with_dimension(dimension).contains([Fraction(0)] * dimension):
+        return Fraction(0)
+    return Fraction(1 if is_infinite(low) else low // 1 + 1)
 
 
 def geometry_of(domain: Domain, dimension: int) -> Geometry | None:
@@ -55,8 +57,7 @@ def geometry_of(domain: Domain, dimension: int) -> Geometry | None:
     own = domain.with_dimension(dimension)
     if own == Domain(SPHERE.coordinates, SPHERE, dimension=dimension):
         return "sphere"
-    start = corner(domain)
-    onwards = Interval(start, low_open=not own.contains([start] * dimension))
+    onwards = Interval(corner(domain, dimension))
     if Domain(onwards, dimension=dimension).within(own):
         return "space"
     return "integers" if Domain(onwards, integer=True, dimension=1).within(own) else None
@@ -71,7 +72,7 @@ def isotropic(
     formula = tree.substitute(from_the_start(claim.formula, dimension), values)
     if geometry_of(claim.domain, dimension) == "sphere":
         return _of_angle(formula, claim.domain.with_dimension(dimension))
-    rest = tree.number(corner(claim.domain))
+    rest = tree.number(corner(claim.domain, dimension))
 
     def placed(entries: Sequence[Expr]) -> Expr:
         moving = dict(zip(axes, entries, strict=True))
@@ -90,7 +91,9 @@ def isotropic(
         )
     length = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
     for each in readings(at):
-        if is_zero(each, normal(each, formula) - rebuild(each, form, {DISTANCE: normal(each, length)})):
+        if is_zero(
+            each, normal(each, formula) - rebuild(each, form, {DISTANCE: normal(each, length)})
+        ):
             return Isotropic(line, form)
     raise EvidenceError("the formula is not shown to depend on the distance alone")
 

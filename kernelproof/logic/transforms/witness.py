@@ -152,7 +152,11 @@ def _require_admitted(claim: Claim, witness: SpectralWitness) -> None:
         is_degree = witness.frequency.denominator == 1 and 0 <= witness.frequency <= MOST_DEGREE
         if len(axes) < 2 or not is_degree:
             raise EvidenceError(f"a sphere needs two axes, and a whole degree up to {MOST_DEGREE}")
-    elif witness.frequency < 0 or witness.reach <= 0 or (witness.width is not None and witness.width <= 0):
+    elif (
+        witness.frequency < 0
+        or witness.reach <= 0
+        or (witness.width is not None and witness.width <= 0)
+    ):
         raise EvidenceError("the witness's frequency, reach and width must be positive")
     is_count = witness.reach.denominator == 1 and witness.reach <= _MOST_TERMS
     if witness.geometry == "integers" and not is_count:

@@ -134,7 +134,7 @@ def is_vector(expr: Expr) -> bool:
             return any(map(is_vector, expr.children))
         case tree.Vector(parts) | tree.Select(_, parts) | tree.MatVec(parts):
             return len(parts) > 1
-    return isinstance(expr, tree.Input)
+    return isinstance(expr, tree.Input | tree.Slice)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -152,6 +152,17 @@ def coordinates(expr: Expr, indices: tuple[int, ...]) -> Expr:
         case tree.MatVec(rows, source):
             return vector([tree.dot(rows[i], source) for i in indices])
     return tree.Select(expr, indices)
+
+
+def sliced(expr: Expr, start: int, cut: int) -> Expr:
+    """A vector as long as the inputs, without its first `start` and last `cut` coordinates."""
+    if not is_vector(expr):
+        return expr
+    if isinstance(expr, tree.Call | tree.Where):
+        return expr.with_children([sliced(child, start, cut) for child in expr.children])
+    if expr not in (*LEFT_ROWS, *RIGHT_ROWS):
+        raise NeedsDimension
+    return tree.Slice(expr, start, cut)
 
 
 def vector(items: Sequence[Expr]) -> Expr:

@@ -41,8 +41,8 @@ def choice(condition: Expr, then: Expr, otherwise: Expr) -> Expr:
         case tree.Number(value):
             return then if value else otherwise
         case Where() if is_truth(condition):
-            sides = (choice(c, then, otherwise) for c in (condition.then, condition.otherwise))
-            return _by_test(condition, *sides)
+            first, second = (choice(c, then, otherwise) for c in condition.children[-2:])
+            return _by_test(condition, first, second)
         case tree.Call("*", (first, *rest)) if len(rest) < _MOST_NESTED and is_truth(condition):
             return choice(first, choice(tree.multiply(*rest), then, otherwise), otherwise)
         case tree.Reduce("prod", (Where(("==",), pair, tree.ONE, tree.ZERO),)) | tree.Reduce(

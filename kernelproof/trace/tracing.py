@@ -9,6 +9,7 @@ import numpy as np
 
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
+from kernelproof.formula.coordinates import from_the_start
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.limits import MAX_DEPTH, MAX_NODES
 from kernelproof.formula.shapes import least_dimension, length, require_scalar
@@ -59,10 +60,11 @@ def trace_kernel(caller: Caller, domain: Domain) -> Trace:
 def _rolled_up(caller: Caller, domain: Domain) -> tuple[Expr, Run] | None:
     """In a fixed dimension too, a loop over coordinates is best read as a sum or a product."""
     if domain.dimension not in (None, 1):
-        with suppress(Untraceable):
+        with suppress(Untraceable, FormulaError):
             formula, run = _kernel_formula(caller, domain, None)
             if run.has_loop and least_dimension(formula) <= domain.dimension:
-                return tree.substitute(formula, {tree.N: tree.number(domain.dimension)}), run
+                formula = tree.substitute(formula, {tree.N: tree.number(domain.dimension)})
+                return from_the_start(formula, domain.dimension), run
     return None
 
 

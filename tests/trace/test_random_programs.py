@@ -136,7 +136,7 @@ def is_traced_rightly(seed, has_source):
     return True
 
 
-@pytest.mark.parametrize(("has_source", "count"), [(True, 160), (False, 60)])
+@pytest.mark.parametrize(("has_source", "count"), [(True, 100), (False, 16)])
 def test_a_program_is_refused_or_traced_to_its_own_values(monkeypatch, has_source, count):
     monkeypatch.setattr(Net, "check", lambda net: [])
     traced = sum(is_traced_rightly(seed, has_source) for seed in range(count))

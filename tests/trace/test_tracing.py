@@ -102,6 +102,8 @@ class Laplace:
         (Laplace(0.3), "R^n", "exp(-10/3*sum(abs(x - z)))"),
         (row_by_row, "R^n", "sum(min(x, z))"),
         (masked, "R^n", "where(norm(x - z) > 1, 0, (1 - norm(x - z))^2)"),
+        (lambda x, z: (x * z)[:-1].mean() * x[-1], "R^n", "dot(x[:-1], z[:-1])/(n - 1)*x[-1]"),
+        (lambda x, z: np.diff(x) @ z[1:], "R^n", "dot(x[1:] - x[:-1], z[1:])"),
         (np.dot, "R^n", "dot(x, z)"),
     ],
 )

@@ -30,8 +30,8 @@ class Content:
     """What an array holds at one moment. A write replaces it, and never changes its cells.
 
     One axis may be *packed*: it has length 1 in `cells`, and each formula there stands for all its
-    `width` entries (None: the dimension n). That keeps a trace short, and valid in every dimension.
-    `packed` counts from the last axis, as broadcasting does, so it is negative.
+    `width` entries (None: the dimension n; -k: n - k). That keeps a trace short, and valid in every
+    dimension. `packed` counts from the last axis, as broadcasting does, so it is negative.
     """
 
     cells: Cells
@@ -125,7 +125,7 @@ class Traced(Operand):
     def unpacked(self) -> "Traced":
         if self.packed is None:
             return self
-        if self.width is None:
+        if self.width is None or self.width < 0:
             raise NeedsDimension
         require_room(self.cells.size * self.width)
         parts = [each(cells.coordinates, self.cells, fixed=((i,),)) for i in range(self.width)]
@@ -133,7 +133,7 @@ class Traced(Operand):
 
     @property
     def is_constant(self) -> bool:
-        if self.packed is not None and self.width is None:
+        if self.packed is not None and is_open(self.width):
             return False
         return not any(cell.inputs or tree.N in tree.walk(cell) for cell in self.cells.flat)
 
@@ -157,7 +157,8 @@ class Traced(Operand):
         if any(cell.inputs & cells.POINTS - {"x", "z"} for cell in self.cells.flat[-1:]):
             sizes = list(map(RowCount, sizes))  # it holds more rows than the first of each matrix
         if self.packed is not None:
-            sizes[self.packed] = self.width or Traced(tree.N, kind=int).formed("python")
+            count = Traced(count_of(self.width), kind=int).formed("python")
+            sizes[self.packed] = count if is_open(self.width) else self.width
         return tuple(sizes)
 
     @property
@@ -223,6 +224,17 @@ class Traced(Operand):
 
 
 LENT = "it changes an array that shares its entries with the result of an unmodelled function"
+
+
+def is_open(width: int | None) -> bool:
+    return width is None or width < 0
+
+
+def count_of(width: int | None) -> Expr:
+    """The number of entries on a packed axis."""
+    if width is None:
+        return tree.N
+    return tree.number(width) if width >= 0 else tree.subtract(tree.N, tree.number(-width))
 
 
 def require_room(count: int) -> None:

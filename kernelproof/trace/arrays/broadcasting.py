@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
 from kernelproof.trace import cells
-from kernelproof.trace.arrays.array import Cells, Traced, each, traced, widest
+from kernelproof.trace.arrays.array import Cells, Traced, count_of, each, is_open, traced, widest
 from kernelproof.trace.refusal import NeedsDimension
 from kernelproof.trace.run import current
 
@@ -30,8 +30,8 @@ def _packed(array: Traced, axis: int, width: int | None) -> Cells:
     size = array.cells.shape[axis]
     if size == 1:
         return array.cells
-    if width is None:
-        raise NeedsDimension(size)
+    if is_open(width):
+        raise NeedsDimension(size - (width or 0))
     if size != width:
         raise ValueError(f"lengths {width} and {size} do not match")
     return _along(cells.vector, array.cells, axis)
@@ -64,7 +64,7 @@ def reduced(name: str, value: Any, axis: Any = None, keepdims: bool = False) -> 
             content = each(lambda cell: tree.Reduce("maxnorm", cell.args), array.cells)
             array = Traced(content)
         elif name in "+*":
-            count = tree.N if array.width is None else tree.number(array.width)
+            count = count_of(array.width)
             array = Traced(each(over_coordinates, array.cells, fixed=(name, count)))
         else:
             array = array.unpacked()

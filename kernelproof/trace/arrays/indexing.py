@@ -90,10 +90,12 @@ def _part(parts: list[Any], array: Traced) -> Traced:
     array = array.like(array.cells[others], axis)
     if isinstance(own, slice) and own == ALL:
         return array
-    if isinstance(own, RunningIndex) and array.width is None:
-        indices = (own.index,)
-    else:
-        indices = tuple(np.atleast_1d(np.arange(array.width or _reach(own))[own]).tolist())
+    if array.width is not None and array.width < 0:
+        raise NeedsDimension
+    if array.width is None and (ends := _open_ends(own)):
+        content = each(cells.sliced, array.cells, fixed=ends)
+        return Traced(content, axis, -sum(ends) or None, array.kind) if any(ends) else array
+    indices = _indices(own, array.width)
     if not indices:
         return array.like(array.cells.take([], axis), None)
     content = each(cells.coordinates, array.cells, fixed=(indices,))
@@ -121,17 +123,32 @@ def _replaced(array: Traced, key: tuple[Any, ...], new: Any) -> Traced:
     return array.like(content, array.packed)
 
 
-def _reach(part: Any) -> int:
-    """How many coordinates an index needs, if it means the same in every dimension from there."""
-    if isinstance(part, slice):
-        if part.stop is None or min(part.start or 0, part.stop, part.step or 1) < 0:
-            raise NeedsDimension
-        return int(part.stop)
-    if np.asarray(part).dtype == bool:
-        raise NeedsDimension(len(part))
-    if np.min(part) < 0:
+def _open_ends(part: Any) -> tuple[int, int] | None:
+    """How many coordinates a slice drops at each end, if it keeps all the others."""
+    if not isinstance(part, slice) or part.step not in (None, 1) or part.stop == 0:
+        return None
+    start, cut = part.start or 0, -(part.stop or 0)
+    return (start, cut) if min(start, cut) >= 0 else None
+
+
+def _indices(part: Any, width: int | None) -> tuple[int, ...]:
+    """Without a width, they must mean the same in every dimension that is large enough."""
+    if width is not None:
+        return tuple(np.atleast_1d(np.arange(width)[part]).tolist())
+    if isinstance(part, RunningIndex):
+        return (part.index,)
+    if not isinstance(part, slice):
+        if np.asarray(part).dtype == bool:
+            raise NeedsDimension(len(part))
+        return tuple(np.atleast_1d(part).tolist())
+    start, stop, step = part.start or 0, part.stop, part.step or 1
+    is_from_start, is_from_end = (
+        stop is not None and min(start, stop) >= 0,
+        start < 0 >= (stop or 0),
+    )
+    if step < 0 or not (is_from_start or (is_from_end and stop != 0)):
         raise NeedsDimension
-    return int(np.max(part)) + 1
+    return tuple(range(start, stop or 0, step))
 
 
 def _parts(key: Any) -> tuple[Any, ...]:

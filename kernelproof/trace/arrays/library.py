@@ -37,6 +37,7 @@ def _filter_warnings(action: str, *args: Any, **options: Any) -> None:
     _error_state(all="raise" if action == "error" else "warn")
 
 
+_ERROR_STATE: Mapping[str, Function] = dict.fromkeys(["errstate", "seterr"], _error_state)
 _SILENT: Mapping[str, Function] = {
     "warn": lambda *args, **options: None,
     "catch_warnings": lambda: nullcontext(),
@@ -45,9 +46,9 @@ _SILENT: Mapping[str, Function] = {
 _STAND_INS: Mapping[str, Mapping[str, Function]] = {
     "builtins": BUILTINS,
     "warnings": _SILENT,
-    "statistics": dict.fromkeys(["mean", "fmean"], lambda data: NUMPY["item"](NUMPY["mean"](data))),
+    "statistics": {"fmean": NUMPY["mean"]},
     "math": MATH,
-    "numpy": {**NUMPY, "errstate": _error_state, "seterr": _error_state},
+    "numpy": {**NUMPY, **_ERROR_STATE},
     "numpy.linalg": LINALG,
     "scipy.linalg": LINALG,
     "scipy.special": {},
@@ -64,9 +65,8 @@ _CONSTRUCTORS = frozenset(
 )
 # Traced even on plain arguments: sqrt(3) stays exact, and an array of zeros can be filled in.
 _ALWAYS = frozenset(
-    """sqrt exp log gamma inv zeros ones empty full sum fsum errstate
-    seterr""".split()  # noqa: SIM905
-) | set(_SILENT)
+    ["sqrt", "exp", "log", "gamma", "inv", "zeros", "ones", "empty", "full", "sum", "fsum"]
+).union(_ERROR_STATE, _SILENT)
 # These take a list or an iterator as it is.
 _ITERATE = ("range", "zip", "enumerate", "map", "list", "isinstance", "print")
 _REDUCTIONS = {"add": "+", "multiply": "*", "minimum": "min", "maximum": "max"}
@@ -125,13 +125,20 @@ def _call_function(function: Any, /, *args: Any, **options: Any) -> Any:
         result = _of_selection(name, stand_in, *args, **options)
     else:
         result = _modelled_or_run(function, stand_in, args, options)
-    if home in ("builtins", "math", "statistics") and isinstance(result, Traced):
-        is_total = series is not None and name in ("sum", "prod", "min", "max")
-        if is_total and not series.is_plain:  # type: ignore[union-attr]
-            result.formed(series.form)  # type: ignore[union-attr]
-        elif name in ("all", "any", "fsum", "len"):
-            result.formed("python")
+    if isinstance(result, Traced):
+        _set_form(result, home, name, series)
     return as_python_gives(result)
+
+
+def _set_form(result: Traced, home: str, name: str, series: Series | None) -> None:
+    """Stand-ins give NumPy's numbers, unless they say otherwise."""
+    if home in ("scipy.linalg", "scipy.spatial.distance"):
+        result.formed("either")
+    elif home in ("builtins", "math", "statistics"):
+        if name in ("all", "any", "fsum", "len", "fmean"):
+            result.formed("python")
+        elif series is not None and not series.is_plain:
+            result.formed(series.form)
 
 
 def _modelled_or_run(
@@ -145,7 +152,7 @@ def _modelled_or_run(
         try:
             return stand_in(*args, **options)
         except (Untraceable, TypeError):
-            if not is_constant or (is_impure and not parts) or name in ("errstate", "seterr"):
+            if not is_constant or (is_impure and not parts) or name in _ERROR_STATE:
                 raise
             PENDING.set(None)
     return _run_on_constants(function, args, options)

@@ -63,7 +63,7 @@ def _located(copy: types.FunctionType, args: tuple[Any, ...], options: dict[str,
         result = copy(*args, **options)
     except Exception:
         if swallowed := PENDING.get():
-            error = swallowed  # type: ignore[assignment]
+            error = swallowed
         elif isinstance(error, _RAISED_AS_IN_PYTHON):
             current().throw(error)
         elif isinstance(error, TypeError | AttributeError | LookupError | NameError):

@@ -81,7 +81,7 @@ class Expressions(ABC):
             case ast.Set(items):
                 return set(self._items(items))
             case ast.Dict(keys, values):
-                result = {}
+                result: dict[Any, Any] = {}
                 for key, item in zip(keys, values, strict=True):
                     result.update({self.value(key): self.value(item)} if key else self.value(item))
                 return result
@@ -153,7 +153,7 @@ class Expressions(ABC):
             args = self._items(node.args)
         if args and isinstance(args[0], Coordinates) and name in _CONSUMERS:
             args[0] = self.listed(args[0])
-        options = {}
+        options: dict[str, Any] = {}
         for keyword in node.keywords:
             given = self.value(keyword.value)
             options.update({keyword.arg: given} if keyword.arg else given)

@@ -54,7 +54,7 @@ def over_all_coordinates(body: Callable[[RunningIndex], Exits], frame: Frame) ->
             if not loop.carries_more(start, end):
                 break
     loop.close(start, end)
-    result = {NEXT: Exit()}
+    result: Exits = {NEXT: Exit()}
     if exits:
         guard, way_out = loop.early_exit(exits)
         result = merged(guard, captured(result, loop.before.objects), way_out)

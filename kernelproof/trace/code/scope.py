@@ -18,6 +18,7 @@ from kernelproof.budget import OutOfBudget
 from kernelproof.trace.arrays.array import Traced, traced
 from kernelproof.trace.arrays.elementwise import cast
 from kernelproof.trace.arrays.library import dispatch, home_of
+from kernelproof.trace.arrays.operators import as_python_gives
 from kernelproof.trace.arrays.python_functions import BUILTINS
 from kernelproof.trace.code.compiled import KEEPS_STATE, run_compiled
 from kernelproof.trace.code.paths import RETURN, Exit, attempt, outcome
@@ -105,7 +106,7 @@ class _Scope:
             result = dispatch("function", target, *map(_unwrapped, args), **unwrapped)
             return result.view(_Constant) if type(result) is np.ndarray else result
         if isinstance(target, types.FunctionType):
-            return self._run(target, args, options)
+            return as_python_gives(self._run(target, args, options))
         if isinstance(target, types.MethodType):
             return self.call(target.__func__, self.borrow(target.__self__), *args, **options)
         if isinstance(target, functools.partial):
@@ -180,10 +181,20 @@ class _Borrowed:
     def __eq__(self, other: object) -> bool:
         """For objects that are equal only to themselves, such as the members of an enum."""
         is_plain = isinstance(other, _Borrowed | str) and all(
-            isinstance(side, str) or type(_held(side)).__eq__ is object.__eq__
+            isinstance(side, str) or vars(object)["__eq__"] is type(_held(side)).__eq__
             for side in (self, other)
         )
         return self is other if is_plain else _Borrowed._opaque(self)
+
+    def __or__(self, other: Any) -> Any:
+        """A union of types."""
+        return (
+            _unwrapped(self) | _unwrapped(other)
+            if isinstance(_held(self), type)
+            else NotImplemented
+        )
+
+    __ror__ = __or__
 
     def _opaque(self, *_: Any) -> NoReturn:
         _refuse(f"it looks into an object of type {type(_held(self)).__name__}")

@@ -93,8 +93,10 @@ class State:
                 value.variables = dict(copy)
             elif isinstance(value, Series):
                 value.items = list(copy)
-            elif isinstance(value, np.ndarray | list):
-                value[(...) if isinstance(value, np.ndarray) else slice(None)] = copy
+            elif isinstance(value, np.ndarray):
+                value[...] = copy
+            elif isinstance(value, list):
+                value[:] = copy
             else:
                 value.clear()
                 value.update(copy)
@@ -107,7 +109,7 @@ class State:
 
 
 def of_content(content: Content | None, kind: type) -> Traced | None:
-    return content and Traced(content.cells, content.packed, content.width, kind)
+    return Traced(content.cells, content.packed, content.width, kind) if content else None
 
 
 def _parts(value: Any) -> Iterable[Any]:
@@ -166,7 +168,7 @@ def is_unchanged(first: Any, second: Any) -> bool:
     if isinstance(first, list):
         return len(first) == len(second) and all(map(is_same, first, second))
     if isinstance(first, np.ndarray):
-        return first.tobytes() == second.tobytes()
+        return bool(first.tobytes() == second.tobytes())
     return bool(first == second)
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from unicodedata import normalize
 
@@ -30,7 +30,7 @@ _ID_NAME = re.compile(
 class Column:
     grid: Grid
     position: int
-    cells: Sequence[str]
+    cells: list[str]
 
     @property
     def title(self) -> str:
@@ -68,7 +68,7 @@ class Column:
             return None
         name = self.grid.header and self.grid.header[self.position]
         is_serial = (
-            _ID_NAME.fullmatch(name) if name else not self.position and are_counted([*self.cells])
+            _ID_NAME.fullmatch(name) if name else not self.position and are_counted(self.cells)
         )
         return "it only numbers the rows" if is_serial and len(set(self.cells)) == rows else None
 
@@ -99,9 +99,9 @@ class Column:
 
     @cached_property
     def _plain(self) -> Floats | None:
-        return nearest_floats(self.cells) if self.grid.sheet.numerals.mark == "." else None
+        return nearest_floats(self.grid.sheet.numerals.with_points(self.cells))
 
 
 def columns_of(grid: Grid) -> list[Column]:
-    cells = list(zip(*(row.cells for row in grid.rows), strict=False)) or [()] * grid.width
-    return [Column(grid, i, cells[i]) for i in range(grid.width)]
+    cells = list(map(list, zip(*(row.cells for row in grid.rows), strict=False)))
+    return [Column(grid, i, cells[i] if cells else []) for i in range(grid.width)]

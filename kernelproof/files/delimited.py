@@ -90,7 +90,8 @@ def _split(line: str, delimiter: str, following: Iterable[str]) -> list[str]:
     if delimiter == " " or (delimiter not in line and not line.strip()):
         return line.split()
     if '"' not in line:
-        is_tight = line.isascii() and not any(s in line for s in _SPACES if s != delimiter)
+        spaces = _SPACES.replace(delimiter, "")
+        is_tight = line.isascii() and not any(map(line.__contains__, spaces))
         return line.split(delimiter) if is_tight else list(map(str.strip, line.split(delimiter)))
     lines = (text + "\n" for text in chain([line], following))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

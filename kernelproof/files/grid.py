@@ -11,7 +11,7 @@ from kernelproof.errors import InputError
 from kernelproof.files.numerals import is_missing, is_number, is_word
 from kernelproof.files.sheet import TOTAL, Row, Sheet, are_counted, filled_length
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _WIDE_ROWS = 200, 20
 
 
 @dataclass(frozen=True)
@@ -113,10 +113,13 @@ def find_grid(sheet: Sheet, names: Sequence[str] = (), known: Collection[str] = 
         words = list(map(is_word, row.cells))
         return len(words) >= width and not any(words[is_word(body[0].cells[0]) :])
 
+    rows = []
     for row in sheet.rows:
-        if row.line != top.line and not is_row(row):
+        if is_row(row):
+            rows.append(row)
+        elif row.line != top.line:
             sheet.skip([row], "a title" if any(row.cells) else "blank")
-    return Grid(sheet, header[:width] or None, list(filter(is_row, sheet.rows)), width)
+    return Grid(sheet, header[:width] or None, rows, width)
 
 
 def _commonest(lengths: list[int]) -> int:
@@ -143,7 +146,8 @@ def _commented_header(sheet: Sheet, width: int, wanted: set[str]) -> Row:
 def _numeric_columns(rows: list[Row]) -> set[int]:
     """Those with more numbers than words below the first row."""
     votes: Counter[int] = Counter()
-    for _, cells in rows[1:_SAMPLE_ROWS]:
+    count = _WIDE_ROWS if rows and len(rows[0].cells) > _SAMPLE_ROWS else _SAMPLE_ROWS
+    for _, cells in rows[1:count]:
         for i, cell in enumerate(cells[: len(rows[0].cells)]):
             votes[i] += 1 if is_number(cell) else is_missing(cell) - 1
     return set(+votes)

@@ -51,6 +51,14 @@ class Numerals:
             return text.replace(".", "").replace(",", ".")
         return text.replace(",", "") if self.mark == "." and _COMMA_GROUPS.fullmatch(text) else None
 
+    def with_points(self, cells: list[str]) -> list[str]:
+        """The cells with any decimal commas as points, all at once. Blank if that is in doubt."""
+        if self.mark == ".":
+            return cells
+        joined = "\0".join(cells)
+        is_clear = self.mark == "," and not re.search(r"\.|,(?![0-9])", joined)
+        return joined.replace(",", ".").split("\0") if is_clear else [""] * len(cells)
+
     def exact(self, cell: str) -> str | None:
         """Any number, as a decimal with the digits that were written, or as a fraction.
 

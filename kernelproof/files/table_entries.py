@@ -63,8 +63,8 @@ class TableReader:
             )
         else:
             rows = [row.cells[left:] if left else row.cells for row in body]
-            is_plain = self.sheet.numerals.mark == "." and len(rows[-1]) == size
-            decimals = as_decimals(rows) if is_plain else None
+            plain = list(map(self.sheet.numerals.with_points, rows))
+            decimals = as_decimals(plain) if len(rows[-1]) == size else None
             rows = decimals or [self._exact(row, range(left, left + size)) for row in body]
         if labels and names and (order := column_order(labels, names)) != sorted(order):
             rows = [[row[j] for j in order] for row in rows]

@@ -18,9 +18,11 @@ from kernelproof.logic.tables.similarities import Table
 from kernelproof.numeric.floats import to_float
 from kernelproof.tables.limits import LARGEST_ENTRY, require_few_items
 from kernelproof.tables.rounding import Digits, FloatRounding, Rounding, printed_rounding
+from kernelproof.tables.spelling import Spelling
 
 _EXACT_INTEGERS = 2**53
 _BAND = 16
+_SAFE_PLACES = 1000  # so that the exponent of such a short text is within the limit
 _SAFE_TEXT = 30  # characters: a finite nonzero decimal this short is within every limit
 
 
@@ -32,7 +34,7 @@ class Decimals(list[list[str]]):
 
 
 def as_decimals(rows: list[list[str]]) -> Decimals | None:
-    """None if some text is no plain decimal. One that its mirror image repeats is read once."""
+    """None unless all are short, plain decimals. One that its mirror image repeats is read once."""
     size = len(rows)
     exact, floats = np.empty((size, size), object), np.empty((size, size))
     shown = Digits()
@@ -43,12 +45,17 @@ def as_decimals(rows: list[list[str]]) -> Decimals | None:
         lower, upper = exact[band, :stop], exact[:start, band].T
         differs = lower[:, :start] != upper
         texts = lower.ravel().tolist() + upper[differs].tolist()
-        if (nearest := nearest_floats(texts)) is None:
+        try:
+            spelling = Spelling(texts)
+        except ValueError:
             return None
+        if spelling.lengths.max() > _SAFE_TEXT or abs(spelling.places).max() > _SAFE_PLACES:
+            return None
+        nearest = spelling.floats(texts)
         floats[band, :stop] = nearest[: lower.size].reshape(lower.shape)
         floats[:start, band] = floats[band, :start].T
         floats[:start, band].T[differs] = nearest[lower.size :]
-        shown.add(texts)
+        shown.add(spelling)
     decimals = Decimals(rows)
     decimals.table, decimals.rounding = Table(floats, exact), shown.rounding()
     return decimals

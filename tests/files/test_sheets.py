@@ -107,5 +107,6 @@ def test_a_missing_file_is_named(tmp_path):
 
 @given(st.lists(st.text("0123456789+-−.,eE_ ", max_size=5), min_size=1, max_size=3))
 def test_the_fast_way_reads_a_row_as_the_slow_way_does(row):
-    if (floats := nearest_floats(row)) is not None:
-        assert floats.tolist() == list(map(Numerals().value, row))
+    for numerals in Numerals("."), Numerals(","), Numerals(None, "presumed"):
+        if (floats := nearest_floats(numerals.with_points(row))) is not None:
+            assert floats.tolist() == list(map(numerals.value, row))

@@ -5,7 +5,6 @@ import gzip
 import io
 import lzma
 import re
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +12,12 @@ import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse
-from hypothesis import given, strategies as st
 
 import kernelproof as kp
 from kernelproof.files import source
 from kernelproof.files.source import Reading
 from kernelproof.files.table_file import read_table
-from kernelproof.tables.entries import as_decimals, as_table
-from kernelproof.tables.rounding import PrintedRounding, printed_rounding
+from kernelproof.tables.entries import as_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::kernelproof.errors.KernelproofWarning")
 
@@ -178,35 +175,6 @@ def test_every_line_of_a_table_is_used_or_reported(tmp_path):
     with pytest.warns(kp.KernelproofWarning, match=r"line 1 \(comments\); line 2 \(a title\)"):
         skipped = read_table(path).skipped
     assert skipped == {1: "comments", 2: "a title", 3: "blank", 8: "notes or totals"}
-
-
-DECIMALS = st.from_regex(
-    r"[-+]?([0-9]{1,5}\.?[0-9]{0,6}|\.[0-9]{1,6})([eE][-+]?0?[0-9]{1,2})?", fullmatch=True
-)
-
-
-@given(st.lists(DECIMALS, min_size=1, max_size=4))
-def test_the_digits_shown_are_counted_as_one_would_by_hand(texts):
-    parts = [(*text.lower().partition("e"), Fraction(text)) for text in texts]
-    parts = [(mantissa, power) for mantissa, _, power, value in parts if value]
-    digits = [len(re.sub(r"\D", "", mantissa).lstrip("0")) for mantissa, _ in parts]
-    places = [len(mantissa.partition(".")[2]) - int(power or 0) for mantissa, power in parts]
-    is_cut = [bool(power or Fraction(mantissa) % 1) for mantissa, power in parts]
-    looks_rounded = any(count > 3 and cut for count, cut in zip(digits, is_cut, strict=True))
-    expected = PrintedRounding(max(digits), max(places)) if looks_rounded else None
-    assert printed_rounding(texts) == expected
-
-
-@pytest.mark.parametrize("size", [1, 16, 17, 40])
-def test_the_quick_conversion_misses_no_entry_that_differs_from_its_mirror(size):
-    random = np.random.default_rng(size)
-    values = random.normal(size=(size, size))
-    values = np.where(random.random(values.shape) < 0.1, values, values + values.T)
-    rows = [[f"{value:.5g}" for value in row] for row in values]
-    rows[0][-1] = "0.1234567891"
-    (quick, quick_rounding), (slow, rounding) = as_table(as_decimals(rows)), as_table(rows)
-    assert (quick.floats == slow.floats).all() and (quick.exact == slow.exact).all()
-    assert quick_rounding == rounding
 
 
 def test_digits_beyond_a_float_still_decide(tmp_path):

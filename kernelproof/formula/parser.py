@@ -465,10 +465,10 @@ class Parser(Cursor):
             return tree.Reduce("norm", (vector, self._atom()))
 
     def _named(self, token: Token) -> Expr:
-        is_called = self.at("(")
+        is_called, is_inside = self.at("("), self.position > 1
         if kind := self.declared.get(token.text) or (is_called and unknowns.usual_kind(token.text)):
             args = self._list(")") if self.accept("(") else []
-            return unknowns.applied(token.text, kind, args, token.text in self.declared)
+            return unknowns.applied(token.text, kind, args, token.text in self.declared, is_inside)
         if is_called and self.peek(1).text in ("x", "z") and self.peek(2).text in (")", ","):
             unknowns.refuse_undeclared(
                 token.text, "kernel" if self.peek(2).text == "," else "function"

@@ -92,8 +92,11 @@ def refuse_undeclared(name: str, kind: str) -> None:
         )
 
 
-def applied(name: str, kind: str, args: Sequence[Expr], is_declared: bool) -> Expr:
-    """What the name of an unknown stands for, with these arguments in brackets after it."""
+def applied(name: str, kind: str, args: Sequence[Expr], is_declared: bool, is_inside: bool) -> Expr:
+    """What the name of an unknown stands for, with these arguments in brackets after it.
+
+    `is_inside` is whether anything comes before it in the formula.
+    """
     product = f"for a product, write {name}*(...)"
     if kind == "vector" and not args:
         return Unknown(name, kind)
@@ -104,9 +107,10 @@ def applied(name: str, kind: str, args: Sequence[Expr], is_declared: bool) -> Ex
         shown = f"{name}(x, z)" if kind == "kernel" else f"{name}(x)"
         other = "" if is_declared else f"; {product}"
         raise FormulaError(f"{name} is read as an unknown {kind}, as in {shown}{other}")
-    # As in cos(2*pi*f(x - z)), where f is a frequency, and in the Bessel function K(1, abs(x - z)).
-    mixed = [arg for arg in args if len(arg.inputs) == 2 and not tree.unknowns(arg)]
-    if mixed and not is_declared:
+    mixed = [arg for arg in args if len(arg.inputs) == 2 and not arg.has_unknowns]
+    # In cos(f(x - z)), f may be a frequency, and K(1, abs(x - z)) may be Bessel's function.
+    may_be_product = kind == "function" and is_inside and len(tree.operands(args[0], "+")) > 1
+    if mixed and not is_declared and (may_be_product or name == "K"):
         other = product if kind == "function" else "Bessel's function is besselk"
         raise FormulaError(
             f"if {name} is an unknown {kind}, assume '{declaration_text(name, kind)}'; {other}"

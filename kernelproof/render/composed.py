@@ -143,7 +143,7 @@ def _is_whole(features: Features) -> bool:
             return name.isalpha() and name != "neg"
         case Formula(expr):
             return not (isinstance(expr, tree.Unknown) and expr.is_matrix)
-    return isinstance(features, Own | Joined)
+    return isinstance(features, Own | Joined | Series)
 
 
 def _bracketed(text: Written) -> Written:

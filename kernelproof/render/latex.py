@@ -69,7 +69,7 @@ def to_latex(expr: Expr) -> str:
         case Call("factorial", (inner,)):
             return _bracketed(inner, _ATOM) + "!"
         case tree.Reduce(name, (inner,)) if _takes_index(expr):
-            return rf"\{name}_{{{_INDEX}}} {_bracketed(tree.substitute(inner, _INDEXED), _PRODUCT)}"
+            return rf"\{name}_{{{_INDEX}}} {_bracketed(_indexed(inner), _PRODUCT)}"
         case Call(name, args) | tree.Reduce(name, args):
             return rf"\operatorname{{{name}}}{_arguments(args)}"
         case tree.Unknown(name, "vector"):
@@ -140,8 +140,15 @@ def _takes_index(expr: Expr) -> bool:
     """Whether it is a sum or product in which x and z can be written with an index."""
     if not isinstance(expr, tree.Reduce) or expr.name not in ("sum", "prod") or not expr.inputs:
         return False
-    nodes = list(tree.walk(expr.args[0]))
+    nodes = list(tree.walk(_indexed(expr.args[0])))
     return tree.Param(_INDEX) not in nodes and all(isinstance(n, _PER_COORDINATE) for n in nodes)
+
+
+def _indexed(expr: Expr) -> Expr:
+    """With the running index on x, z and each unknown vector that has no subscript yet."""
+    vectors = (n for n in tree.unknowns(expr) if n.kind == "vector" and n.name.isalpha())
+    entries: dict[Expr, Expr] = {n: tree.Input(f"{_name(n.name)}_{{{_INDEX}}}") for n in vectors}
+    return tree.substitute(expr, _INDEXED | entries)
 
 
 def _positions(chosen: tree.Select | tree.Slice) -> str:

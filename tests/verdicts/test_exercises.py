@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import kernelproof as kp
+from kernelproof.formula.claim import read_claim
+from kernelproof.render.latex import to_latex
 
 STATUSES = {"+": "proved", "-": "refuted", "?": "undefined"}
 LINES = Path(__file__).with_name("exercises.txt").read_text(encoding="utf-8").splitlines()[1:]
@@ -64,6 +66,18 @@ def test_a_hint_keeps_the_formula_and_names_the_missing_condition(formula, assum
     hint = verdict.hints[0]
     assert (hint.formula, hint.text) == (verdict.formula, f"It is a kernel if {condition}.")
     assert kp.verify(hint.formula, hint.domain, hint.assume).status == "proved"
+
+
+def test_a_vector_is_typeset_with_the_index_of_its_sum():
+    formula = read_claim("sum(ell*x*z)", None, "ell is a vector").formula
+    assert to_latex(formula) == r"\sum_{i} \ell_{i}\,x_{i}\,z_{i}"
+
+
+def test_a_batch_takes_exercises(cli, tmp_path):
+    lines = [{"formula": "x^T A z", "assume": ["A is psd"]}, {"formula": "-f(x)*f(z)"}]
+    (tmp_path / "lines.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    printed = cli("verify", "--json", "--batch", tmp_path / "lines.jsonl").out.splitlines()
+    assert [json.loads(line)["verdict"] for line in printed] == ["proved", "refuted"]
 
 
 def test_reports_keep_the_unknowns_apart_from_the_names_that_they_use_themselves():

@@ -114,7 +114,9 @@ def _renamed(token: Token, names: Mapping[str, str]) -> Token:
     if token.text in names:
         return token._replace(kind="name", text=names[token.text])
     letter = _input_letter(token)
-    return token._replace(text=names[letter] + token.text[1:]) if letter in names else token
+    if letter and letter in names:
+        return token._replace(text=names[letter] + token.text[1:])
+    return token
 
 
 def _with_lags(
@@ -137,9 +139,9 @@ def _with_lags(
     is_lag = is_lag and not (is_barred and not any(tokens[i + 2].text == "|" for i in places))
     meanings = {lags[0]: ("lag", lag) if is_lag else ("distance", f"norm({lag})")}
     meanings |= dict.fromkeys(lags[1:], ("lag", f"x{time} - z{time}"))
-    if meanings[lags[0]][0] == "distance" and lags[0] == "theta" and "sphere" in str(domain):
-        raise FormulaError("theta may be the angle, acos(dot(x,z)), or the distance, norm(x-z)")
-    done, notes = [], {}
+    if meanings[lags[0]][0] == "distance" and lags[0] not in ("r", "h") and "sphere" in str(domain):
+        raise FormulaError(f"{lags[0]} may be acos(dot(x,z)), dot(x,z) or norm(x-z); write that")
+    done, notes = list[Token](), dict[str, None]()
     for token in tokens:
         if _is_name(token) and token.text in meanings:
             role, meaning = meanings[token.text]

@@ -9,15 +9,15 @@ from functools import partial
 from kernelproof.errors import FormulaError
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.domain import Domain, parse_domain
-from kernelproof.latex import clauses
-from kernelproof.latex.inputs import roles_in
-from kernelproof.latex.layout import trimmed, visible_tokens
-from kernelproof.latex.meaning import Interpreter
-from kernelproof.latex.scope import Scope
-from kernelproof.latex.sets import read_set
-from kernelproof.latex.source import refusal
-from kernelproof.latex.statement import Statement, read_clauses, read_statement
-from kernelproof.latex.syntax import Node, Symbol, base_of, symbols, walk
+from kernelproof.latex.meaning import clauses
+from kernelproof.latex.meaning.inputs import roles_in
+from kernelproof.latex.meaning.interpreter import Interpreter
+from kernelproof.latex.meaning.scope import Scope
+from kernelproof.latex.meaning.sets import read_set
+from kernelproof.latex.shape.layout import trimmed, visible_tokens
+from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.statement import Statement, read_clauses, read_statement
+from kernelproof.latex.shape.syntax import Key, Node, Symbol, base_of, symbols, walk
 
 _DECLARATIONS = {"vector": "a vector", "function": "a function", "kernel": "a kernel"}
 
@@ -86,7 +86,8 @@ def _pointing_into(text: str) -> Iterator[None]:
 def _declared(assume: Sequence[str]) -> dict[str, str]:
     """What the assumptions make of each name."""
     joined = "; ".join(assume)
-    kinds = dict(parse_assumptions(assume).declarations)
+    declaring = [text for text in assume if re.search(r"\s(is|are)\s", text)]
+    kinds = dict(parse_assumptions(declaring).declarations)
     called = set(re.findall(r"(\w+)\(", joined))
     mentioned = re.findall(
         r"\b[A-Za-z]\w*", re.sub(r"\b(is|are)\s[^;,]*|\bin\s+[RNZ]\b", "", joined)
@@ -121,19 +122,25 @@ def _scope(
     limits = [node.parts[1] for node in everything if node.kind == "big" and len(node.parts) > 1]
     scope.dimensions = {str(limit): "n" for limit in limits[:1] if isinstance(limit, Symbol)}
     scope.standalone = frozenset(_standalone(everything))
+    printed = set(map(str, symbols(*nodes)))
     conditions = statement.clauses.conditions
     on_inputs = [pair for pair in conditions if clauses.is_about_inputs(scope, pair[0])]
     for condition, _ in conditions:
         if not clauses.is_about_inputs(scope, condition):
-            for symbol in symbols(condition):
-                scope.declared.setdefault(scope.name_of(symbol), clauses.kind_given(condition))
+            for symbol in filter(scope.is_parameter, symbols(condition)):
+                name = scope.name_of(symbol)
+                # A letter that only bounds a parameter, as in nu >= (d + 1)/2, is the dimension.
+                if name in ("n", "d", "D") and name not in printed:
+                    scope.dimensions[name] = "n"
+                elif symbol.key in _standalone(list(walk(condition))):
+                    scope.declared.setdefault(name, clauses.kind_given(condition))
     own = clauses.domain_of(Interpreter(scope), on_inputs)
     if own and domain and not domain.within(parse_domain(own)):
         scope.note(f"The domain that was given takes the place of the formula's own, {own}.")
     return scope, parse_domain(own) if own else None
 
 
-def _standalone(everything: Sequence[Node]) -> set[object]:
+def _standalone(everything: Sequence[Node]) -> set[Key]:
     """The symbols that somewhere have no bracket after them."""
     before_bracket = {
         id(base_of(left))

@@ -90,7 +90,7 @@ def approaches(at: Context, formula: Expr) -> Iterator[Approach]:
 
 def _with_one_distance(at: Context, formula: Expr) -> Expr:
     """With one spelling for norm(z - x), sum((x - z)^2) and the like."""
-    spellings = {
+    spellings: dict[Expr, Expr] = {
         node: meant
         for node in tree.walk(formula)
         if isinstance(node, tree.Reduce) and len(node.inputs) == 2

@@ -76,6 +76,31 @@ def test_vectors_matrices_and_unknowns_are_declared(text, formula, declared):
     assert sorted(found.assume) == declared
 
 
+@pytest.mark.parametrize(
+    ("text", "assume", "status"),
+    [
+        (r"k(x,x') = \exp(-\sum_{d=1}^D (x_d-x'_d)^2/\ell_d^2)", "", "proved"),
+        (r"k(x,y) = \exp(-\frac12(x-y)^T\Sigma^{-1}(x-y))", "", "proved"),
+        (r"k(x,y) = \exp(-(x-y)^T\Lambda^{-1}(x-y))", "Lambda is psd", "proved"),
+        (r"k(x,y) = \exp(-(x-y)^\top\Theta^{-2}(x-y))", "", "proved"),
+        (r"k(x,y) = x^\top A y", "", "refuted"),
+        (r"k(x,y) = \ell(x)\,k_1(x,y)\,\ell(y)", "ell(x) > 0", "proved"),
+        (r"k(x,y) = \frac{k_1(x,y)}{\sqrt{k_1(x,x)k_1(y,y)}}, \quad k_1(x,x) > 0", "", "proved"),
+        (r"K(x,z) = K_1(x,z) - \kappa(x,z)", "", "refuted"),
+        (r"C(h;u) = \exp(-\|h\|-|u|)", "", "proved"),
+        (r"\phi(r) = (1-r)_+^\nu, \quad \nu \ge \frac{d+1}{2}", "", "proved"),
+    ],
+)
+def test_the_wider_language_is_decided_from_latex(text, assume, status):
+    verdict = kp.verify(text, assume=assume)
+    assert verdict.status == kp.check(verdict.to_json()).status == status
+
+
+def test_n_with_an_assumption_is_no_degree():
+    with pytest.raises(kp.FormulaError, match="another letter for a degree"):
+        kp.verify(r"(1 + x^\top y)^n", "R^n", "n in N")
+
+
 def test_a_domain_and_assumptions_may_be_latex_by_themselves():
     assert plain_domain(r"$[0, \infty)^2$") == "[0,inf)^2"
     assert plain_assumptions(r"\nu = \tfrac32") == ["nu == 3/2"]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from kernelproof.latex.source import pieces_of, refusal
-from kernelproof.latex.tokens import Token, tokens_of
-from kernelproof.latex.vocabulary import CLOSERS, RELATIONS
+from kernelproof.latex.shape.source import pieces_of, refusal
+from kernelproof.latex.shape.tokens import Token, tokens_of
+from kernelproof.latex.shape.vocabulary import CLOSERS, RELATIONS
 
 Tokens = Sequence[Token]
 

@@ -1,7 +1,7 @@
 """What a run of Latin letters is: a function, a connective, a name or a product."""
 
 from kernelproof.formula import names
-from kernelproof.latex import vocabulary as known
+from kernelproof.latex.shape import vocabulary as known
 
 _LONGEST_PRODUCT = 3
 
@@ -21,6 +21,8 @@ def word_kind(word: str, font: str, following: str) -> tuple[str, str]:
         return "function", known.FUNCTION_NAMES.get(word, word)
     if names.is_function(word) and word != "where":
         return "function", names.function_name(word)
+    if word == "zero":
+        return "number", "0"
     if len(word) == 1:
         return "letters", word
     if word in known.SHORT_WORDS:

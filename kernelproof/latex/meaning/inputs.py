@@ -4,13 +4,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from kernelproof.latex.layout import spelling, split
-from kernelproof.latex.source import refusal
-from kernelproof.latex.statement import Statement
-from kernelproof.latex.syntax import Node, Symbol, base_of, symbols, walk
+from kernelproof.latex.shape.layout import has, spelling, split
+from kernelproof.latex.shape.parser import parse
+from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.statement import Statement
+from kernelproof.latex.shape.syntax import Node, Symbol, base_of, symbols, walk
 
 _POINTS = ("x", "s", "t", "u", "y", "z")  # letters that are taken for inputs without a head
 _DISTANCES = ("r", "d", "h", "tau")
+_ENTRIES = ("r_ij", "d_ij", "D_ij", "h_ij")  # of a matrix of distances
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,10 @@ def roles_in(statement: Statement, declared: Collection[str]) -> list[Role]:
     definitions = statement.clauses.definitions
     nodes = [statement.formula, *(d.body for d in definitions if not d.arguments)]
     defined = {(d.name.key, d.name.bold) for d in definitions if not d.arguments}
-    used = [s for s in symbols(*nodes) if (s.key, s.bold) not in defined]
+    orders = [
+        parse(s.script, s) for s in symbols(*nodes) if s.text in "JKIY" and has(s.script, "-")
+    ]
+    used = [s for s in symbols(*nodes, *orders) if (s.key, s.bold) not in defined]
     pairs = [head.inputs for head in statement.heads if head.inputs]
     letters = {symbol.text for symbol in used}
     inputs = next((pair for pair in pairs if letters & {s.text for s in pair}), ())
@@ -44,6 +49,7 @@ def roles_in(statement: Statement, declared: Collection[str]) -> list[Role]:
         if len(found) > 1 and "r" not in found:
             cause = f"{' or '.join(found)} may be the distance; say which with a head, as in k(r) ="
             raise refusal(cause, next(iter(found.values())))
+        found = found or {s.text: s for s in used if str(s).replace(",", "") in _ENTRIES}
         lags = (found["r"],) if "r" in found else tuple(found.values())
     inputs = inputs or (pairs[0] if pairs else ())
     sides = ("x", "z") if len(inputs) == 2 else ("x", "x", "z", "z")

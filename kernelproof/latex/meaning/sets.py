@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kernelproof.latex.layout import Tokens, levels, spelling, split, trimmed
-from kernelproof.latex.parser import parse
-from kernelproof.latex.source import Placed, refusal
-from kernelproof.latex.syntax import Node
-from kernelproof.latex.tokens import Token
+from kernelproof.latex.shape.layout import Tokens, levels, spelling, split, trimmed
+from kernelproof.latex.shape.parser import parse
+from kernelproof.latex.shape.source import Placed, refusal
+from kernelproof.latex.shape.syntax import Node
+from kernelproof.latex.shape.tokens import Token
 
 _NAMED = {
     **{name: name for name in "RZN"},

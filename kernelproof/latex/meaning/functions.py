@@ -1,128 +1,18 @@
-"""Functions: named ones, letters such as K_nu, and whether `a(...)` is a call or a product."""
+"""Functions: named ones, letters such as K_nu, and those that are defined or left unknown."""
 
 from dataclasses import replace
 
-from kernelproof.latex import cases, values
-from kernelproof.latex.layout import spelling
-from kernelproof.latex.parser import parse
-from kernelproof.latex.reader import Reader
-from kernelproof.latex.scope import Scope
-from kernelproof.latex.source import refusal
-from kernelproof.latex.syntax import Node, Symbol, base_of, symbols, walk, with_base
-from kernelproof.latex.values import Value
-from kernelproof.latex.vocabulary import INVERTIBLE, RECIPROCALS
+from kernelproof.latex.meaning import cases, values
+from kernelproof.latex.meaning.calls import BESSEL, VECTOR_VALUED, script_of, with_calls
+from kernelproof.latex.meaning.reader import Reader
+from kernelproof.latex.meaning.values import Value
+from kernelproof.latex.shape.layout import spelling
+from kernelproof.latex.shape.parser import parse
+from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.syntax import Node, Symbol, base_of, symbols, walk
+from kernelproof.latex.shape.vocabulary import INVERTIBLE, RECIPROCALS
 
-_BESSEL = {"J": "besselj", "K": "besselk", "I": "besseli", "Y": "bessely"}
 _REDUCTIONS = ("norm", "dot", "sum", "prod")
-_FEATURES = ("phi", "varphi", "Phi", "psi", "Psi")
-# Before a bracket, these letters are as likely to be functions as factors.
-_FUNCTIONS = (*_FEATURES, *"fgFGHKW", "Theta", "Lambda", "Pi", "chi", "zeta")
-_FUNCTIONS_IF_BARE = (*"hkuCR", "sigma", "theta", "rho", "kappa")
-_FUNCTIONS_IF_NUMBERED = (*"jBCDEHLMPQTU",)
-
-
-def with_calls(scope: Scope, product: Node) -> tuple[list[str], list[Node]]:
-    """The marks and factors, with each function and its bracket made one factor."""
-    marks, factors = [""], [product.parts[0]]
-    for mark, factor in zip(product.marks[1:], product.parts[1:], strict=True):
-        name, bracket = base_of(factors[-1]), base_of(factor)
-        is_before = mark in ("", "space") and bracket.kind == "fence"
-        if (
-            is_before
-            and bracket.text in ("(", "[", r"\{")
-            and _is_call(scope, factors[-1], factor, mark)
-        ):
-            callee = factors[-1].parts[0] if factors[-1].kind == "power" else factors[-1]
-            call = Node("call", name.column, (callee, *bracket.parts))
-            if factors[-1].kind == "power":
-                if factors[-1].parts[1].kind != "number":
-                    raise refusal("this script on a function is not understood", factors[-1])
-                call = replace(factors[-1], parts=(call, factors[-1].parts[1]))
-            if factor.kind == "transposed" or (
-                factor.kind == "power" and str(factor.parts[1]) == "T"
-            ):
-                _require_defined(scope, name)
-            factors[-1] = with_base(factor, call)
-        else:
-            if mark == "·" and name.kind == "call" and name.parts[0].text in _FEATURES:
-                _require_defined(scope, name.parts[0])
-            marks.append(mark)
-            factors.append(factor)
-    return marks, factors
-
-
-_VECTOR_VALUED = "an unknown function gives one number; write k_1(x, y) for a product of features"
-
-
-def _require_defined(scope: Scope, name: Node) -> None:
-    """For a function that is used as if its value were a vector."""
-    if not (isinstance(name, Symbol) and scope.definition_of(name, is_called=True)):
-        raise refusal(_VECTOR_VALUED, name)
-
-
-def _is_call(scope: Scope, before: Node, after: Node, mark: str) -> bool:
-    name, bracket = base_of(before), base_of(after)
-    argument = bracket.parts[0]
-    if name.kind == "blackboard" or (before.kind == "indexed" and name.text == "1"):
-        is_complete = before.kind == "indexed" and cases.is_condition(_script_of(before))
-        return not is_complete or isinstance(argument, Symbol)
-    if not isinstance(name, Symbol) or before.kind not in ("power", name.kind):
-        return False
-    if scope.definition_of(name, is_called=True):
-        return True
-    if cases.is_condition(argument):
-        return bracket.text == "(" or name.text in ("I", "chi", "delta")
-    if len(bracket.parts) > 1:
-        return mark == "" or name.text in ("d", "delta", "k", "K")
-    if not scope.is_parameter(name) or name.text == "n":
-        return False
-    is_special = _is_special(name)
-    is_lone = isinstance(argument, Symbol) and bracket.text == "("
-    if is_lone and (is_special or _varies(scope, argument)):
-        return True
-    if scope.is_number(name):
-        return str(name) == "Gamma" and not (mark or _varies(scope, argument))
-    if is_special or (name.text == "f" and not mark):
-        return True
-    is_matrix = name.text[0].isupper() and (name.bold or _is_difference(scope, argument))
-    if not mark and not is_matrix and (is_lone or _looks_like_function(name, before, after)):
-        raise refusal(
-            rf"{name}(...) may be a function or a product; write {name} \cdot (...) for a "
-            "product, or define the function after a comma",
-            name,
-        )
-    return False
-
-
-def _is_special(name: Symbol) -> bool:
-    has_order = bool(name.script) and name.text in (*_BESSEL, "P", "chi")
-    is_gegenbauer = name.text == "C" and bool(name.tag)
-    return has_order or is_gegenbauer or str(name) in ("Gamma", "delta", "delta_0")
-
-
-def _looks_like_function(name: Symbol, before: Node, after: Node) -> bool:
-    """`before` and `after` are the name and its bracket, with any exponents."""
-    if name.kind == "name" or name.text in _FUNCTIONS:
-        return True
-    if name.script:
-        return name.text in _FUNCTIONS_IF_NUMBERED and before is name
-    return name.text in _FUNCTIONS_IF_BARE and before is name and after.kind == "fence"
-
-
-def _script_of(node: Node) -> Node:
-    """An interval is no formula, and stands for itself here."""
-    is_interval = any(token.is_a(",") for token in node.script)
-    return node if is_interval else parse(node.script, node)
-
-
-def _varies(scope: Scope, node: Node) -> bool:
-    return any(symbol.key in scope.bound or scope.point(symbol) for symbol in symbols(node))
-
-
-def _is_difference(scope: Scope, node: Node) -> bool:
-    """Whether it is a sum of inputs in a norm, on which a capital letter acts as a matrix."""
-    are_inputs = all(isinstance(part, Symbol) and scope.point(part) for part in node.parts)
-    return scope.vectors and scope.per_coordinate and node.kind == "sum" and are_inputs
 
 
 def call(reader: Reader, node: Node) -> Value:
@@ -140,7 +30,7 @@ def call(reader: Reader, node: Node) -> Value:
         scope.note("delta is Kronecker's: 1 where its argument is 0 or its two are equal, else 0.")
         left, right, *_ = [*map(reader.value, arguments), values.ZERO]
         return cases.are_equal(reader, left, right)
-    if len(arguments) == 2 and str(name) in ("d", "dist"):
+    if len(arguments) == 2 and str(name) in ("d", "r", "dist"):
         scope.require_flat(name)
         scope.note(f"{name}(u, v) is the Euclidean distance.")
         scope.notation.add("dot")
@@ -164,7 +54,7 @@ def _indicator(reader: Reader, name: Node, arguments: list[Node]) -> Value:
         raise refusal("this is not understood as an indicator", name)
     if not name.script:
         return cases.indicator(reader, arguments[0])
-    if cases.is_condition(test := _script_of(name)):
+    if cases.is_condition(test := script_of(name)):
         return cases.indicator(reader, test)
     return cases.indicator(reader, cases.membership(arguments[0], name))
 
@@ -178,9 +68,9 @@ def _special(reader: Reader, name: Symbol, argument: Node) -> Value | None:
         raise refusal(
             f"{name} may be Bessel's function or the arc-cosine kernel's; define it", name
         )
-    if name.text in _BESSEL and not name.tag:
+    if name.text in BESSEL and not name.tag:
         order = reader.entry(parse(name.script, name))
-        return values.applied(_BESSEL[name.text], order, reader.entry(argument))
+        return values.applied(BESSEL[name.text], order, reader.entry(argument))
     inside = reader.entry(argument) if name.text in ("P", "C") else None
     if inside and inside.text.startswith(("dot(", "cos(")):
         order = reader.entry(parse(name.script, name))
@@ -196,7 +86,7 @@ def _special(reader: Reader, name: Symbol, argument: Node) -> Value | None:
 
 def _unknown(reader: Reader, name: Symbol, kind: str, arguments: list[Value]) -> Value:
     if kind == "function" and (name.bold or reader.scope.per_coordinate):
-        raise refusal(_VECTOR_VALUED, name)
+        raise refusal(VECTOR_VALUED, name)
     if any(argument.indexes for argument in arguments) or any(
         token.text in reader.scope.indexes for token in name.script
     ):
@@ -219,6 +109,10 @@ def function(reader: Reader, node: Node) -> Value:
     is_angle = name in INVERTIBLE and str(node.parts[0]) == "theta"
     if is_angle and not arguments[0].varies and "theta" not in reader.scope.declared:
         raise refusal("theta may be the angle between the inputs; define it", node.parts[0])
+    is_cosine = name in ("acos", "asin") and str(node.parts[0]) in ("t", "u", "rho", "xi")
+    if is_cosine and arguments[0].text == "norm(x - z)" and not reader.scope.definitions:
+        cause = f"{node.parts[0]} may be the distance or an inner product; define it after a comma"
+        raise refusal(cause, node.parts[0])
     if name == "sinc" and not any(str(symbol) == "pi" for symbol in symbols(node)):
         cause = r"sinc(t) may be sin(t)/t or sin(\pi t)/(\pi t); write the one that is meant"
         raise refusal(cause, node)

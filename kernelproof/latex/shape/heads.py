@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from kernelproof.errors import FormulaError
-from kernelproof.latex.layout import Tokens, levels, spelling, split, trimmed
-from kernelproof.latex.parser import parse
-from kernelproof.latex.source import refusal
-from kernelproof.latex.syntax import Node, Symbol, symbols
+from kernelproof.latex.shape.layout import Tokens, levels, spelling, split, trimmed
+from kernelproof.latex.shape.parser import parse
+from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.syntax import Node, Symbol, symbols
 
 _MOMENTS = ("cov", "corr", "cor", "e")
 _LAGS = ("h", "r", "d", "tau")
@@ -57,6 +57,15 @@ def _of_moment(name: str, inside: Tokens) -> Head | None:
     named = tuple(place for place in places if isinstance(place, Symbol))
     if len(named) == len(places) == 2 and named[0].key != named[1].key:
         return Head(name, named, is_moment=True)
+    if len(places) == 2 and len(named) == 1:  # as in Cov(X_t, X_{t+h})
+        shifted = next(place for place in places if place is not named[0])
+        ends = symbols(shifted)
+        if (
+            shifted.kind == "sum"
+            and len(ends) == len(shifted.parts) == 2
+            and ends[0].key == named[0].key
+        ):
+            return Head(name, lags=(ends[1],))
     if places:
         raise refusal("name the two inputs, as in Cov(X_s, X_t) or k(s, t)", inside[0])
     return None
@@ -71,6 +80,8 @@ def _of_arguments(name: str, inside: Tokens) -> Head | None:
         return None
     if len(first) == 1 and (ends := _ends_of_difference(first[0])):
         return Head(name, ends)
+    if len(first) == 1 and first[0].kind == "power" and first[0].parts[1].text == "2":
+        first = [first[0].parts[0]]
     if len(first) == 1 and first[0].kind == "fence" and first[0].text in ("(|", "(‖"):
         first = list(first[0].parts)
     if len(first) == 2 and all(part.kind == "fence" and len(part.parts) == 2 for part in first):

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from kernelproof.formula.tree import MATRIX_KINDS
-from kernelproof.latex import calls, values
-from kernelproof.latex.reader import Reader
-from kernelproof.latex.source import refusal
-from kernelproof.latex.syntax import Node, Symbol, base_of, walk
-from kernelproof.latex.values import Value
+from kernelproof.latex.meaning import calls, values
+from kernelproof.latex.meaning.reader import Reader
+from kernelproof.latex.meaning.values import Value
+from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.syntax import Node, Symbol, base_of, walk
 
 _BESIDE = ("", "space")
 

@@ -7,11 +7,12 @@ from typing import NamedTuple, Protocol
 from pylatexenc import latexwalker, macrospec
 
 from kernelproof.errors import FormulaError
-from kernelproof.latex.vocabulary import INVISIBLE
+from kernelproof.latex.shape.vocabulary import INVISIBLE
 
 MAX_LATEX_CHARACTERS = 20_000
 MAX_LATEX_NESTING = 40  # the parser takes about twelve stack frames for each level
 
+_MARKUP = r"</?math\b[^<>]*>|\.\. math::|:math:|(?<!\\)`"  # around a formula in a wiki or a manual
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉₊ᵢⱼₖₙₚ"
 
@@ -66,6 +67,7 @@ def too_deep(place: Placed) -> FormulaError:
 
 def _flat(text: str) -> list[Piece]:
     _refuse_lost_backslash(text)
+    text = re.sub(_MARKUP, lambda found: " " * len(found[0]), text)
     # With no context, the library knows no macros and no ligatures such as '' or --.
     walker = latexwalker.LatexWalker(text, macrospec.LatexContextDb(), tolerant_parsing=False)
     state, position = walker.make_parsing_state(), 0

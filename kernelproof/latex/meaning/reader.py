@@ -2,10 +2,10 @@
 
 from typing import Protocol
 
-from kernelproof.latex.scope import Scope
-from kernelproof.latex.statement import Definition
-from kernelproof.latex.syntax import Node
-from kernelproof.latex.values import Value
+from kernelproof.latex.meaning.scope import Scope
+from kernelproof.latex.meaning.values import Value
+from kernelproof.latex.shape.statement import Definition
+from kernelproof.latex.shape.syntax import Node
 
 
 class Reader(Protocol):

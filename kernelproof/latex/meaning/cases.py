@@ -9,13 +9,13 @@ from fractions import Fraction
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.parser import parse_term
-from kernelproof.latex import values
-from kernelproof.latex.layout import spelling, split, trimmed
-from kernelproof.latex.parser import parse
-from kernelproof.latex.reader import Reader
-from kernelproof.latex.source import refusal
-from kernelproof.latex.syntax import Node, Symbol
-from kernelproof.latex.values import Value
+from kernelproof.latex.meaning import values
+from kernelproof.latex.meaning.reader import Reader
+from kernelproof.latex.meaning.values import Value
+from kernelproof.latex.shape.layout import spelling, split, trimmed
+from kernelproof.latex.shape.parser import parse
+from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.syntax import Node, Symbol
 
 _MAX_COMPARED = 6  # every order of this many values is tried
 
@@ -123,6 +123,9 @@ def kronecker(reader: Reader, symbol: Symbol) -> Value | None:
     written = symbol.subscript.replace(",", "")
     if points and all(labels) and written in ("".join(labels), "".join(reversed(labels))):
         return are_equal(reader, reader.value(points[0]), reader.value(points[1]))
+    for role in scope.roles:
+        if role.plain == "distance" and written == role.symbol.subscript.replace(",", ""):
+            return are_equal(reader, reader.value(role.symbol), values.ZERO)
     sides = [parse(trimmed(side), symbol) for side in split(symbol.script, ",")]
     if is_condition(sides[0]) and len(sides) == 1:
         return indicator(reader, sides[0])

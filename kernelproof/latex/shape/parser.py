@@ -3,14 +3,13 @@
 import re
 from dataclasses import replace
 
-from kernelproof.errors import FormulaError
-from kernelproof.latex.layout import Tokens, has, levels, spelling, split, trimmed
-from kernelproof.latex.source import MAX_LATEX_NESTING, Placed, refusal, too_deep
-from kernelproof.latex.syntax import Node, Symbol
-from kernelproof.latex.tokens import Token
-from kernelproof.latex.vocabulary import CLOSERS, RELATIONS
+from kernelproof.latex.shape.cursor import STARTS, Cursor
+from kernelproof.latex.shape.layout import Tokens, has, spelling, split, trimmed
+from kernelproof.latex.shape.source import MAX_LATEX_NESTING, Placed, refusal, too_deep
+from kernelproof.latex.shape.syntax import Node, Symbol
+from kernelproof.latex.shape.tokens import Token
+from kernelproof.latex.shape.vocabulary import CLOSERS, RELATIONS
 
-_STARTS = (*CLOSERS, "frac", "binom", "root", "∑", "∏", "begin cases", "begin grid")
 _BARS = {"|": "(|", "‖": "(‖"}
 _OPERATORS = ("·", "×", "*", "/", "∧", "∨")
 
@@ -46,54 +45,24 @@ def parse_cases(rows: list[list[Token]], place: Placed, depth: int = 0) -> Node:
     return Node("cases", place.column, tuple(parts))
 
 
-class _Parser:
+class _Parser(Cursor):
     def __init__(self, tokens: Tokens, depth: int) -> None:
-        self.tokens, self.position, self.depth = tokens, 0, depth
+        super().__init__(tokens)
+        self.depth = depth
         self.bar = ""  # the bar that would close the innermost bracket
 
-    @property
-    def next(self) -> Token:
-        if self.position < len(self.tokens):
-            return self.tokens[self.position]
-        return Token("end", "", self.tokens[-1].column + 1)
-
-    def accept(self, *texts: str) -> Token | None:
-        token = self.next
-        self.position += token.is_a(*texts)
-        return token if token.is_a(*texts) else None
-
-    def unexpected(self, wanted: str) -> FormulaError:
-        token = self.next
-        if token.kind == "prose":
-            cause = (
-                f"the word {token.text[:20]!r} is not understood; remove a remark, and write a "
-                r"name as \mathit{name} and a product with spaces"
-            )
-            return refusal(cause, token)
-        found = "it ends here" if token.kind == "end" else "this cannot be read"
-        return refusal(f"expected {wanted}, but {found}", token)
-
     def condition(self, joiner: str = "or") -> Node:
-        parts = []
-        while not parts or self._accept_word(joiner):
+        parts: list[Node] = []
+        while not parts or self.accept_word(joiner):
             parts.append(self.condition("and") if joiner == "or" else self._chain())
         return parts[0] if len(parts) == 1 else Node(joiner, parts[0].column, tuple(parts))
 
-    def _accept_word(self, word: str) -> bool:
-        start = self.position
-        self.accept("space", "quad")
-        if self.accept(word):
-            self.accept("space", "quad")
-            return True
-        self.position = start
-        return False
-
     def _chain(self) -> Node:
-        if self._accept_word("not"):
+        if self.accept_word("not"):
             return Node("not", self.next.column, (self._factor(),))
         parts, marks = [self._sum()], []
         if self.accept("∈"):
-            return Node("in", parts[0].column, (parts[0],), script=self._balanced())
+            return Node("in", parts[0].column, (parts[0],), script=self.balanced())
         while relation := self.accept(*RELATIONS):
             marks.append(relation.text)
             parts.append(self._sum())
@@ -102,17 +71,11 @@ class _Parser:
         )
 
     def _sum(self) -> Node:
-        column, parts, marks = self.next.column, [], []
+        column, parts, marks = self.next.column, list[Node](), list[str]()
         while not marks or self.next.is_a("+", "-"):
-            marks.append("-" if self._is_negated() else "+")
+            marks.append("-" if self.is_negated() else "+")
             parts.append(self._product())
         return parts[0] if marks == ["+"] else Node("sum", column, tuple(parts), marks=tuple(marks))
-
-    def _is_negated(self) -> bool:
-        negated = False
-        while sign := self.accept("+", "-"):
-            negated ^= sign.text == "-"
-        return negated
 
     def _product(self, until: tuple[str, ...] = ()) -> Node:
         """`until` holds the kinds of token, and the symbols, that end it early."""
@@ -136,7 +99,7 @@ class _Parser:
 
     def _signed_factor(self) -> Node:
         column = self.next.column
-        if self._is_negated():
+        if self.is_negated():
             return Node("sum", column, (self._factor(),), marks=("-",))
         return self._factor()
 
@@ -144,19 +107,7 @@ class _Parser:
         token = self.next
         if token.is_a(*_BARS):
             return token.text != self.bar
-        return token.is_a(*_STARTS) or token.kind not in ("symbol", "connective", "end")
-
-    def _balanced(self) -> tuple[Token, ...]:
-        """The next token, with all up to its closing bracket if it opens one."""
-        start = self.position
-        for place, (depth, token) in enumerate(levels(self.tokens[start:])):
-            if depth == 0 and (place or not token.is_a(*_STARTS, "{")):
-                self.position += place + 1
-                return tuple(self.tokens[start : self.position])
-        raise self.unexpected("a closed bracket")
-
-    def _argument(self) -> tuple[Token, ...]:
-        return self._balanced()[1:-1]
+        return token.is_a(*STARTS) or token.kind not in ("symbol", "connective", "end")
 
     def _parsed(self, tokens: Tokens, place: Placed) -> Node:
         return parse(trimmed(tokens) if trimmed(tokens, "-") else tokens, place, self.depth)
@@ -174,26 +125,10 @@ class _Parser:
         self.depth -= 1
         return node
 
-    def _scripts(self) -> tuple[int, tuple[Token, ...], tuple[Token, ...]]:
-        """The number of primes, the subscript and the superscript."""
-        primes, found = 0, dict[str, tuple[Token, ...]]()
-        while mark := self.accept("'", "_", "^", "⊤"):
-            script = self._argument() if mark.is_a("_", "^") else (mark,)
-            script = tuple(token for token in script if not token.is_a("space") or len(script) > 3)
-            while not mark.is_a("_") and script and script[0].is_a("'"):
-                if "^" in found:
-                    raise refusal("a prime after an exponent is unclear; use brackets", mark)
-                primes, script = primes + 1, script[1:]
-            side = "_" if mark.is_a("_") else "^"
-            if script and side in found:
-                raise refusal("a second script on one side is unclear; use brackets", mark)
-            found |= {side: script} if script else {}
-        return primes, found.get("_", ()), found.get("^", ())
-
     def _scripted(self, node: Node) -> Node:
-        primes, lower, upper = self._scripts()
-        if isinstance(node, Symbol) and not (lower or upper) and (lower := self._bracketed_index()):
-            _, _, upper = self._scripts()
+        primes, lower, upper = self.scripts()
+        if isinstance(node, Symbol) and not (lower or upper) and (lower := self.bracketed_index()):
+            _, _, upper = self.scripts()
         if isinstance(node, Symbol):
             tag = re.match(r"\*|\(\w+\)$", spelling(upper)) if len(upper) <= 3 else None
             upper = upper[1 if tag[0] == "*" else 3 :] if tag else upper
@@ -211,16 +146,6 @@ class _Parser:
         if spelling(upper) == "+" and node.kind == "fence":
             return Node("positive", node.column, (node,))
         return Node("power", node.column, (node, self._parsed(upper, node))) if upper else node
-
-    def _bracketed_index(self) -> tuple[Token, ...]:
-        """x[i] is x_i."""
-        ahead = self.tokens[self.position : self.position + 3]
-        if len(ahead) < 3 or not (ahead[0].is_a("[") and ahead[2].is_a("]")):
-            return ()
-        if ahead[1].kind != "letter":
-            raise refusal("coordinates count from 1 in LaTeX; write x_1 for the first", ahead[0])
-        self.position += 3
-        return (ahead[1],)
 
     def _atom(self) -> Node:
         token = self.next
@@ -246,7 +171,7 @@ class _Parser:
         if token.kind == "function":
             return self._function(token)
         if token.is_a("frac", "binom", "root"):
-            first, second = self._argument(), self._argument()
+            first, second = self.argument(), self.argument()
             scripts = [second] if token.is_a("root") and not first else [first, second]
             return Node(token.text, token.column, tuple(self._parsed(s, token) for s in scripts))
         return self._big(token) if token.is_a("∑", "∏") else self._fence(token)
@@ -272,7 +197,7 @@ class _Parser:
         return position > 0 and self.tokens[position - 1].kind in ("letter", "number")
 
     def _function(self, name: Token) -> Node:
-        primes, lower, upper = self._scripts()
+        primes, lower, upper = self.scripts()
         if primes or (lower and name.text != "log"):
             raise refusal(f"{name.text} with this script is not part of the language", name)
         self.accept("space")
@@ -285,7 +210,7 @@ class _Parser:
         return Node("power", name.column, (node, self._parsed(upper, name))) if upper else node
 
     def _bare_argument(self, name: Token) -> Node:
-        negated = self._is_negated()
+        negated = self.is_negated()
         argument = self._product(until=("function", "∑", "∏", *_OPERATORS))
         after = self.tokens[self.position + 1 : self.position + 2]
         goes_on = self.next.is_a(*_OPERATORS) and not (after and after[0].kind == "function")
@@ -302,7 +227,7 @@ class _Parser:
         return self._function(token._replace(text=f"hyp{found[1]}f1"))
 
     def _big(self, operator: Token) -> Node:
-        _, lower, upper = self._scripts()
+        _, lower, upper = self.scripts()
         self.accept("space")
         parts = [
             self._product(until=("∑", "∏")),
@@ -312,7 +237,7 @@ class _Parser:
         return Node("big", operator.column, tuple(parts), name, script=lower)
 
     def _rows(self, start: Token) -> Node:
-        rows = [trimmed(row, "&") for row in split(self._argument(), "newline")]
+        rows = [trimmed(row, "&") for row in split(self.argument(), "newline")]
         rows = [row for row in rows if row]
         if start.is_a("begin cases"):
             return parse_cases(rows, start, self.depth)

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from kernelproof.errors import FormulaError
-from kernelproof.latex.heads import Head, read_head
-from kernelproof.latex.layout import Tokens, has, levels, spelling, split, trimmed
-from kernelproof.latex.parser import parse, parse_cases
-from kernelproof.latex.source import refusal
-from kernelproof.latex.syntax import Node, Symbol
-from kernelproof.latex.tokens import Token
-from kernelproof.latex.vocabulary import RELATIONS
+from kernelproof.latex.shape.heads import Head, read_head
+from kernelproof.latex.shape.layout import Tokens, has, levels, spelling, split, trimmed
+from kernelproof.latex.shape.parser import parse, parse_cases
+from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.syntax import Node, Symbol
+from kernelproof.latex.shape.tokens import Token
+from kernelproof.latex.shape.vocabulary import RELATIONS
 
 _SEPARATORS = (",", ";", ".", "quad", "newline", "where", "for", "all", "and", "if")
 
@@ -74,8 +74,8 @@ def _segments(tokens: Tokens) -> list[tuple[str, list[Token]]]:
     joined = parts[:1]
     for before, part in parts[1:]:
         is_break = re.fullmatch("(quad|newline)+", before) and not has(part, *RELATIONS, "∈", "⪰")
-        if is_break and re.fullmatch(r"\([A-Z]?[0-9.]+[a-z]?\)", spelling(part)):
-            continue  # the number of the equation
+        if is_break and _is_label(part):
+            continue
         if is_break and part and (part[0].is_a("-") or before == "quad") and len(part) > 1:
             joined[-1][1].extend(
                 [part[0]._replace(kind="symbol", text="space")] * (not part[0].is_a("-"))
@@ -84,6 +84,13 @@ def _segments(tokens: Tokens) -> list[tuple[str, list[Token]]]:
         elif part:
             joined.append((before, part))
     return joined
+
+
+def _is_label(tokens: Tokens) -> bool:
+    """The number or the name of the equation, in brackets."""
+    is_number = re.fullmatch(r"\([A-Z]?[0-9.]+[a-z]?\)", spelling(tokens)) is not None
+    others = [token for token in tokens if token.kind != "prose"]
+    return is_number or (spelling(others) == "()" and tokens[0].is_a("(") and tokens[-1].is_a(")"))
 
 
 def _inline_cases(tokens: Tokens) -> Node:

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from kernelproof.latex.layout import spelling
-from kernelproof.latex.tokens import Token
+from kernelproof.latex.shape.layout import spelling
+from kernelproof.latex.shape.tokens import Token
+
+Key = tuple[str, str, int, str, str]
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Symbol(Node):
         return spelling(self.script)
 
     @cached_property
-    def key(self) -> tuple[str, str, int, str, str]:
+    def key(self) -> Key:
         """What tells it from other symbols. Writers are careless with bold type."""
         return self.text, self.accent, self.primes, self.subscript, self.tag
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kernelproof.formula.tokens import letter_name
-from kernelproof.latex import vocabulary as known
-from kernelproof.latex.source import MAX_LATEX_NESTING, Piece, refusal, too_deep
-from kernelproof.latex.words import word_kind
+from kernelproof.latex.shape import vocabulary as known
+from kernelproof.latex.shape.source import MAX_LATEX_NESTING, Piece, refusal, too_deep
+from kernelproof.latex.shape.words import word_kind
 
 
 class Token(NamedTuple):
@@ -207,7 +207,7 @@ class _Printer:
             yield from self._command(piece)
 
     def _styled(self, at: Piece, argument: tuple[Piece, ...], font: str) -> list[Token]:
-        tokens = self._hidden(at, argument, font)
+        tokens = (self._inner if "text" in font else self._hidden)(at, argument, font)
         words = [token for token in tokens if token.kind in ("name", "letter", "prose")]
         if at.text == "operatorname" or ("text" in font and len(words) > 1):
             # Several words are a remark, and an operator's name is no parameter.

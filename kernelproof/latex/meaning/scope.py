@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from kernelproof.errors import FormulaError
 from kernelproof.formula import names, tree
 from kernelproof.formula.domain import Domain
-from kernelproof.latex import values
-from kernelproof.latex.inputs import Role
-from kernelproof.latex.layout import spelling, split
-from kernelproof.latex.source import refusal
-from kernelproof.latex.statement import Definition
-from kernelproof.latex.syntax import Symbol
-from kernelproof.latex.values import Value
+from kernelproof.latex.meaning import values
+from kernelproof.latex.meaning.inputs import Role
+from kernelproof.latex.meaning.values import Value
+from kernelproof.latex.shape.layout import spelling, split
+from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.statement import Definition
+from kernelproof.latex.shape.syntax import Key, Symbol
 
 
 @dataclass
@@ -25,10 +25,10 @@ class Scope:
     roles: list[Role] = field(default_factory=list)
     definitions: list[Definition] = field(default_factory=list)
     dimensions: dict[str, str] = field(default_factory=dict)  # as d is n
-    standalone: frozenset[object] = frozenset()  # the symbols that occur before no bracket
+    standalone: frozenset[Key] = frozenset()  # the symbols that occur before no bracket
 
     # What holds at the place that is being read.
-    bound: dict[object, Value] = field(default_factory=dict)  # a definition's arguments
+    bound: dict[Key, Value] = field(default_factory=dict)  # a definition's arguments
     indexes: dict[str, int | None] = field(default_factory=dict)  # None: it runs over coordinates
     per_coordinate: bool = False  # inside a norm or an inner product
 
@@ -111,7 +111,7 @@ class Scope:
             return x if role.plain == "x" else z
         value = values.difference(x, z)
         value = values.applied("norm", value) if role.plain == "distance" else value
-        if role.plain == "distance" and symbol.text in ("theta", "vartheta", "psi", "gamma"):
+        if role.plain == "distance" and symbol.text not in ("r", "h"):
             self.require_flat(symbol)
         self.note(f"{role.symbol} is the {role.plain} {value.text}.")
         return value
@@ -119,8 +119,8 @@ class Scope:
     def require_flat(self, distance: Symbol) -> None:
         if "sphere" in str(self.domain):
             cause = (
-                f"{distance} may be the angle or the straight distance; "
-                r"write \arccos(x^\top y) or \|x - y\| for it"
+                f"{distance} may be the angle or the straight distance, or a cosine; "
+                r"define it as \arccos(x^\top y), \|x - y\| or x^\top y"
             )
             raise refusal(cause, distance)
 
@@ -142,28 +142,37 @@ class Scope:
             raise refusal(f"{label} names both an input and the index of a sum", symbol)
         if not self.is_position(label):
             return None
-        return self.selected(self._whole(role, symbol), label, symbol)
+        return self.selected(self._whole(role, symbol), label)
 
     def is_position(self, label: str) -> bool:
-        listed = re.fullmatch("[1-9][0-9]{0,3}((,[1-9][0-9]{0,3})*|,…,[1-9][0-9]{0,3})", label)
-        return label in self.indexes or label in self.dimensions or listed is not None
+        return label in self.indexes or self._positions(label) is not None
 
-    def selected(self, vector: Value, label: str, place: Symbol) -> Value:
+    def _positions(self, label: str) -> str | None:
+        """The plain index for 1, for 1,3, for 2,...,n-1 and the like."""
+        is_open = self.domain is not None and self.domain.dimension is None
+        last = [d for d, n in self.dimensions.items() if n == "n"] or ["n"] * is_open
+        found = []
+        for item in label.replace(",…,", ",").split(","):
+            letter, _, back = item.partition("-")
+            if re.fullmatch("[1-9][0-9]{0,3}", item):
+                found.append(int(item) - 1)
+            elif letter in last and re.fullmatch("[0-9]{0,3}", back):
+                found.append(-1 - int(back or 0))
+            else:
+                return None
+        if "…" in label:
+            return f"{found[0]}:{found[1] + 1 or ''}" if len(found) == 2 else None
+        return str(found if len(found) > 1 else found[0])
+
+    def selected(self, vector: Value, label: str) -> Value:
         """One coordinate, or several, counted from 1."""
         self.notation.add("vector")
         if label in self.indexes and self.indexes[label] is None:
             used = {label, *[values.on_input(label)] * vector.varies}
             return replace(vector, shape="scalar", indexes=vector.indexes | used)
-        if label in self.dimensions and label not in self.indexes:
-            raise refusal("the last coordinate is only read in the plain language, x[-1]", place)
-        listed = str(self.indexes.get(label, label)).split(",")
-        if "…" in listed:
-            where = f"{int(listed[0]) - 1}:{listed[-1]}"
-        else:
-            positions = [int(item) - 1 for item in listed]
-            where = str(positions if len(positions) > 1 else positions[0])
-        shape = vector.shape if len(listed) > 1 else "scalar"
-        return replace(vector, text=f"{vector.at(values.ATOM)}[{where}]", binding=3, shape=shape)
+        text = f"{vector.at(values.ATOM)}[{self._positions(str(self.indexes.get(label, label)))}]"
+        shape = vector.shape if "," in label else "scalar"
+        return replace(vector, text=text, binding=values.ATOM, shape=shape)
 
     def constant(self, symbol: Symbol) -> Value:
         """Anything but an input or a defined name."""
@@ -201,7 +210,7 @@ class Scope:
         self.notation.add("vector")
         name = self.register(vector, "vector" if self.vectors else "number")
         self.renamed[self.name_of(written)] = name
-        return self.selected(Value(name), index, written)
+        return self.selected(Value(name), index)
 
     def _dimension(self, symbol: Symbol) -> Value:
         text = str(symbol)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from kernelproof.formula.limits import MAX_DEPTH
-from kernelproof.latex import calls, cases, products, reductions, values
-from kernelproof.latex.scope import Scope
-from kernelproof.latex.source import MAX_LATEX_CHARACTERS, refusal, too_deep
-from kernelproof.latex.statement import Definition
-from kernelproof.latex.syntax import Node, Symbol
-from kernelproof.latex.values import Value
+from kernelproof.latex.meaning import cases, functions, products, reductions, values
+from kernelproof.latex.meaning.scope import Scope
+from kernelproof.latex.meaning.values import Value
+from kernelproof.latex.shape.source import MAX_LATEX_CHARACTERS, refusal, too_deep
+from kernelproof.latex.shape.statement import Definition
+from kernelproof.latex.shape.syntax import Node, Symbol
 
 _MAX_STEPS = 10_000  # definitions and written-out sums multiply the work
 
@@ -62,12 +62,12 @@ class Interpreter:
             whole = scope.bound.get(replace(symbol, script=()).key)
             if whole is None or not scope.is_position(symbol.subscript):
                 raise refusal(f"{symbol} is unclear beside the definition's arguments", symbol)
-            return scope.selected(whole, symbol.subscript, symbol)
+            return scope.selected(whole, symbol.subscript)
         if definition := scope.definition_of(symbol):
             return self.expanded(definition, [])
         definition = scope.definition_of(replace(symbol, script=()))
         if definition and symbol.subscript in scope.indexes:
-            return scope.selected(self.expanded(definition, []), symbol.subscript, symbol)
+            return scope.selected(self.expanded(definition, []), symbol.subscript)
         return scope.point(symbol) or cases.kronecker(self, symbol) or scope.constant(symbol)
 
     def _compound(self, node: Node) -> Value:
@@ -97,9 +97,9 @@ class Interpreter:
             case "transposed":
                 return products.transposed(self, node.parts[0])
             case "function" | "bare":
-                return calls.function(self, node)
+                return functions.function(self, node)
             case "call":
-                return calls.call(self, node)
+                return functions.call(self, node)
             case "cases":
                 return cases.piecewise(self, node)
             case "fence" | "indexed" | "big" | "matrix":
@@ -132,6 +132,8 @@ class Interpreter:
         if products.is_transpose(self, node):
             return products.transposed(self, below)
         base, exponent = self.value(below), self.entry(above)
+        if str(above) == "n" and "n" in self.scope.declared and "n" not in self.scope.dimensions:
+            raise refusal("n is the dimension; use another letter for a degree", above)
         if base.is_vector and self.scope.vectors and not self.scope.per_coordinate:
             if exponent.text == "2":
                 self.scope.note("The square of a vector is its squared length.")

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from kernelproof.latex import cases
-from kernelproof.latex.layout import spelling
-from kernelproof.latex.reader import Reader
-from kernelproof.latex.scope import Scope
-from kernelproof.latex.sets import read_set
-from kernelproof.latex.source import refusal
-from kernelproof.latex.syntax import Node, Symbol, symbols
+from kernelproof.latex.meaning import cases
+from kernelproof.latex.meaning.reader import Reader
+from kernelproof.latex.meaning.scope import Scope
+from kernelproof.latex.meaning.sets import read_set
+from kernelproof.latex.shape.layout import spelling
+from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.syntax import Node, Symbol, symbols, walk
 
 Conditions = Sequence[tuple[Node, bool]]
 
@@ -18,6 +18,10 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def is_about_inputs(scope: Scope, condition: Node) -> bool:
+    for node in walk(condition):
+        name, *rest = node.parts if node.kind == "product" else (node,)
+        if isinstance(name, Symbol) and scope.is_parameter(name) and rest and rest[0].text == "(":
+            return False  # it is about an unknown function
     return any(scope.point(symbol) or scope.definition_of(symbol) for symbol in symbols(condition))
 
 
@@ -67,7 +71,7 @@ def _member_of(reader: Reader, condition: Node) -> str | None:
         raise refusal("give the set of space and time together, as a product", condition)
     found = read_set(condition.script, condition, lambda end: reader.entry(end).text)
     is_point = re.fullmatch(r"[xz](\[.*\])?", value.text)
-    is_lag = isinstance(member, Symbol | Node) and "x" in value.text and "z" in value.text
+    is_lag = "x" in value.text and "z" in value.text
     if not is_point and not (is_lag and re.fullmatch(r"[RZ](\^\w+)?( x R)?", found.text)):
         raise refusal(_PARTIAL, condition)
     scope.dimensions.update(found.dimensions)
@@ -85,7 +89,7 @@ def _bounds(reader: Reader, chain: Node) -> tuple[str, dict[str, str]] | None:
     varying = [place for place, side in enumerate(sides) if side and side.varies]
     if len(varying) != 1 or len(sides) > 3:
         raise refusal(_PARTIAL, chain)
-    ends, (place,) = {}, varying
+    ends, (place,) = dict[str, str](), varying
     for other, side in enumerate(sides):
         if side and other != place:
             if abs(other - place) > 1:

@@ -3,14 +3,14 @@
 import re
 from dataclasses import replace
 
-from kernelproof.latex import cases, products, values
-from kernelproof.latex.inputs import index_of
-from kernelproof.latex.layout import spelling
-from kernelproof.latex.parser import parse
-from kernelproof.latex.reader import Reader
-from kernelproof.latex.source import refusal
-from kernelproof.latex.syntax import Node, Symbol
-from kernelproof.latex.values import Value
+from kernelproof.latex.meaning import cases, products, values
+from kernelproof.latex.meaning.inputs import index_of
+from kernelproof.latex.meaning.reader import Reader
+from kernelproof.latex.meaning.values import Value
+from kernelproof.latex.shape.layout import spelling
+from kernelproof.latex.shape.parser import parse
+from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.syntax import Node
 
 _MAX_TERMS = 30  # of a sum that is written out
 _SPACES = "dnkKEFHLVX"  # as the subscript of a norm, these name a space rather than an order
@@ -59,6 +59,8 @@ def _bars(reader: Reader, node: Node) -> Value:
     scope, inside = reader.scope, reader.value(node.parts[0])
     if inside.shape == "scalar" and inside.capitals and scope.vectors and not inside.varies:
         raise refusal("this may be a determinant, which is not part of the language", node)
+    if inside.is_vector and not scope.vectors and scope.domain is None:
+        scope.note("The inputs are taken for numbers; for vectors, give a domain such as R^n.")
     if not inside.is_vector or not scope.vectors:
         return values.applied("abs", inside)
     if scope.per_coordinate:
@@ -97,7 +99,7 @@ def _indexed(reader: Reader, node: Node) -> Value:
         with scope.changed(per_coordinate=True):
             vector = reader.value(base)
         if vector.is_vector:
-            return scope.selected(vector, label, Symbol("letter", node.column))
+            return scope.selected(vector, label)
     raise refusal("this subscript is not understood", node)
 
 

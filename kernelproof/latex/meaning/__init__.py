@@ -1,0 +1,1 @@
+"""From that shape to the plain language."""

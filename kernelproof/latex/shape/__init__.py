@@ -1,0 +1,1 @@
+"""From LaTeX to the shape of what it prints."""

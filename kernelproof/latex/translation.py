@@ -10,12 +10,12 @@ from kernelproof.errors import FormulaError
 from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.domain import Domain, parse_domain
 from kernelproof.latex.meaning import clauses
+from kernelproof.latex.meaning.doubts import require_no_doubt
 from kernelproof.latex.meaning.inputs import roles_in
 from kernelproof.latex.meaning.interpreter import Interpreter
 from kernelproof.latex.meaning.scope import Scope
 from kernelproof.latex.meaning.sets import read_set
 from kernelproof.latex.shape.layout import trimmed, visible_tokens
-from kernelproof.latex.shape.source import refusal
 from kernelproof.latex.shape.statement import Statement, read_clauses, read_statement
 from kernelproof.latex.shape.syntax import Key, Node, Symbol, base_of, symbols, walk
 
@@ -163,11 +163,7 @@ def _translated(
     scope.notation.clear()
     reader = Interpreter(scope)
     value = reader.entry(statement.formula)
-    if value.shape == "matrix":
-        raise refusal("the formula is a matrix, not a number", statement.formula)
-    if not value.varies and scope.kinds:
-        cause = "the formula uses no input; name them with a head, as in k(s, t) = or C(h) ="
-        raise refusal(cause, statement.formula)
+    require_no_doubt(scope, statement.formula, value)
     conditions = statement.clauses.conditions
     own = [pair for pair in conditions if not clauses.is_about_inputs(scope, pair[0])]
     texts = [*_renamed(assume, scope), *clauses.assumptions_of(reader, own)]

@@ -11,9 +11,15 @@ from kernelproof.kernels.subject import Reading, Request
 from kernelproof.latex.marks import has_latex_marks
 
 _SCRIPTS = re.compile(r"[\^_]\{")
+# Plain text would take these for the powers x^(Tz) and x^2.
+_SUPERSCRIPTS = re.compile(r"\^T[A-Z]?[uvxyz](?![A-Za-z0-9])|\b[xyz]\^\{\([0-9]+\)\}")
 _HEAD = re.compile(r"[^=<>!]{1,80}[)\]]\s*:?=(?!=)")
 # TeX raises one character, but someone who is not typing for TeX may mean more.
 _LOOSE_EXPONENT = re.compile(r"\^[^T{]\w")
+
+
+def _is_only_latex(text: str) -> bool:
+    return has_latex_marks(text) or bool(_SUPERSCRIPTS.search(text))
 
 
 class Latex(Formula):
@@ -26,10 +32,10 @@ class Latex(Formula):
         if not isinstance(value, str):
             return False
         is_typeset = "*" not in value and bool(_SCRIPTS.search(value) or _HEAD.match(value))
-        return is_typeset or has_latex_marks(value)
+        return is_typeset or _is_only_latex(value)
 
     def parse(self, request: Request) -> Reading:
-        if has_latex_marks(self.value):
+        if _is_only_latex(self.value):
             return self._translated(request)
         try:
             plain = super().parse(request)

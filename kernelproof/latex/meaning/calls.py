@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from kernelproof.errors import FormulaError
 from kernelproof.latex.meaning import cases
 from kernelproof.latex.meaning.scope import Scope
 from kernelproof.latex.shape.parser import parse
@@ -13,7 +14,7 @@ VECTOR_VALUED = "an unknown function gives one number; write k_1(x, y) for a pro
 _FEATURES = ("phi", "varphi", "Phi", "psi", "Psi")
 # Before a bracket, these letters are as likely to be functions as factors.
 _FUNCTIONS = (*_FEATURES, *"fgFGHKW", "Theta", "Lambda", "Pi", "chi", "zeta")
-_FUNCTIONS_IF_BARE = (*"hkuCR", "sigma", "theta", "rho", "kappa")
+_FUNCTIONS_IF_BARE = (*"hkpquCEPR", "sigma", "theta", "rho", "kappa")
 _FUNCTIONS_IF_NUMBERED = (*"jBCDEHLMPQTU",)
 
 
@@ -65,6 +66,8 @@ def _is_call(scope: Scope, before: Node, after: Node, mark: str) -> bool:
     if name.kind == "blackboard" or (before.kind == "indexed" and name.text == "1"):
         is_complete = before.kind == "indexed" and cases.is_condition(script_of(before))
         return not is_complete or isinstance(argument, Symbol)
+    if before.kind == "number":
+        return before.text == "1" and cases.is_condition(argument)
     if not isinstance(name, Symbol) or before.kind not in ("power", name.kind):
         return False
     if scope.definition_of(name, is_called=True):
@@ -81,17 +84,24 @@ def _is_call(scope: Scope, before: Node, after: Node, mark: str) -> bool:
         return True
     if scope.is_number(name):
         return str(name) == "Gamma" and not (mark or _varies(scope, argument))
+    is_squared_lag = after.kind == "power" and argument.marks == ("+", "-")
+    if str(name) in ("Gamma", "delta") and is_squared_lag and _is_difference(scope, argument):
+        raise _function_or_product(name)
     if is_special or (name.text == "f" and not mark):
         return True
     is_in_norm = scope.vectors and scope.per_coordinate and _is_difference(scope, argument)
     is_matrix = name.text[0].isupper() and (name.bold or is_in_norm)
     if not mark and not is_matrix and (is_lone or _looks_like_function(name, before, after)):
-        raise refusal(
-            rf"{name}(...) may be a function or a product; write {name} \cdot (...) for a "
-            "product, or define the function after a comma",
-            name,
-        )
+        raise _function_or_product(name)
     return False
+
+
+def _function_or_product(name: Symbol) -> FormulaError:
+    cause = (
+        rf"{name}(...) may be a function or a product; write {name} \cdot (...) for a product, "
+        "or define the function after a comma"
+    )
+    return refusal(cause, name)
 
 
 def _is_special(name: Symbol) -> bool:

@@ -49,6 +49,7 @@ class Interpreter:
             raise refusal(f"{definition.name} is defined by itself", definition.name)
         bound = dict(zip((symbol.key for symbol in definition.arguments), arguments, strict=True))
         self._expanding.append(definition)
+        self.scope.expanded.add(definition)
         with self.scope.changed(bound=bound, per_coordinate=False):
             value = self.value(definition.body)
         self._expanding.pop()

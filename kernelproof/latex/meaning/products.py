@@ -153,6 +153,8 @@ def _contracted(reader: Reader, factors: list[Factor]) -> Value:
                 raise refusal("an inner product cannot use the index of a sum around it", node)
             done[waiting], waiting = (done[waiting][0], values.applied("dot", left, value)), None
             continue
+        if left and mark == "×" and scope.vectors:
+            raise refusal("a cross product is not part of the language", node)
         if left and is_strict:
             cause = r"a product of two vectors is unclear; write x^\top y, or give the domain R"
             raise refusal(cause, node)

@@ -10,10 +10,12 @@ from kernelproof.latex.meaning.values import Value
 from kernelproof.latex.shape.layout import spelling
 from kernelproof.latex.shape.parser import parse
 from kernelproof.latex.shape.source import refusal
-from kernelproof.latex.shape.syntax import Node
+from kernelproof.latex.shape.syntax import Node, Symbol
 
 _MAX_TERMS = 30  # of a sum that is written out
-_SPACES = "dnkKEFHLVX"  # as the subscript of a norm, these name a space rather than an order
+# As the subscript of a norm, a letter may name a space, a matrix or weights.
+_ORDERS = ("p", "q", "a", "alpha")
+_SPACES = tuple("EFHKLVX")
 
 
 def reduction(reader: Reader, node: Node) -> Value:
@@ -52,7 +54,8 @@ def _fence(reader: Reader, node: Node) -> Value:
         return reduced(reader, "norm", node, first)
     if node.text == "(|":
         return _bars(reader, node)
-    return cases.indicator(reader, first) if cases.is_condition(first) else reader.value(first)
+    is_iverson = node.text == "[" and cases.is_condition(first)
+    return cases.indicator(reader, first) if is_iverson else reader.value(first)
 
 
 def _bars(reader: Reader, node: Node) -> Value:
@@ -109,15 +112,14 @@ def _norm(reader: Reader, vector: Node, node: Node) -> Value:
         return reduced(reader, "norm", node, vector)
     if label in ("∞", "max"):
         return reduced(reader, "norm", node, vector, Node("number", node.column, text="inf"))
-    order = parse(
-        node.script[-2:-1] if node.script[-1].is_a("}") and len(label) == 1 else node.script, node
-    )
-    if label == "0" or (label in _SPACES and label not in reader.scope.declared):
-        raise refusal("this subscript may not be the order of the norm; remove or rename it", node)
-    if products.matrix(reader, order):
+    order = parse([t for t in node.script if t.text == label][-1:] or node.script, node)
+    if label not in _SPACES and products.matrix(reader, order):
         row = Node("transposed", node.column, (vector,))
         form = Node("product", node.column, (row, order, vector), marks=("", "space", "space"))
         return values.applied("sqrt", reader.entry(form))
+    is_letter = isinstance(order, Symbol) and not reader.scope.is_number(order)
+    if label == "0" or (is_letter and label not in _ORDERS):
+        raise refusal("this subscript may not be the order of the norm; remove or rename it", node)
     return reduced(reader, "norm", node, vector, order)
 
 

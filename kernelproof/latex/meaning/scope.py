@@ -35,6 +35,7 @@ class Scope:
     # What has been found.
     kinds: dict[str, str] = field(default_factory=dict)  # of each parameter and unknown
     inverted: set[str] = field(default_factory=set)
+    expanded: set[Definition] = field(default_factory=set)
     spellings: dict[str, Symbol] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)  # as ell_i is ell
     notes: dict[str, None] = field(default_factory=dict)
@@ -106,7 +107,9 @@ class Scope:
         part = {"space": space, "time": time, "": ""}[role.part]
         shape: values.Shape = "scalar" if role.part == "time" else "column"
         x, z = (Value(name + part, shape=shape, varies=True, signed=True) for name in "xz")
-        self.notation |= {"vector"} if symbol.bold or role.part else set()
+        self.notation |= {"vector"} if symbol.bold or role.symbol.bold or role.part else set()
+        if role.plain == "lag" and role.symbol.bold and not symbol.bold and size == 1:
+            raise refusal(f"{symbol} may be the lag or its length; write it in bold", symbol)
         if role.plain in ("x", "z"):
             return x if role.plain == "x" else z
         value = values.difference(x, z)

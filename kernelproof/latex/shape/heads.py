@@ -1,13 +1,15 @@
 """The left side of a formula, which says what its inputs are called."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from kernelproof.errors import FormulaError
-from kernelproof.latex.shape.layout import Tokens, levels, spelling, split, trimmed
+from kernelproof.latex.shape.layout import Tokens, has, levels, spelling, split, trimmed
 from kernelproof.latex.shape.parser import parse
 from kernelproof.latex.shape.source import refusal
 from kernelproof.latex.shape.syntax import Node, Symbol, symbols
+from kernelproof.latex.shape.tokens import Token
 
 _MOMENTS = ("cov", "corr", "cor", "e")
 _LAGS = ("h", "r", "d", "tau")
@@ -22,10 +24,25 @@ class Head:
     inputs: tuple[Symbol, ...] = ()  # two, or the place and the time of each
     lags: tuple[Symbol, ...] = ()  # one, or those in space and in time
     is_moment: bool = False  # whether the inputs were found as in Cov(W_s, W_t)
+    setting: tuple[Token, ...] = ()  # a subscript such as nu = 3/2
 
 
 def read_head(tokens: Tokens) -> Head | None:
     """None if it is not a name with its scripts and arguments."""
+    head = _without_setting(tokens)
+    script = [token for _, token in takewhile(lambda pair: pair[0] >= 0, levels(tokens[3:]))]
+    is_setting = len(script) > 2 and tokens[1].is_a("_") and script[1].is_a("=")
+    if (
+        head
+        and is_setting
+        and all(token.kind != "letter" for token in script[2:])
+        and not has(script, ",")
+    ):
+        return replace(head, setting=tuple(script))
+    return head
+
+
+def _without_setting(tokens: Tokens) -> Head | None:
     outer = [(i, t) for i, (depth, t) in enumerate(levels(tokens)) if depth == 0]
     shape = "".join(t.text[-1] if t.kind == "symbol" else t.kind[0].upper() for _, t in outer)
     shape = re.sub(r"[_^]\{\}|'|e", "", shape)  # scripts and spaces

@@ -51,6 +51,7 @@ def read_statement(tokens: Tokens) -> Statement:
         formula, later = _inline_cases(tokens[len(first) - len(right) :]), []
     else:
         formula = parse(trimmed(right), first[-1] if first else tokens[0])
+    later += [("where", list(head.setting)) for head in heads if head and head.setting]
     found = tuple(head for head in heads if head)
     return Statement(found, formula, _clauses(later), len(found) < len(heads))
 
@@ -73,6 +74,14 @@ def _segments(tokens: Tokens) -> list[tuple[str, list[Token]]]:
             part.append(token)
     joined = parts[:1]
     for before, part in parts[1:]:
+        is_aside = part and part[0].is_a("(") and part[-1].is_a(")")
+        if (
+            is_aside
+            and sum(depth == 0 for depth, _ in levels(part)) == 2
+            and has(part[1:-1], *RELATIONS, "∈")
+        ):
+            joined += [(mark or "where", clause) for mark, clause in _segments(part[1:-1])]
+            continue
         is_break = re.fullmatch("(quad|newline)+", before) and not has(part, *RELATIONS, "∈", "⪰")
         if is_break and _is_label(part):
             continue

@@ -33,6 +33,7 @@ SYMBOLS = _meaning(
         "<=": "le leq leqslant leqq",
         ">=": "ge geq geqslant geqq",
         "∈": "in",
+        "→": "to rightarrow",
         "⪰": "succeq succ succcurlyeq",
         "∞": "infty",
         "…": "dots ldots cdots dotsc",

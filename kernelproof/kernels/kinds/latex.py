@@ -1,6 +1,7 @@
 """A formula in LaTeX."""
 
 import re
+from numbers import Real
 
 from kernelproof.errors import FormulaError, InputError
 from kernelproof.formula.assumptions import listed_assumptions
@@ -11,15 +12,15 @@ from kernelproof.kernels.subject import Reading, Request
 from kernelproof.latex.marks import has_latex_marks
 
 _SCRIPTS = re.compile(r"[\^_]\{")
-# Plain text would take these for the powers x^(Tz) and x^2.
-_SUPERSCRIPTS = re.compile(r"\^T[A-Z]?[uvxyz](?![A-Za-z0-9])|\b[xyz]\^\{\([0-9]+\)\}")
+# Plain text would take x^Tz, x^{(2)} and c_{2} for x^(Tz), x^2 and c_*2.
+_MISLEADING = re.compile(r"\^T[A-Z]?[uvxyz](?![A-Za-z0-9])|\b[xyz]\^\{\([0-9]+\)\}|[A-Za-z]_\{")
 _HEAD = re.compile(r"[^=<>!]{1,80}[)\]]\s*:?=(?!=)")
 # TeX raises one character, but someone who is not typing for TeX may mean more.
 _LOOSE_EXPONENT = re.compile(r"\^[^T{]\w")
 
 
 def _is_only_latex(text: str) -> bool:
-    return has_latex_marks(text) or bool(_SUPERSCRIPTS.search(text))
+    return has_latex_marks(text) or bool(_MISLEADING.search(text))
 
 
 class Latex(Formula):
@@ -69,7 +70,8 @@ class Latex(Formula):
         from kernelproof.latex.translation import translate  # most formulas never need it
 
         assume = listed_assumptions(request.assume)
-        found = translate(self.value, self.domain_for(request), assume, request.values or ())
+        valued = [name for name, value in (request.values or {}).items() if isinstance(value, Real)]
+        found = translate(self.value, self.domain_for(request), assume, valued)
         try:
             claim = read_claim(found.formula, found.domain, found.assume)
         except FormulaError as error:

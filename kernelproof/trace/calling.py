@@ -133,7 +133,7 @@ def _dimensions(domain: Domain, faults: list[str]) -> Iterator[int]:
     if domain.dimension:
         yield domain.dimension
         return
-    yield from _USUAL_DIMENSIONS
+    yield from (size + max(domain.least_dimension - 2, 0) for size in _USUAL_DIMENSIONS)
     # An error about shapes or indexes usually names the size that is wanted.
     messages = " ".join(fault.partition(" raised ")[2] for fault in faults)
     sizes = {int(size) + more for size in re.findall(r"\b\d{1,4}\b", messages) for more in (0, 1)}

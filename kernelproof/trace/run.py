@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from kernelproof.budget import count_step
+from kernelproof.budget import OutOfBudget, count_step, limited
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.tree import Expr
@@ -20,6 +20,7 @@ from kernelproof.trace.refusal import PENDING, Untraceable
 
 _MOST_STEPS = 300_000  # statements
 _MOST_GUARDS = 2  # of a path, the latest; the work on a sign grows steeply with their number
+_SIGN_STEPS = 2_000
 _RUN: ContextVar["Run"] = ContextVar("run")
 
 
@@ -108,11 +109,12 @@ class Run:
         guards = [(gap, signs) for gap, signs in pairs.values() if gap.inputs <= expr.inputs]
         at: Context = Checker().context(domain)
         try:
-            for gap, signs in guards[-_MOST_GUARDS:]:
-                at = at.given_signs(normal(at, tree.substitute(gap, renamed)), signs)
-        except TooLarge:
+            with limited(steps=_SIGN_STEPS):
+                for gap, signs in guards[-_MOST_GUARDS:]:
+                    at = at.given_signs(normal(at, tree.substitute(gap, renamed)), signs)
+                return signs_of(at, tree.substitute(expr, renamed))
+        except (TooLarge, OutOfBudget):
             return conditions.ANY_SIGN
-        return signs_of(at, tree.substitute(expr, renamed))
 
 
 def _candidates(expr: Expr) -> list[Expr]:

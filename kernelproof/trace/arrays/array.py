@@ -25,6 +25,10 @@ _MOST_CELLS = 50_000
 _KINDS = {"b": bool, "i": int, "u": int}
 
 
+class IntOrFloat(float):
+    """The kind of `max(0, t)`, whose type depends on its value."""
+
+
 @dataclass(frozen=True, eq=False)
 class Content:
     """What an array holds at one moment. A write replaces it, and never changes its cells.
@@ -147,7 +151,9 @@ class Traced(Operand):
         if not array.is_constant:
             raise NeedsDimension
         floats = each(cells.constant_value, array.unpacked().cells).astype(float)
-        plain = floats if self.kind is float else np.asarray(floats.round()).astype(self.kind)
+        plain = (
+            floats if issubclass(self.kind, float) else np.asarray(floats.round()).astype(self.kind)
+        )
         plain.flags.writeable = False
         return plain if plain.ndim else plain.item()
 
@@ -167,6 +173,8 @@ class Traced(Operand):
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        if self.kind is IntOrFloat:
+            raise Untraceable("it depends on the type of a number that may be an int or a float")
         return np.dtype(self.kind)
 
     @property
@@ -273,7 +281,13 @@ def traced_parts(value: Any) -> list[Traced]:
 
 
 def widest(kinds: Iterable[type]) -> type:
-    return max(kinds, key=[bool, int, float].index, default=float)
+    return max(kinds, key=[bool, int, IntOrFloat, float].index, default=float)
+
+
+def common_kind(kinds: Iterable[type]) -> type:
+    """Of a number that is one of several numbers."""
+    distinct = set(kinds)
+    return IntOrFloat if widest(distinct) is float and len(distinct) > 1 else widest(distinct)
 
 
 def common_form(forms: Iterable[Form]) -> Form:

@@ -151,7 +151,7 @@ def elementwise(name: str, *values: Any) -> Traced:
         return combine(_LOGICAL[name], *arrays, kind=bool)
     if name not in _NUMERIC or (name == "reciprocal" and kind is not float):
         raise Untraceable(f"it calls {name}, which has no formula")
-    kind = int if kind is not float and name in _KEEP_INTEGERS else float
+    kind = widest([kind, int]) if name in _KEEP_INTEGERS else float
     if kind is int and name in ("multiply", "power", "square", "lcm"):
         current().multiplies_integers = True
     return combine(_NUMERIC[name], *arrays, kind=kind)
@@ -161,6 +161,6 @@ def cast(array: Traced, kind: type) -> Traced:
     """A new array of the values as bool, int or float."""
     if kind is bool and array.kind is not bool:
         return combine(truth, array, kind=bool)
-    if kind is int and array.kind is float:
+    if kind is int and issubclass(array.kind, float):
         array = elementwise("trunc", array)
     return Traced(array.cells, array.packed, array.width, kind)

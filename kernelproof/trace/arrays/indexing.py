@@ -13,6 +13,7 @@ from kernelproof.trace.arrays.array import Link, Traced, each, traced
 from kernelproof.trace.arrays.broadcasting import aligned, combine, without_axes
 from kernelproof.trace.arrays.elementwise import cast
 from kernelproof.trace.arrays.selection import Places, Selection
+from kernelproof.trace.arrays.shaping import kind_of
 from kernelproof.trace.conditions import choice
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.run import current
@@ -50,11 +51,12 @@ def get_item(array: Traced, key: Any) -> Traced | Selection:
 
 
 def set_item(array: Traced, key: Any, value: Any) -> None:
+    kind = kind_of(array.dtype)
     if (mask := _mask(array, key)) is None:
         array.overwrite(_with_part(_spelled_out(key, array.ndim), array, traced(value)))
     else:
-        entries = cast(Selection(mask, array).spread(value), array.kind)
-        array.overwrite(combine(choice, mask, entries, array, kind=array.kind))
+        entries = cast(Selection(mask, array).spread(value), kind)
+        array.overwrite(combine(choice, mask, entries, array, kind=kind))
 
 
 def assign(array: Traced, value: Any) -> None:

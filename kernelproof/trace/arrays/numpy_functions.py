@@ -267,7 +267,7 @@ NUMPY: Mapping[str, Callable[..., Any]] = {
     **dict.fromkeys(["real", "conj"], traced),
     "__getitem__": indexing.get_item,
     "__setitem__": indexing.set_item,
-    "fill": indexing.assign,
+    "fill": lambda a, value: indexing.set_item(a, ..., value),
     "fill_diagonal": _fill_diagonal,
     "full_like": _full_like,
     "select": _select,

@@ -11,7 +11,7 @@ import numpy as np
 from kernelproof.formula import tree
 from kernelproof.formula.functions import PYTHON_NAMES
 from kernelproof.trace import cells
-from kernelproof.trace.arrays.array import Traced, common_form, traced
+from kernelproof.trace.arrays.array import IntOrFloat, Traced, common_form, common_kind, traced
 from kernelproof.trace.arrays.broadcasting import reduced
 from kernelproof.trace.arrays.elementwise import cast, elementwise
 from kernelproof.trace.arrays.numpy_functions import NUMPY, item, norm
@@ -40,19 +40,20 @@ def _product(items: Iterable[Any], start: Any) -> Any:
     return reduce(operator.mul, items, start)
 
 
-def _extreme(name: str, *args: Any) -> Any:
+def _extreme(name: str, *args: Any, **options: Any) -> Any:
+    if options:
+        return (max if name == "max" else min)(*args, **options)
     if len(args) == 1 and isinstance(args[0], Traced):
         return reduced(name, args[0], 0)
     items = list(args if len(args) > 1 else args[0])
-    is_bound = [isinstance(i, float) and math.isinf(i) for i in items]
-    form = common_form(
-        traced(i).form for i, bound in zip(items, is_bound, strict=True) if not bound
-    )
-    if form == "array":
+    finite = [traced(i) for i in items if not (isinstance(i, float) and math.isinf(i))]
+    if (form := common_form(number.form for number in finite)) == "array":
         raise Untraceable(f"it takes Python's {name} of arrays")
-    if len(args) == 1 and not any(is_bound):
-        return reduced(name, items, 0).formed(form)
-    return reduce(partial(elementwise, f"{name}imum"), items).formed(form)
+    if len(args) == 1 and len(finite) == len(items):
+        result = reduced(name, items, 0)
+    else:
+        result = reduce(partial(elementwise, f"{name}imum"), items)
+    return cast(result, common_kind(number.kind for number in finite)).formed(form)
 
 
 def _listed(items: Iterable[Any]) -> Traced:
@@ -62,8 +63,9 @@ def _listed(items: Iterable[Any]) -> Traced:
 def _isinstance(value: Any, kinds: Any) -> bool:
     if not isinstance(value, Traced):
         return isinstance([] if isinstance(value, Series) else value, kinds)
-    plain, numpy = value.kind(), value.dtype.type()
-    may_be = {"python": [plain], "numpy": [numpy], "either": [plain, numpy], "array": [np.zeros(1)]}
+    types = [int, float] if value.kind is IntOrFloat else [value.kind]
+    plain, numpy = [kind() for kind in types], [np.dtype(kind).type() for kind in types]
+    may_be = {"python": plain, "numpy": numpy, "either": plain + numpy, "array": [np.zeros(1)]}
     answers = {isinstance(example, kinds) for example in may_be[value.form]}
     if len(answers) > 1:
         raise Untraceable("it branches on the type of a number")

@@ -124,6 +124,8 @@ def coordinates_of(iterable: Any) -> Coordinates | None:
     form: Form = "numpy"
     if isinstance(iterable, Series) and any(entry.is_packed for entry in iterable.entries()):
         iterable, form = iterable.gathered(), iterable.items[0].form
+        if isinstance(iterable, Traced):
+            iterable.lock = "it changes the arrays in a list that has one for each coordinate"
     is_filtered = isinstance(iterable, Selection) and iterable.values.ndim == 1
     values = iterable.values if is_filtered else iterable
     if not isinstance(values, Traced) or values.packed != -values.ndim or values.width is not None:

@@ -12,7 +12,7 @@ from kernelproof.trace.arrays.array import Traced
 from kernelproof.trace.arrays.series import Coordinates, Series
 from kernelproof.trace.code.paths import evaluated
 from kernelproof.trace.code.source import Definition
-from kernelproof.trace.code.state import UNBOUND, Frame, resolved
+from kernelproof.trace.code.state import UNBOUND, Frame, State, resolved
 from kernelproof.trace.code.syntax import OPERATORS, Comprehension
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.run import current
@@ -148,7 +148,10 @@ class Expressions(ABC):
         if name == "print":
             return None  # without its arguments, since a traced value has no text
         if node.args and isinstance(node.args[0], ast.GeneratorExp) and name in _CONSUMERS:
+            before = State([self.frame]) if name in ("any", "all") else State()
             args = [self.collected(node.args[0]), *self._items(node.args[1:])]
+            if not before.still_holds:
+                raise Untraceable(f"it changes something inside {name}, which may stop early")
         else:
             args = self._items(node.args)
         if args and isinstance(args[0], Coordinates) and name in _CONSUMERS:

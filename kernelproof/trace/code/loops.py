@@ -178,6 +178,8 @@ class _Loop:
         entry = Series(items).entries()[1]
         if entry.is_packed or not is_number(entry.value):
             raise NeedsDimension
+        if any(id(a) in self.before.saved and not a.lock for a in State([entry.value]).objects):
+            raise NeedsDimension  # the list would hold an array that can still change
         value = traced(entry.value)
         content = each(self._vector, value.unpacked().cells)[np.newaxis]
         array = Traced(content, -content.ndim, None, value.kind)

@@ -11,7 +11,7 @@ import numpy as np
 
 from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
-from kernelproof.trace.arrays.array import Content, Link, Traced, common_form, traced, widest
+from kernelproof.trace.arrays.array import Content, Link, Traced, common_form, common_kind, traced
 from kernelproof.trace.arrays.broadcasting import aligned, combine
 from kernelproof.trace.arrays.selection import Selection
 from kernelproof.trace.arrays.series import Entry, Series
@@ -84,6 +84,10 @@ class State:
     @property
     def objects(self) -> list[Any]:
         return [value for value, _ in self.saved.values()]
+
+    @property
+    def still_holds(self) -> bool:
+        return all(is_unchanged(copy, _copy(value)) for value, copy in self.saved.values())
 
     def restore(self) -> None:
         for value, copy in self.saved.values():
@@ -254,5 +258,5 @@ class Join:
         return result
 
     def _entries(self, *sides: Any) -> Traced:
-        kind = widest(side.kind for side in sides)
+        kind = common_kind(side.kind for side in sides)
         return combine(functools.partial(joined, self.condition), *aligned(sides), kind=kind)

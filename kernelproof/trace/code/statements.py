@@ -30,7 +30,7 @@ from kernelproof.trace.code.paths import (
     renamed,
 )
 from kernelproof.trace.code.source import Definition
-from kernelproof.trace.code.state import UNBOUND, Frame, Holder
+from kernelproof.trace.code.state import UNBOUND, Frame, Holder, is_unchanged
 from kernelproof.trace.code.syntax import IN_PLACE, Comprehension, own_names
 from kernelproof.trace.refusal import Untraceable, unmodelled
 from kernelproof.trace.run import current
@@ -181,10 +181,16 @@ class Interpreter(Expressions):
         current().throw(error)
 
     def _loop(self, target: ast.expr, iterable: Any, body: Step) -> Exits:
+        is_filtered = isinstance(iterable, Series) and not iterable.is_plain
+        items = list(iterable.items) if is_filtered else []
+
         def round_with(entry: Entry) -> Exits:
             def step() -> Exits:
                 self.assign(target, entry.value)
-                return renamed(body(), CONTINUE, NEXT)
+                exits = renamed(body(), CONTINUE, NEXT)
+                if is_filtered and not is_unchanged(items, iterable.items):
+                    raise Untraceable("it changes a list while it loops over it")
+                return exits
 
             return step() if entry.guard == ONE else guarded(entry.guard, step, self.frame)
 
@@ -193,7 +199,6 @@ class Interpreter(Expressions):
             return over_all_coordinates(
                 lambda index: attempt(lambda: round_with(item(index)), self.frame), self.frame
             )
-        is_filtered = isinstance(iterable, Series) and not iterable.is_plain
         entries = iterable.entries() if is_filtered else (Entry(ONE, item) for item in iterable)
         rounds = (partial(attempt, partial(round_with, entry), self.frame) for entry in entries)
         return self._followed(_onward(), rounds)

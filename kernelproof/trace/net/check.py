@@ -58,6 +58,8 @@ class Net:
 
     def check_witness(self, witness: Witness) -> None:
         """Raises `Disagreement` unless the function has the values that the witness rests on."""
+        if not witness.points:
+            return  # a spectral one
         rows = np.array([[to_float(value) for value in point] for point in witness.points])
         rows = rows[np.isfinite(rows).all(axis=1)][: _FEW_ROWS * 4]
         if not len(rows) or (self.caller.dtype is int and abs(rows).max() > 1e6):

@@ -31,6 +31,7 @@ _FALSE_LEADS = 12
 _SEARCHED = 4  # choices that pass the screen, and get a search of their own
 _SHARE = 0.05  # of a thorough search, for each of those
 _MARGIN = 1e-9
+_NOISE = 1e-13  # what is left where terms of about 1 cancel, and would look like a fault
 _POSITIVE = (Fraction(1), Fraction(2), Fraction(1, 2))
 _UNIFORM_VALUES = (_POSITIVE, (Fraction(-1), *_POSITIVE))  # of each, the first that is admitted
 _MOST_UNIFORM = 400  # coordinates, beyond which a matrix is too large for a formula
@@ -99,6 +100,7 @@ class InstanceFalsifier:
             return None
         source = FormulaSource(self.claim.with_instances(instances, dimension), self._budget)
         grams = source.grams(points, settings)
+        grams = np.where(abs(grams) < _NOISE, 0, grams)
         fails = margins.margins(margins.prepared(grams), self._budget) < -_MARGIN
         fails |= margins.asymmetry(grams).any(axis=(1, 2))
         gaps = np.isnan(grams).any(axis=(1, 2)) & (self.undefined is None)

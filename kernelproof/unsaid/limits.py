@@ -47,17 +47,16 @@ class Completion:
             before = dict(self.limits)
             with suppress(NoExpansion):
                 rebuilt = expr.with_children([self.of(part) for part in expr.args])
-                if self._keeps_limits(expr, rebuilt):
+                if self._keeps_limits(expr):
                     return rebuilt
             self.limits = before
         return self._of_product(expr)
 
-    def _keeps_limits(self, expr: Call, rebuilt: Expr) -> bool:
+    def _keeps_limits(self, expr: Call) -> bool:
         """Whether the operation is defined and continuous at the limits of its arguments."""
-        at_limits = tree.substitute(expr, self.limits)
         if expr.name in ("+", "*", "neg", "exp", "abs", "min", "max"):
             return True
-        last = on_diagonal(self.at, at_limits.children[-1])
+        last = on_diagonal(self.at, tree.substitute(expr.args[-1], self.limits))
         if expr.name == "^":
             is_rising = not last.inputs and signs_of(self.at, last) == {1}
             return is_rising and not expr.args[1].inputs

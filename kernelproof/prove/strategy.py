@@ -21,6 +21,7 @@ from kernelproof.prove.tactics import (
     widening,
 )
 from kernelproof.prove.tactics.operators import conditioning, derivatives, integrals
+from kernelproof.prove.tactics.spectral import series
 from kernelproof.prove.tactics.spellings import bessel, guards, spheres, variables
 
 # These depend on how the goal is spelled, so they are tried on every spelling.
@@ -51,6 +52,7 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         regions.by_regions,
         cases.completed_at_zero,
         bessel.of_half_order,
+        waves.dirichlet,
         cases.ratio,
         cases.divided_series,
         guards.of_one_point,
@@ -102,6 +104,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         families.radial_family,
         families.varying_width,
         families.geodesic,
+        series.on_circle,
         structure.any_whole_power,
         order.markov,
         order.by_jump,

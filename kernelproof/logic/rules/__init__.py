@@ -17,7 +17,9 @@ from kernelproof.logic.rules import (
     radial,
     series,
     spectra,
+    transforms,
     unknowns,
+    walks,
 )
 from kernelproof.logic.rules.rule import Rule
 
@@ -34,6 +36,8 @@ FAMILIES = (
     integrals,
     radial,
     spectra,
+    transforms,
+    walks,
     operators,
     parts,
 )

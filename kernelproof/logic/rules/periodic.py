@@ -1,6 +1,7 @@
 """Fourier series and integrals with nonnegative coefficients."""
 
 import math
+from dataclasses import replace
 
 from flint import fmpq
 
@@ -10,6 +11,7 @@ from kernelproof.formula.printing import short_text
 from kernelproof.formula.reals import to_fraction
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
+from kernelproof.logic.defined import signs_of
 from kernelproof.logic.rules.profile import line_of
 from kernelproof.logic.rules.rule import (
     difference,
@@ -24,9 +26,14 @@ from kernelproof.logic.rules.rule import (
     polynomial,
     rule,
 )
+from kernelproof.logic.symbolic.calculus import Line
 from kernelproof.logic.symbolic.identity import same_function
 from kernelproof.logic.symbolic.normal import normal
-from kernelproof.logic.symbolic.poly import ONE, ZERO, of
+from kernelproof.logic.symbolic.poly import PI, of
+from kernelproof.logic.transforms.exact import series_coefficients
+from kernelproof.logic.transforms.pieces import constants, read_pieces
+from kernelproof.logic.transforms.positivity import is_never_negative
+from kernelproof.logic.transforms.sequences import autocorrelation, in_cosine, whitened
 
 
 @rule("", "psd", "cos(f(x))*cos(f(z)) + sin(f(x))*sin(f(z)), an inner product")
@@ -110,11 +117,69 @@ def fourier_series(
     vanishes = same_function(half_line.on(Interval(m + 1)).at, profile, tree.ZERO)
     need(vanishes, f"{short_text(profile)} is 0 from {m + 1} on", profile)
     line = half_line.on(UNIT)
-    cosine = of(line.t)
-    spectrum, before, chebyshev = ZERO, cosine, ONE
-    for j in range(m + 1):
-        value = normal(at, tree.substitute(profile, {variable: tree.number(j)}))
-        spectrum += value * chebyshev * (2 if j else 1)
-        before, chebyshev = chebyshev, cosine * chebyshev * 2 - before
+    values = [
+        normal(at, tree.substitute(profile, {variable: tree.number(j)})) for j in range(m + 1)
+    ]
+    spectrum = in_cosine(values, of(line.t))
     need(line.is_nonnegative(spectrum), "the Fourier series is never negative", profile)
     return tree.substitute(profile, {variable: tree.call("abs", difference(function))})
+
+
+@rule("", "psd", "its exact Fourier series is never negative (Herglotz)")
+def lag_series(
+    at: Context, *, function: Expr, profile: Expr, variable: Expr, reach: Expr, weights: Expr
+) -> Expr:
+    """Let u(x) be a whole number. From t = m + 1 on, let f be a sum of terms t^k*q^t*cos(b*t + c)
+    with abs(q) < 1. Its Fourier series is then a polynomial in cos(w) over a square. If that
+    polynomial is at least abs(the sum of h_j*exp(i*j*w))^2, for any weights h, then
+    f(abs(u(x) - u(z))) is a kernel. These are the autocovariances of ARMA processes."""
+    need_function(at, function)
+    need_whole(at, function)
+    m = need_count(reach, 0, 60)
+    t = line_of(at, variable, NONNEGATIVE).t
+    whole = replace(at.assumptions, integers=at.assumptions.integers | {t.label})
+    lags = Line(replace(at, assumptions=whole), t, NONNEGATIVE)
+    need_constant(lags.at, profile)
+    values = whitened(lags, normal(lags.at, profile), m)
+    square = autocorrelation([normal(at, item) for item in constants(at, weights, variable)])
+    series = in_cosine(values, of(t)) - in_cosine(square, of(t))
+    holds = is_never_negative(Line(at, t, UNIT), series)
+    need(holds, "the Fourier series is never negative", profile)
+    return tree.substitute(profile, {variable: tree.call("abs", difference(function))})
+
+
+@rule("", "psd", "its exact Fourier coefficients are never negative (Herglotz)")
+def cosine_series(
+    at: Context, *, function: Expr, gap: Expr, profile: Expr, variable: Expr, breaks: Expr
+) -> Expr:
+    """Let f be continuous on (0,L], at least its limit at 0, and made of pieces that are sums of
+    terms t^k*exp(a*t)*cos(b*t + c). L is the last break. Let no coefficient of its series in
+    cos(j*pi*t/L) be negative, and let d = u(x) - u(z). Then f(g) is a kernel for these gaps g:
+    abs(d), if that never exceeds L; and acos(cos(d)), if L = pi."""
+    need_function(at, function)
+    f = read_pieces(at, profile, variable, breaks, is_cut=True)
+    if gap == filled("acos(cos(d))", d=difference(function)):
+        need(f.unit == of(PI), "the last break is pi", breaks)
+    else:
+        is_size = gap == _gap_within(at, function, constants(at, breaks, variable)[-1])
+        need(is_size, f"{short_text(gap)} is one of the rule's gaps", gap)
+    coefficients = series_coefficients(f.pieces, 0)
+    f.need(all(is_never_negative(*each) for each in coefficients), "has nonnegative coefficients")
+    return f.of(gap)
+
+
+@rule("", "psd", "a power of a sum of {count} cosines (Dirichlet's kernel)")
+def dirichlet(at: Context, *, function: Expr, count: Expr, exponent: Expr) -> Expr:
+    """For whole m >= 0 and p >= 1, and d = f(x) - f(z), (sin(m*d)/sin(d))^p is a kernel, with the
+    limit m^p where sin(d) = 0: the ratio is the sum of cos((m - 1 - 2j)*d) over 0 <= j < m. For
+    that to be the limit, m must be odd, or p even, or abs(d) < pi. Fejér's kernel has p = 2."""
+    need_function(at, function)
+    need_constant(at, count, ">=")
+    need_whole(at, count)
+    p, d = need_count(exponent, 1, 20), difference(function)
+    is_near = all(signs_of(at, tree.add(tree.PI, side)) <= {1} for side in (d, tree.negate(d)))
+    if p % 2 and not is_near:
+        need_whole(at, filled("(m + 1)/2", m=count))
+    raised = f"^{p}" * (p > 1)
+    test = "d" if is_near else "sin(d)"
+    return filled(f"where({test} == 0, m{raised}, (sin(m*d)/sin(d)){raised})", d=d, m=count)

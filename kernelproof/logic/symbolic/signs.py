@@ -277,6 +277,8 @@ def _is_nonzero(at: Context, poly: Poly) -> bool:
             return at.assumptions.excludes_zero(atom.label.unknown, atom.label.is_diagonal)
         if atom.kind in ("input", "part"):
             return _domain_of(at, atom).avoids_origin
+        if atom.kind == "sin" and abs(enclosure(at, atom.args[0])).high < PI_RANGE.low:
+            return _is_nonzero(at, atom.args[0])
         function = FUNCTIONS.get(atom.kind)
         keeps_sign = function and function.parity == "odd" and function.trend
         return bool(keeps_sign or atom.kind == "abs") and _is_nonzero(at, atom.args[0])

@@ -1,14 +1,13 @@
 """Tactics for functions of a distance that are valid only up to some dimension."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
 from kernelproof.formula import tree
 from kernelproof.formula.domain import SPHERE, Domain
-from kernelproof.formula.interval import Interval, is_infinite
+from kernelproof.formula.interval import Interval
 from kernelproof.formula.shapes import length
 from kernelproof.logic.checker import Lemma
-from kernelproof.logic.rules import closure, inputs, mixtures, periodic, radial, spectra
+from kernelproof.logic.rules import closure, inputs, mixtures, radial, spectra
 from kernelproof.logic.rules.rule import diagonal
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.factoring import common_factor, factorise
@@ -16,19 +15,19 @@ from kernelproof.logic.symbolic.identity import by_definitions, is_zero
 from kernelproof.logic.symbolic.normal import normal, rebuild
 from kernelproof.logic.symbolic.poly import ONE, ZERO, Poly, of, term
 from kernelproof.logic.symbolic.powers import absolute, power
-from kernelproof.logic.symbolic.signs import enclosure
-from kernelproof.prove.abstraction import distance_variable
+from kernelproof.prove.abstraction import Variable, distance_variable
 from kernelproof.prove.embedding import Radial, maps, radial_readings, squared_length
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import swapped
+from kernelproof.prove.tactics.spectral import series, transforms, walks
+from kernelproof.prove.tactics.spectral.breaks import cutoffs
 
 _BALLS = ((1, 0), (2, 0), (3, 0), (5, 0), (7, 0), (9, 0), (3, 1), (5, 1), (7, 1), (7, 2))
-_MAX_REACH = 50
 
 
 def radial_family(goal: Goal) -> Lemma | None:
     for reading in radial_readings(goal):
-        for family in (_compact, _bessel, _damped_cosine, _spectrum, _polya, _on_integers, _plain):
+        for family in _FAMILIES:
             with goal.trying():
                 if lemma := family(goal, reading):
                     return goal.finish(lemma)
@@ -48,23 +47,10 @@ def compactly_supported(goal: Goal) -> Lemma | None:
     return radial_family(goal)
 
 
-def _cutoffs(reading: Radial) -> Iterator[Poly]:
-    """The distances at which a comparison in the profile changes sides."""
-    line = reading.t.line
-    for atom in reading.form.walk():
-        if atom.kind in ("min", "max", "where"):
-            test = atom.args[0] if atom.kind == "where" else atom.args[0] - atom.args[1]
-            for degree in (1, 2):
-                match line.coefficients(test):
-                    case [offset, *between, slope] if len(between) == degree - 1 and offset:
-                        ratio = -offset * power(line.outer, slope, -ONE)
-                        yield power(line.outer, ratio, ONE * Fraction(1, degree))
-
-
 def _compact(goal: Goal, reading: Radial) -> Lemma | None:
     t = reading.t
     near = t.line.on(Interval(0, 1, True, True))
-    for cutoff in dict.fromkeys(_cutoffs(reading)):
+    for cutoff in dict.fromkeys(cutoffs(reading)):
         inside = rebuild(near.at, reading.form, {t.line.t: t.form * cutoff})
         height = rebuild(goal.at, inside, {t.line.t: ZERO})
         where = {"map": reading.map, "scale": goal.write(power(goal.at, cutoff, -ONE))}
@@ -151,14 +137,6 @@ def _polya(goal: Goal, reading: Radial) -> Lemma | None:
     return goal.by(radial.polya, function=reading.map, exponent=exponent, **arguments)
 
 
-def _on_integers(goal: Goal, reading: Radial) -> Lemma | None:
-    ends = [enclosure(goal.at, cutoff).high for cutoff in _cutoffs(reading)]
-    if not goal.domain.integer or not ends or is_infinite(max(ends)) or max(ends) > _MAX_REACH:
-        return None
-    reach, arguments = tree.number(max(0, int(max(ends)))), reading.t.arguments(reading.profile)
-    return goal.by(periodic.fourier_series, function=reading.map, reach=reach, **arguments)
-
-
 def _plain(goal: Goal, reading: Radial) -> Lemma | None:
     """The formula as a function of the distance alone, in which a disguise may fall away."""
     if length(reading.map, goal.domain.dimension) != 1:
@@ -171,6 +149,13 @@ def _plain(goal: Goal, reading: Radial) -> Lemma | None:
     return goal.show("psd", tree.substitute(plain, {t.expr: gap}))
 
 
+_FAMILIES = (
+    *(_compact, _bessel, _damped_cosine, _spectrum, _polya, series.on_integers),
+    *(transforms.ball_mixture, transforms.exact_spectrum, transforms.band_limited),
+    *(series.on_interval, walks.from_relative, walks.montee, _plain),
+)
+
+
 def geodesic(goal: Goal) -> Lemma | None:
     if goal.domain.shape != SPHERE:
         return None
@@ -179,6 +164,14 @@ def geodesic(goal: Goal) -> Lemma | None:
     profile = tree.substitute(goal.formula, {angle: t.expr})
     if profile.inputs:
         profile = t.profile(goal.formula, goal.normal(angle))
+    with goal.trying():
+        return _from_space(goal, t, profile)
+    return series.on_sphere(goal, Radial(tree.X, t, profile))
+
+
+def _from_space(goal: Goal, t: Variable, profile: tree.Expr) -> Lemma:
+    if not any(cutoffs(Radial(tree.X, t, profile))):
+        raise Stuck
     chord = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
     flat = goal.show("psd", tree.substitute(profile, {t.expr: chord}), Domain(dimension=3))
     return goal.by(radial.geodesic, flat, **t.arguments(profile))

@@ -13,6 +13,7 @@ from kernelproof.logic.symbolic.powers import absolute, power
 from kernelproof.logic.symbolic.signs import is_nonnegative, is_positive
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import half_of_difference
+from kernelproof.prove.tactics.cases import zero_case
 
 
 def bands(goal: Goal) -> Lemma | None:
@@ -69,6 +70,26 @@ def cut_wave(goal: Goal) -> Lemma | None:
             arguments = {"function": function, "frequency": frequency, "balance": balance}
             lemma = goal.by(periodic.cut_wave, **arguments)
             return goal.finish(goal.scaled(lemma, at_zero * power(goal.at, own, -ONE)))
+    return None
+
+
+def dirichlet(goal: Goal) -> Lemma | None:
+    """A power of sin(m*d)/sin(d), with its limit where that has no value."""
+    form = goal.normal(zero_case(goal)[2])
+    waves = [factor for factor in form.factors() if not is_constant(factor)]
+    match sorted(waves, key=lambda factor: factor[1].constant_term):
+        case [(below, down), (above, up)] if below.kind == above.kind == "sin" and up == -down:
+            lag = below.args[0]
+            slow, fast = (
+                next(iter(collect(u, lambda factor: not is_constant(factor)).values()))
+                for u in (lag, above.args[0])
+            )
+            count = fast * power(goal.at, slow, -ONE)
+            function = half_of_difference(goal, lag)
+            side = 1 if is_nonnegative(goal.at, count) else -1
+            lemma = goal.by(periodic.dirichlet, function=function, count=count * side, exponent=up)
+            ratio = form * term([(below, up), (above, down)]) * side ** (up.whole or 0)
+            return goal.scaled(lemma, ratio)
     return None
 
 

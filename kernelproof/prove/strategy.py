@@ -126,6 +126,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         expansion.as_one_sum,
         special.defined_functions,
         special.separate_angles,
+        waves.shifted_triangle,
         order.without_extremes,
         cases.by_signs,
         cases.inside_branches,

@@ -24,6 +24,8 @@ LINEAR, SQUARE, GAP = "psd x*z", "cnd (x-z)^2", "cnd abs(x-z)"
 PLANE = {"on": "R^2", "map": "x"}
 STEIN = "(1 + 2*x*z - x^2 - z^2)*exp(x*z)"
 FLAT = {"on": "R^n", "score": "0", "to": "n"}
+CUT = {"map": "x", "variable": "t", "breaks": "1"}
+WALK = CUT | {"from": ["psd exp(-norm(x-z)) @ R^3"], "profile": "exp(-t)"}
 SIGNED = ("cnd x+z", ">= 0")
 
 # name: (a correct use, [(what is changed, part of the refusal), ...])
@@ -582,6 +584,147 @@ USES = {
     "beta_of_sums": (
         {"on": "(0,inf)", "first": "x", "second": "1/x"},
         [({"first": "x - 1"}, "> 0"), ({"second": "0"}, "> 0"), ({"first": "z"}, "x alone")],
+    ),
+    "exact_spectrum": (
+        CUT | {"profile": "max(1-t,0)^2", "on": "R^3", "dimension": "3"},
+        [
+            ({"on": "R^4"}, "3 >= 4"),
+            ({"on": "R^4", "dimension": "4"}, "odd"),
+            ({"dimension": "5"}, "nonnegative Fourier transform"),
+            ({"profile": "max(1-t,0)"}, "nonnegative Fourier transform"),
+            ({"profile": "max(1-t,0)^2 - 0.001"}, "negative number"),
+            ({"profile": "max(1-t,0)^2.5"}, "powers, exponentials and waves"),
+            ({"profile": "where(t == 1, 5, max(1-t,0)^2)"}, "continuous"),
+            ({"profile": "where(t == 0.5, 5, max(1-t,0)^2)"}, "smooth"),
+            ({"profile": "where(t == 0, 0.9, max(1-t,0)^2)"}, "continuous"),
+            ({"profile": "cos(t)"}, "decays"),
+            ({"profile": "exp(-c*t)"}, "decays"),
+            ({"breaks": "[1, 0.5]"}, "rise"),
+            ({"breaks": "[1, pi]"}, "rational"),
+            ({"breaks": "-1"}, "> 0"),
+            ({"breaks": "1 + t^2"}, "constants"),
+        ],
+    ),
+    "band_limited": (
+        CUT | {"profile": "sinc(t)^2", "on": "R^3", "dimension": "3"},
+        [
+            ({"on": "R^4"}, "3 >= 4"),
+            ({"profile": "sinc(t)", "dimension": "5"}, "nonnegative spectrum"),
+            ({"profile": "2*sinc(2*t) - sinc(t)"}, "nonnegative spectrum"),
+            (
+                {"profile": "sinc(t) - sinc(2*t)", "on": "R", "dimension": "1"},
+                "nonnegative spectrum",
+            ),
+            ({"profile": "t*sinc(t)^2"}, "sines over odd powers"),
+            ({"profile": "sinc(t) - 1"}, "sines over odd powers"),
+            ({"profile": "where(t == 0, 1, cos(t)/t^2)"}, "limit"),
+            ({"profile": "sinc(min(t, 1))"}, "one formula"),
+        ],
+    ),
+    "ball_mixture": (
+        CUT | {"profile": "max(1-t,0)^4*(1+4*t)", "on": "R^3", "dimension": "5", "smoothness": "1"},
+        [
+            ({"on": "R^4"}, "3 >= 4"),
+            ({"on": "R^5", "dimension": "7"}, "mixture"),
+            ({"smoothness": "0"}, "mixture"),
+            ({"profile": "max(1-t,0)^3*(1+3*t)"}, "mixture"),
+            ({"profile": "max(1-t,0)^4*(1+4*t) - 1"}, "far out"),
+            ({"profile": "max(1-t,0)"}, "continuous derivative"),
+            ({"profile": "-max(1-t,0)^4*(1+4*t)"}, "mixture"),
+        ],
+    ),
+    "hyperspherical": (
+        CUT | {"profile": "where(t < 1, 2 - 3*t + t^3, 0)", "on": "R^3", "order": "1"},
+        [
+            ({"on": "R^4"}, ">="),
+            ({"order": "2"}, "that derivative"),
+            ({"profile": "where(t < 1, 3*t - 2 - t^3, 0)"}, "starts at 0"),
+            ({"profile": "where(t < 1, 1 - 3*t + t^3, -1)"}, "is 0 beyond"),
+            ({"profile": "where(t < 1, 1 - 3*t + t^3, 0)"}, "continuous"),
+        ],
+    ),
+    "geodesic_mixture": (
+        {"on": "sphere^3", "profile": "max(1-t/5,0)^2", "variable": "t", "breaks": "5"},
+        [
+            ({"on": "sphere^5"}, "one sphere"),
+            ({"on": "ball^3"}, "one sphere"),
+            ({"profile": "max(1-t/5,0)"}, "spherical models"),
+            ({"profile": "max(1-t/5,0)^2 - 1"}, "spherical models"),
+        ],
+    ),
+    "sphere_series": (
+        {"on": "sphere^3", "profile": "pi/2 - t", "variable": "t", "breaks": "pi"},
+        [
+            ({"on": "sphere^n"}, "one sphere"),
+            ({"breaks": "3"}, "is pi"),
+            ({"profile": "1.5 - t"}, "coefficients"),
+            ({"profile": "(pi-t)^2 - 3"}, "coefficients"),
+            ({"profile": "10 - t^2"}, "coefficients"),
+            ({"profile": "1 - cos(2*t)"}, "fits the period"),
+        ],
+    ),
+    "turning_bands": (
+        WALK | {"result": "(1-t)*exp(-t)", "weight": "1"},
+        [
+            ({"on": "R^2"}, "1 >="),
+            ({"weight": "-1", "result": "(1+t)*exp(-t)"}, ">= 0"),
+            ({"result": "(1-2*t)*exp(-t)"}, "in that way"),
+            ({"from": ["psd exp(-norm(x-z)) @ R^2"]}, "0 >= 1"),
+            ({"from": ["psd exp(-norm(x-z)) @ [0,1]^3"]}, "whole space"),
+            ({"from": ["psd exp(-2*norm(x-z)) @ R^3"]}, "the premise is"),
+        ],
+    ),
+    "montee": (
+        WALK | {"result": "(1+t)*exp(-t)"},
+        [
+            ({"on": "R^2"}, "1 >= 2"),
+            ({"result": "(1+t)*exp(-t) - 1"}, "far out"),
+            ({"result": "(1+2*t)*exp(-t)"}, "in that way"),
+        ],
+    ),
+    "descente": (
+        WALK
+        | {"from": ["psd (1+norm(x-z))*exp(-norm(x-z)) @ R^3"], "profile": "(1+t)*exp(-t)"}
+        | {"on": "R^5", "result": "exp(-t)"},
+        [
+            ({"on": "R^6"}, "5 >= 6"),
+            ({"result": "-exp(-t)"}, "in that way"),
+            (WALK | {"result": "where(t == 0, 1, exp(-t)/t)"}, "limit"),
+        ],
+    ),
+    "lag_series": (
+        {"on": "Z", "function": "x", "profile": "(-0.5)^t", "variable": "t"}
+        | {"reach": "0", "weights": "0"},
+        [
+            ({"on": "R"}, "whole number"),
+            ({"profile": "(-2)^t"}, "decays"),
+            ({"profile": "q^t"}, "decays"),
+            ({"profile": "(1 + t)*0.5^t"}, "never negative"),
+            ({"profile": "where(t == 2, 5, 0.5^t)"}, "powers, exponentials and waves"),
+            ({"weights": "[1, 1]"}, "never negative"),
+            ({"weights": "t"}, "constants"),
+        ],
+    ),
+    "cosine_series": (
+        {"on": "[0,1]", "function": "x", "gap": "abs(x-z)", "profile": "t^2 - t + 1/6"}
+        | {"variable": "t", "breaks": "1"},
+        [
+            ({"on": "[0,2]"}, ">= 0"),
+            ({"gap": "abs(x+z)"}, "gaps"),
+            ({"gap": "acos(cos(x-z))"}, "is pi"),
+            ({"profile": "t^2 - t + 0.166"}, "coefficients"),
+            ({"profile": "t^2 - 0.9*t + 5"}, "coefficients"),
+            ({"profile": "where(t == 1, 5, t^2 - t + 1/6)"}, "continuous"),
+        ],
+    ),
+    "dirichlet": (
+        {"function": "x", "count": "3", "exponent": "1"},
+        [
+            ({"count": "2"}, "whole number"),
+            ({"count": "2.5", "exponent": "2"}, "whole number"),
+            ({"count": "-3"}, ">= 0"),
+            ({"exponent": "1.5"}, "whole number"),
+        ],
     ),
     "fourier_series": (
         {"on": "Z", "function": "x", "profile": "max(1 - t/2, 0)", "reach": "1"},

@@ -235,6 +235,10 @@ ENTRIES: Mapping[str, Function] = {
             Formula("1", when="a*b*t == 0 and c > 0"),
             Formula("(1 - t)^-a", when="b == c and c > 0 and t < 1"),
             Formula("(1 - t)^-b", when="a == c and c > 0 and t < 1"),
+            Formula(
+                "gamma(c)*gamma(c - a - b)/gamma(c - a)/gamma(c - b)",
+                when="t == 1 and c > 0 and c - a > 0 and c - b > 0 and c - a - b > 0",
+            ),
         ),
         is_continuous=True,
         derivative=Formula("a*b/c*hyp2f1(a + 1, b + 1, c + 1, t)", when="c > 0 and t < 1"),

@@ -12,6 +12,7 @@ from kernelproof.formula.domain import SPHERE
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.rules.rule import (
+    filled,
     need,
     need_at_least,
     need_coordinates,
@@ -20,6 +21,8 @@ from kernelproof.logic.rules.rule import (
     scaled_distance,
 )
 from kernelproof.logic.symbolic import poly as forms
+from kernelproof.logic.symbolic.identity import is_zero
+from kernelproof.logic.symbolic.normal import normal
 from kernelproof.logic.transforms.exact import band_density, radial_transform, series_coefficients
 from kernelproof.logic.transforms.pieces import Piece, is_cap_mixture, is_continuous, read_pieces
 from kernelproof.logic.transforms.positivity import is_never_negative, is_not_negative
@@ -86,6 +89,29 @@ def ball_mixture(
         pieces = [piece.descended() for piece in pieces]
         f.need(is_continuous(pieces), f"has {s} continuous derivative(s)")
     f.need(_mixes_balls(pieces, odd), f"is a mixture of the overlaps of balls in R^{odd}")
+    return f.of(scaled_distance(at, map, tree.ONE))
+
+
+@rule("", "psd", "the volume shared by two balls, in 2*{order} + 1 dimensions")
+def hyperspherical(
+    at: Context, *, map: Expr, profile: Expr, variable: Expr, breaks: Expr, order: Expr
+) -> Expr:
+    """Let f(0) >= 0, let f be 0 beyond its one break L, and let f'(t) be a multiple of
+    (L^2 - t^2)^v before it, as the derivative of t*hyp2f1(1/2, -v, 3/2, (t/L)^2) is. For any real
+    v >= (d - 1)/2, f(r) is a kernel: it mixes the volumes shared by two balls in R^d."""
+    need_at_least(at, order, filled("(d - 1)/2", d=need_coordinates(at, map)))
+    need(variable not in tree.walk(order), "the order is a constant", order)
+    f = read_pieces(at, profile, variable, breaks)
+    near, far = f.pieces[:2]
+    f.need(len(f.pieces) == 2 and not far.form, "is 0 beyond its one break")
+    f.need(is_not_negative(at, near.at_end(-1)), "starts at 0 or above")
+    cap, integral = (
+        replace(near, form=normal(near.line.at, filled(text, t=variable, v=order)))
+        for text in ("(1 - t^2)^v", "t*hyp2f1(1/2, -v, 3/2, t^2)")
+    )
+    slope = near.slope()
+    shapes = (shape.form * slope.at_end(-1) for shape in (cap, integral.slope()))
+    f.need(any(is_zero(near.line.at, slope.form - each) for each in shapes), "has that derivative")
     return f.of(scaled_distance(at, map, tree.ONE))
 
 

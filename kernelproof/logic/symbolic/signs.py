@@ -167,7 +167,10 @@ def _atom(at: Context, atom: Atom) -> Interval:
                     elif own != ONE:
                         continue
                     result = result if (result & known).is_empty else result & known
-        at.cache[key] = _without_zero(result) if _is_guarded(at, of(atom)) else result
+        result = _without_zero(result) if _is_guarded(at, of(atom)) else result
+        if result.low == 0 and result.low_open and result.high > 1 and is_integer(at, of(atom)):
+            result &= Interval(1)
+        at.cache[key] = result
     found: Interval = at.cache[key]
     return found
 

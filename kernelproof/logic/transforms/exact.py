@@ -124,16 +124,25 @@ def half_line_transform(pieces: Sequence[Piece], is_sine: bool = False) -> Trans
         for j in range(len(whole) - 1)
     ]
     top = []
-    for piece in pieces:
-        for j, weight in enumerate(weights):
-            for side, end in ((1, piece.line.interval.low), (-1, piece.line.interval.high)):
-                if not is_infinite(end):
-                    value = rebuild(at, piece.form, {piece.line.t: constant(Fraction(end))})
-                    name = "cos" if j % 2 != is_sine else "sin"
-                    sign = -side if is_sine and name == "cos" else side
-                    top.append(value * weight * apply(at, name, [w * Fraction(end)]) * sign)
-            piece = piece.slope()
+    for (end, j), jump in _jumps(pieces, len(weights)).items():
+        name = "cos" if j % 2 != is_sine else "sin"
+        sign = -1 if is_sine and name == "cos" else 1
+        top.append(jump * sign * apply(at, name, [w * end]) * weights[j])
     return Transform(at, total(top), bottom)
+
+
+def _jumps(pieces: Sequence[Piece], orders: int) -> dict[tuple[Fraction, int], Poly]:
+    """By place and by the order of the derivative. Beside the pieces the function is 0."""
+    jumps: dict[tuple[Fraction, int], Poly] = {}
+    for piece in pieces:
+        line = piece.line
+        for j in range(orders):
+            for side, end in ((1, line.interval.low), (-1, line.interval.high)):
+                if not is_infinite(end):
+                    value = rebuild(line.outer, piece.form, {line.t: constant(Fraction(end))})
+                    jumps[Fraction(end), j] = jumps.get((Fraction(end), j), ZERO) + value * side
+            piece = piece.slope()
+    return {place: jump for place, jump in jumps.items() if jump}
 
 
 def _annihilator(pieces: Sequence[Piece]) -> dict[Poly, int]:

@@ -14,7 +14,7 @@ from kernelproof.logic.defined import Refusal
 from kernelproof.logic.rules.profile import line_of
 from kernelproof.logic.rules.rule import need, need_constant, need_signs
 from kernelproof.logic.symbolic.calculus import Line, NotSmooth
-from kernelproof.logic.symbolic.identity import is_zero
+from kernelproof.logic.symbolic.identity import by_definitions, is_zero
 from kernelproof.logic.symbolic.normal import normal, rebuild
 from kernelproof.logic.symbolic.poly import ONE, Poly, constant, of
 from kernelproof.logic.symbolic.powers import power
@@ -85,7 +85,7 @@ def read_pieces(
     form = rebuild(line.at, normal(line.at, profile), {line.t: of(line.t) * unit})
     intervals = [Interval(low, high, True, True) for low, high in pairwise([0, *ends])]
     lines = [line.on(each) for each in intervals + [Interval(1, low_open=True)] * (not is_cut)]
-    f = Piecewise(profile, variable, unit, [Piece(each, rebuild(each.at, form)) for each in lines])
+    f = Piecewise(profile, variable, unit, [_piece(each, form) for each in lines])
     for piece in f.pieces:
         piece.slope()
         for side, end in ((-1, piece.line.interval.low), (1, piece.line.interval.high)):
@@ -127,6 +127,12 @@ def constants(at: Context, listed: Expr, variable: Expr) -> Sequence[Expr]:
     for item in items:
         need_constant(at, item)
     return items
+
+
+def _piece(line: Line, form: Poly) -> Piece:
+    form = rebuild(line.at, form)
+    has_sinc = any(atom.kind == "sinc" for atom in form.walk())  # it has no stated derivative
+    return Piece(line, by_definitions(line.at, form) if has_sinc else form)
 
 
 def _ends(at: Context, variable: Expr, breaks: Expr) -> tuple[Poly, list[Fraction]]:

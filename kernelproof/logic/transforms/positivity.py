@@ -1,14 +1,17 @@
 """Signs of the functions that exact transforms give. True is certain; False is only "not shown"."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
 from kernelproof.formula.interval import POSITIVE, is_infinite
+from kernelproof.formula.tree import RELATIONS
 from kernelproof.logic.context import Context
 from kernelproof.logic.symbolic.calculus import Line
 from kernelproof.logic.symbolic.factoring import collect, common_factor, factorise
 from kernelproof.logic.symbolic.identity import is_zero
+from kernelproof.logic.symbolic.normal import rebuild
 from kernelproof.logic.symbolic.poly import ONE, PI, ZERO, Atom, Poly, of, product, term, total
 from kernelproof.logic.symbolic.signs import enclosure, is_nonnegative, signs
 from kernelproof.logic.symbolic.univariate import is_nonnegative_polynomial
@@ -45,7 +48,22 @@ def is_not_negative(at: Context, value: Poly) -> bool:
             values = [c.value for c in coefficients if c.value is not None]
             is_rational = len(values) == len(coefficients)
             return is_rational and is_nonnegative_polynomial(values, enclosure(at, of(atom)))
-    return is_zero(at, value)
+    return is_zero(at, value) or _on_both_sides(at, core)
+
+
+def _on_both_sides(at: Context, value: Poly) -> bool:
+    """An assumption on abs(u) says one thing where u >= 0, and another where u <= 0."""
+    for guard in at.guards:
+        for atom in guard.poly.atoms():
+            if atom.kind == "abs" and not atom.inputs:
+                sides = (at.given_signs(atom.args[0] * s, RELATIONS[">="]) for s in (1, -1))
+                return all(
+                    is_nonnegative(
+                        side.given(replace(guard, poly=rebuild(side, guard.poly))), value
+                    )
+                    for side in sides
+                )
+    return False
 
 
 def _without_denominators(at: Context, f: Poly) -> tuple[Poly, Poly]:

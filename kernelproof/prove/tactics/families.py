@@ -151,7 +151,12 @@ def _plain(goal: Goal, reading: Radial) -> Lemma | None:
 
 _FAMILIES = (
     *(_compact, _bessel, _damped_cosine, _spectrum, _polya, series.on_integers),
-    *(transforms.ball_mixture, transforms.exact_spectrum, transforms.band_limited),
+    *(
+        transforms.hyperspherical,
+        transforms.ball_mixture,
+        transforms.exact_spectrum,
+        transforms.band_limited,
+    ),
     *(series.on_interval, walks.from_relative, walks.montee, _plain),
 )
 

@@ -3,12 +3,14 @@
 from fractions import Fraction
 from itertools import pairwise
 
+from kernelproof.formula import tree
+from kernelproof.formula.interval import is_infinite
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.rules import periodic
 from kernelproof.logic.rules.rule import diagonal
 from kernelproof.logic.symbolic.factoring import collect, is_constant, primitive
 from kernelproof.logic.symbolic.normal import apply
-from kernelproof.logic.symbolic.poly import ONE, ZERO, Poly, term
+from kernelproof.logic.symbolic.poly import ONE, ZERO, Poly, constant, term
 from kernelproof.logic.symbolic.powers import absolute, power
 from kernelproof.logic.symbolic.signs import is_nonnegative, is_positive
 from kernelproof.prove.goal import Goal, Stuck
@@ -90,6 +92,33 @@ def dirichlet(goal: Goal) -> Lemma | None:
             lemma = goal.by(periodic.dirichlet, function=function, count=count * side, exponent=up)
             ratio = form * term([(below, up), (above, down)]) * side ** (up.whole or 0)
             return goal.scaled(lemma, ratio)
+    return None
+
+
+def shifted_triangle(goal: Goal) -> Lemma | None:
+    """Terms -c*abs(x - p) - c*abs(z - p) come from the features u(x) + u(p) of a triangle wave k.
+
+    Their kernel is k given its value at p, plus the one feature k(x, p) + k(p, p).
+    """
+    span = goal.domain.coordinates
+    if goal.domain.dimension != 1 or is_infinite(span.high - span.low):
+        return None
+    x = goal.normal(tree.X)
+    for monomial, c in goal.form.ordered:
+        atom = term(monomial).atom
+        if c < 0 and atom and atom.kind == "abs" and atom.inputs == {"x"}:
+            (_, slope), *_ = (atom.args[0] - atom.args[0].constant_term).ordered
+            if not (anchor := x - atom.args[0] * (1 / slope)).inputs:
+                half = constant(Fraction(span.high - span.low) / 2)
+                k, of_x, of_z = (
+                    half - absolute(goal.at, goal.normal(a) - b)
+                    for a, b in ((tree.Z, x), (tree.X, anchor), (tree.Z, anchor))
+                )
+                given = goal.show("psd", k - of_x * of_z * half**-1)
+                feature = goal.show("psd", (of_x + half) * (of_z + half) * half**-1)
+                return goal.with_rest(
+                    goal.scaled(goal.added([given, feature]), constant(-c * abs(slope)))
+                )
     return None
 
 

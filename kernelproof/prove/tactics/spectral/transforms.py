@@ -39,6 +39,20 @@ def ball_mixture(goal: Goal, reading: Radial) -> Lemma | None:
     )
 
 
+def hyperspherical(goal: Goal, reading: Radial) -> Lemma | None:
+    """The order is in the hypergeometric function, or else belongs to an even dimension."""
+    atoms = list(reading.form.walk())
+    orders = [-atom.args[atom.args[0] == forms.HALF] for atom in atoms if atom.kind == "hyp2f1"]
+    if any(atom.kind in ("asin", "acos") for atom in atoms):
+        least = (coordinates_of(goal, reading) - 1) // 2
+        orders += [forms.HALF + whole for whole in range(least, least + 3)]
+    for order in dict.fromkeys(orders) if any(cutoffs(reading)) else ():
+        with goal.trying():
+            arguments = arguments_of(goal, reading)
+            return goal.by(transforms.hyperspherical, map=reading.map, order=order, **arguments)
+    return None
+
+
 def exact_spectrum(goal: Goal, reading: Radial) -> Lemma | None:
     if not any(cutoffs(reading)) and forms.E not in reading.form.walk():
         return None

@@ -12,6 +12,7 @@ from kernelproof.logic.rules import walks
 from kernelproof.logic.rules.rule import Rule
 from kernelproof.logic.symbolic.calculus import Line, NotSmooth
 from kernelproof.logic.symbolic.factoring import common_factor
+from kernelproof.logic.symbolic.identity import by_definitions
 from kernelproof.logic.symbolic.normal import rebuild
 from kernelproof.logic.symbolic.poly import ONE, ZERO, Poly, of, term
 from kernelproof.logic.symbolic.powers import power
@@ -28,6 +29,8 @@ def from_relative(goal: Goal, reading: Radial) -> Lemma | None:
     """g is c*(f + a*t*f') or -c*f'/t, for an f that is made of the factors of one of its terms."""
     line = reading.t.line.on(POSITIVE)
     g = rebuild(line.at, reading.form)
+    if any(atom.kind == "sinc" for atom in g.atoms()):
+        g = by_definitions(line.at, g)
     if len(line.terms(g)) < 2 or any(cutoffs(reading)):
         return None
     d = length(reading.map, goal.domain.dimension)

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelproof.errors import InputError
 from kernelproof.files.numerals import is_number
-from kernelproof.files.sheet import Row, Sheet
+from kernelproof.files.sheet import Row, Sheet, are_counted
 from kernelproof.files.table_block import Block, fitting_blocks, is_gap, misshapen
 from kernelproof.formula.numbers import read_number
 from kernelproof.tables.entries import as_decimals, as_table, column_order
@@ -79,6 +79,8 @@ class TableReader:
             has_diagonal = self.is_triangle or self._seems_to_have_diagonal(block, rows)
         if not has_diagonal:
             entry = self._diagonal("it holds one triangle without its diagonal")
+            if _takes_labels_for_entries(block, rows):
+                raise InputError("its edge counts up; if those numbers are labels, pass --labelled")
             if block.has_labels and len(labels) == len(rows):
                 tip = block.tip.cells[0] if block.tip else f"item {is_lower or len(rows) + 1:d}"
                 labels = [tip, *labels] if is_lower else [*labels, tip]
@@ -133,6 +135,15 @@ def _items(block: Block) -> tuple[list[str], bool | None]:
     if names not in (side, items, items[:-1] if block.is_lower else items[1:]):
         raise InputError(f"line {line}: a triangle's columns must be in the order of its rows")
     return (side, True) if names == side else (items, False)
+
+
+def _takes_labels_for_entries(block: Block, rows: Entries) -> bool:
+    """Whether an edge counts up. That of points on a line does too, but among whole numbers."""
+    edges = [rows[0]] * (not block.header) + [[row[0] for row in rows]] * (not block.has_labels)
+    is_whole = all("".join(row).isdecimal() for row in rows)
+    names = block.header.cells[-len(rows) :] if block.header else None
+    counts = [edge for edge in edges if len(edge) > 2 and are_counted(edge)]
+    return any(not is_whole or edge[0] == "0" or edge == names for edge in counts)
 
 
 def _mirrored(rows: Entries, is_lower: bool) -> Entries:

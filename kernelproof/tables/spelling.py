@@ -66,7 +66,8 @@ class Spelling:
     def are_whole(self) -> NDArray[np.bool_]:
         """1250 and 1.000 are, however many digits they have. 1.250e3 is not."""
         last = self._past(self._stops - 1, b"0", -1)
-        return (self._stops == self._ends) & ((self._points < 0) | (last == self._points))
+        ends_at_point = (self._points < 0) | (last == self._points)
+        return np.asarray((self._stops == self._ends) & ends_at_point)
 
     def _one_each(self, is_found: NDArray[np.bool_], places: Places) -> Places:
         """Where each text has the character, with `places` for those that lack it."""

@@ -88,6 +88,9 @@ def test_one_triangle_is_mirrored(read, text, labels, diagonal):
         (",b,c\na,0.9,0.1\nb,,0.8\n", "abc"),
         ("Variable,1,2,3\na,—\nb,0.9,—\nc,0.1,0.8,—\n", "abc"),
         (",1,2,3\n1\n2,0.9\n3,0.1,0.8\n", "123"),
+        ("1,2,3\n-,0.9,0.1\n-,-,0.8\n-,-,-\n", "123"),
+        ("1,-,-,-\n2,0.9,-,-\n3,0.1,0.8,-\n", "123"),
+        (",0,1,2\n0,-,0.9,0.1\n1,0.9,-,0.8\n2,0.1,0.8,-\n", "012"),
         (",a,b,c\na,-,0.9,0.1\nb,0.9,-,0.8\nc,0.1,0.8,-\n", "abc"),
     ],
 )
@@ -103,6 +106,10 @@ def test_a_triangle_whose_diagonal_is_in_doubt_says_so(read):
     with pytest.raises(InputError, match="--triangle lower"):
         read("1\n5,2\n")
     assert read("1\n5,2\n", triangle="lower")[0].tolist() == [["1", "5"], ["5", "2"]]
+
+
+def test_distances_along_a_line_are_not_taken_for_numbered_items(read):
+    assert read("1\n2 1\n3 2 1\n", diagonal="0")[0][0] == ["0", "1", "2", "3"]
 
 
 def test_one_side_of_a_whole_table_can_be_chosen(read):

@@ -1,13 +1,14 @@
 """A goal of the search, with the few operations that tactics need."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Protocol
 
 from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.caching import cached_property
+from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
@@ -27,10 +28,13 @@ class Stuck(Exception):
 
 
 class Prover(Protocol):
+    claim: Claim
     checker: Checker
+    composed: set["Goal"]
 
     def solve(self, goal: "Goal") -> Lemma: ...
     def is_plausible(self, kind: Kind, formula: Expr, domain: Domain) -> bool: ...
+    def within(self, shares: float) -> AbstractContextManager[None]: ...
     def writer(self, at: Context) -> Writer: ...
     def note(self, goal: "Goal", refusal: Refusal) -> None: ...
 

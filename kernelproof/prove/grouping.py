@@ -10,6 +10,7 @@ from kernelproof.logic.checker import Lemma
 from kernelproof.prove.goal import Goal, Stuck
 
 _MAX_RUN = 12  # neighbouring operands in one group
+_SHARES_OF_GROUPS = 3  # of a round's work
 _MAX_SHUFFLED = 8  # operands; their subsets are tried
 
 
@@ -20,12 +21,15 @@ def in_groups(goal: Goal, operands: Sequence[Expr], join: Callable[..., Expr]) -
         for operand in operands:
             lemmas.append(goal.show(goal.kind, operand))
         return lemmas
-    with suppress(Stuck):
-        return _in_runs(goal, operands, join, len(lemmas))
-    for group, rest in _groups_with(len(lemmas), operands):
-        if goal.may_be(goal.kind, join(*group)) and goal.may_be(goal.kind, join(*rest)):
-            with suppress(Stuck):
-                return [goal.show(goal.kind, join(*part)) for part in (group, rest)]
+    if is_composed := all(goal.may_be(goal.kind, part) for part in operands[len(lemmas) :]):
+        goal.prover.composed.add(goal)
+    with goal.prover.within(1 if is_composed else _SHARES_OF_GROUPS):
+        with suppress(Stuck):
+            return _in_runs(goal, operands, join, len(lemmas))
+        for group, rest in _groups_with(len(lemmas), operands):
+            if goal.may_be(goal.kind, join(*group)) and goal.may_be(goal.kind, join(*rest)):
+                with suppress(Stuck):
+                    return [goal.show(goal.kind, join(*part)) for part in (group, rest)]
     raise Stuck
 
 
@@ -67,7 +71,9 @@ def _in_runs(
 
 def _groups_with(position: int, operands: Sequence[Expr]) -> Iterator[tuple[list[Expr], ...]]:
     others = [i for i in range(len(operands)) if i != position]
-    for size in range(1, len(others) if len(operands) <= _MAX_SHUFFLED else 0):
+    # A term of one point belongs with its mirror image and more, which other tactics find sooner.
+    is_worthwhile = len(operands) <= _MAX_SHUFFLED and all(len(o.inputs) != 1 for o in operands)
+    for size in range(1, len(others) if is_worthwhile else 0):
         for chosen in combinations(others, size):
             group = [operands[i] for i in sorted([position, *chosen])]
             yield group, [operands[i] for i in others if i not in chosen]

@@ -5,8 +5,8 @@ so that a dead end cannot starve a short proof that comes later in the order.
 """
 
 import math
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -33,8 +33,9 @@ from kernelproof.prove.trees import Writer
 
 _WORK = 100_000
 _STEPS_PER_WORK = 1.2  # of inner loops: some three seconds, which leaves the falsifier its turn
-_SHARES = (6_000, 18_000, 50_000, math.inf)  # of work for one guess, round by round
-_GUESSES_FOR_A_PART = 2  # shares, after which the other ways to split the formula have their turn
+_SHARES = (2_500, 8_000, 25_000, math.inf)  # of work for one guess, round by round
+_SHARES_OF_A_PART = 3  # after which the other ways to split the formula have their turn
+_SHARES_AFRESH = 2.5  # for a whole search on another domain
 _MAX_DEPTH = 40
 _SCREEN_COST = 60
 _MAX_TYPED_SIZE = 200
@@ -80,6 +81,7 @@ class _Search:
         self.checker = Checker(claim.assumptions, claim.domain.dimension, budget)
         self.results: dict[Hashable, Lemma | None] = {}
         self.needed: dict[Key, None] = {}  # goals that the typed structure leads to, with no guess
+        self.composed: set[Goal] = set()  # whose typed parts all look valid, and so come first
         self.guesses = 0
         self.refusals: dict[Key, Refusal] = {}
         self.plausible: dict[Key, bool] = {}
@@ -117,7 +119,7 @@ class _Search:
         if key in self.results:
             self.doubts += key in self.provisional
             return self.results[key]
-        if self.budget.spent > self.ceiling:
+        if self.used > self.ceiling:
             raise _Postponed
         self.results[key], doubts = None, self.doubts
         try:
@@ -131,7 +133,7 @@ class _Search:
 
     def _prove(self, goal: Goal) -> Lemma | None:
         key = goal.kind, goal.formula, goal.domain
-        work, steps = self.budget.spent - self.refunded, self.steps.spent - self.refunded_steps
+        work, steps = self.used, self.steps.spent - self.refunded_steps
         if not self.guesses:
             self.needed[key] = None
         lemma = next(filter(None, (_by(tactic, goal) for tactic in BY_SPELLING[goal.kind])), None)
@@ -145,31 +147,47 @@ class _Search:
 
     def _refund(self, work: float, steps: float) -> None:
         """A part that is proved leaves the others as much as they would have had without it."""
-        work = self.budget.spent - self.refunded - work
+        work = self.used - work
         steps = self.steps.spent - self.refunded_steps - steps
         self.refunded, self.refunded_steps = self.refunded + work, self.refunded_steps + steps
         self.budget.work += work
         self.steps.work = min(self.steps.work + steps, self.most_steps)
 
     def _guess(self, goal: Goal) -> Lemma | None:
-        is_first, ceiling = not self.guesses, self.ceiling
-        end = self.budget.spent + self.share * (_GUESSES_FOR_A_PART if goal.depth else math.inf)
+        is_first = not self.guesses
+        tactics = [(tactic, 1.0) for tactic in BY_FORM[goal.kind]]
+        afresh = [(tactic, _SHARES_AFRESH) for tactic in LAST_RESORTS] * is_first
+        tactics = [*tactics, *afresh] if self.share == _SHARES[0] else [*afresh, *tactics]
+        shares = 1 if goal in self.composed else _SHARES_OF_A_PART if goal.depth else math.inf
         self.guesses += 1
         try:
-            for tactic in (*BY_FORM[goal.kind], *LAST_RESORTS * is_first):
-                if is_first:
-                    self.ceiling = min(end, self.budget.spent + self.share)
-                try:
-                    key = tactic, goal.kind, goal.form, goal.domain
-                    if lemma := self._once(key, partial(_by, tactic, goal)):
-                        return lemma
-                except _Postponed:
-                    if not is_first:
-                        raise
-                    self.doubts += 1
+            with self.within(shares) if is_first else nullcontext():
+                for tactic, own in tactics:
+                    with self.within(own) if is_first else nullcontext():
+                        key = tactic, goal.kind, goal.form, goal.domain
+                        if lemma := self._once(key, partial(_by, tactic, goal)):
+                            return lemma
         finally:
-            self.guesses, self.ceiling = self.guesses - 1, ceiling
+            self.guesses -= 1
         return None
+
+    @contextmanager
+    def within(self, shares: float) -> Iterator[None]:
+        """Leave the block for a later round once it has used this many shares in vain."""
+        outer = self.ceiling
+        self.ceiling = min(outer, self.used + self.share * shares)
+        try:
+            yield
+        except _Postponed:
+            if self.used > outer:
+                raise
+            self.doubts += 1
+        finally:
+            self.ceiling = outer
+
+    @property
+    def used(self) -> float:
+        return self.budget.spent - self.refunded
 
     def note(self, goal: Goal, refusal: Refusal) -> None:
         """Keep the unmet condition that is about the least, as it says the most."""
@@ -184,6 +202,8 @@ class _Search:
         if key not in self.plausible:
             if (domain.dimension or least_dimension(formula)) > MAX_SCREENED_DIMENSION:
                 return True
+            if self.used > self.ceiling:
+                raise _Postponed
             self.checker.budget.spend(_SCREEN_COST + formula.size)
             assumptions = self.checker.context(domain).assumptions
             if formula.has_unknowns:

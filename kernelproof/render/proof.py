@@ -5,10 +5,12 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from kernelproof.formula.printing import short_text
+from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.proof import Proof, Step, replay
 from kernelproof.logic.rules import RULES
 from kernelproof.render.blocks import WIDTH, blocks_text
+from kernelproof.render.tidy import tidied
 
 PREDICATES = {"psd": "is a kernel", "cnd": "is CND"}
 _CND = (
@@ -24,7 +26,9 @@ def proof_text(proof: Proof) -> str:
     lines = []
     for number, (step, lemma) in enumerate(zip(proof.steps, lemmas, strict=True), 1):
         where = "" if step.domain == proof.claim.domain else f" on {step.domain}"
-        statement = f"{short_text(lemma.formula, 240)} {PREDICATES[lemma.fact.kind]}{where}"
+        statement = (
+            f"{short_text(statement_of(step, lemma), 240)} {PREDICATES[lemma.fact.kind]}{where}"
+        )
         lines.append(f"{number}. ".rjust(margin) + statement)
         lines += textwrap.wrap(
             _reason(step), WIDTH, initial_indent=indent, subsequent_indent=indent
@@ -32,6 +36,12 @@ def proof_text(proof: Proof) -> str:
     if notes := proof_notes(proof, lemmas):
         lines += ["", blocks_text(notes)]
     return "\n".join(lines)
+
+
+def statement_of(step: Step, lemma: Lemma) -> Expr:
+    """A formula that a step was given, such as the claim, stays as it was typed."""
+    is_given = any(value == lemma.formula for _, value in step.arguments)
+    return lemma.formula if is_given else tidied(lemma.formula)
 
 
 def proof_notes(proof: Proof, lemmas: Sequence[Lemma]) -> list[str]:
@@ -54,5 +64,5 @@ def filled_reason(because: str, cited: Sequence[str], arguments: Mapping[str, st
 
 def _reason(step: Step) -> str:
     cited = [f"({number})" for number in step.premises]
-    arguments = {name: short_text(value) for name, value in step.arguments}
+    arguments = {name: short_text(tidied(value)) for name, value in step.arguments}
     return filled_reason(RULES[step.rule].because, cited, arguments)

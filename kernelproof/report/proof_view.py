@@ -8,7 +8,8 @@ from kernelproof.formula.domain import Domain
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.proof import Proof, Step, replay
 from kernelproof.logic.rules import RULES
-from kernelproof.render.proof import PREDICATES, filled_reason, proof_notes
+from kernelproof.render.proof import PREDICATES, filled_reason, proof_notes, statement_of
+from kernelproof.render.tidy import tidied
 from kernelproof.report.claim_view import domain_view
 from kernelproof.report.mathml import typeset
 from kernelproof.report.page import section
@@ -49,10 +50,10 @@ def _step(step: Step, lemma: Lemma, usual: Domain) -> str:
     rule = RULES[step.rule]
     where = "" if step.domain == usual else f" on {domain_view(step.domain)}"
     cited = [f'<span class="kp-cite">({number})</span>' for number in step.premises]
-    arguments = {name: typeset(value) for name, value in step.arguments}
+    arguments = {name: typeset(tidied(value)) for name, value in step.arguments}
     reason = filled_reason(escape(rule.because), cited, arguments)
     return (
-        f'<div class="kp-fact">{typeset(lemma.formula)} '
+        f'<div class="kp-fact">{typeset(statement_of(step, lemma))} '
         f'<span class="kp-finding">{PREDICATES[lemma.fact.kind]}{where}</span></div>'
         f'<div class="kp-reason"><abbr title="{escape(rule.statement)}">{rule.name}</abbr> '
         f"{reason}</div>"

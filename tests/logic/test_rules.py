@@ -284,6 +284,22 @@ USES = {
             ({"on": "nonzero^1"}, "an interval"),
         ],
     ),
+    "projection": (
+        {"on": "[0,1]", "product": "[[1,0],[0,1]]@[t, abs(t - 0.5)]", "knots": "[0, 0.5, 1]"},
+        [
+            ({"product": "[[1.01,0],[0,0]]@[t, t^2]"}, "is PSD"),
+            ({"product": "[[0,1],[0,0]]@[t, t^2]"}, "symmetric"),
+            ({"product": "[[0,0]]@[t, t^2]"}, "symmetric"),
+            ({"product": "[[-c,0],[0,0]]@[t, t^2]"}, "rational numbers"),
+            ({"product": "[[0,0],[0,1]]@[t, sign(t - 0.5)]"}, "continuous"),
+            ({"product": "[[0,0],[0,1]]@[t, c*t]"}, "rational polynomial"),
+            ({"product": "[t, t^2]"}, "the form"),
+            ({"knots": "[0, 1]"}, "rational polynomial"),
+            ({"knots": "[0, 1, 0.5, 1]"}, "rise"),
+            ({"on": "[0,2]"}, "lies in"),
+            ({"on": "[0,1]^2"}, "lies in"),
+        ],
+    ),
     "condition": (
         {"on": "[0,1]", "from": ["psd min(x,z) @ [0,2]"], "point": "2", "weight": "0.5"},
         [

@@ -14,6 +14,7 @@ from kernelproof.logic.rules import (
     overlaps,
     parts,
     periodic,
+    projections,
     radial,
     series,
     spectra,
@@ -39,6 +40,7 @@ FAMILIES = (
     transforms,
     walks,
     operators,
+    projections,
     parts,
 )
 RULES: Mapping[str, Rule] = MappingProxyType(

@@ -374,7 +374,10 @@ def zero_test(at: Context, value: Poly) -> Poly:
         if 0 in signs(at, term([(atom, exponent)])):
             if not is_positive(at, exponent):
                 return value
-            bases.append(atom.args[0] if atom.kind in ("abs", "group") else of(atom))
+            if atom.kind == "min" and all(-1 not in signs(at, arg) for arg in atom.args):
+                bases += [zero_test(at, arg) for arg in atom.args]
+            else:
+                bases.append(atom.args[0] if atom.kind in ("abs", "group") else of(atom))
     return forms.product(base for base in bases if 0 in signs(at, base))
 
 

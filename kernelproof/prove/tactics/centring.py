@@ -143,15 +143,14 @@ def _inseparable(poly: Poly) -> set[Poly]:
 def _origins(goal: Goal) -> Iterator[tuple[Expr, Domain, Fraction]]:
     """Each with a domain that holds it, and the share of the goal's terms that ψ(x, z) makes up."""
     dimension = goal.domain.dimension
-    for origin, domain in landmarks(goal):
-        yield origin, domain, Fraction(1)
     everywhere = Domain(dimension=dimension)
-    yield tree.negate(tree.X), everywhere, Fraction(1, 2)
     for atom in mixed_atoms(goal.form):
         parts = additive_parts(atom.args[0])
-        if dimension == 1 and parts.constant and len(parts.of_x.terms) == 1:
+        if dimension == 1 and parts.constant and len(parts.of_x.terms) == 1 and not parts.mixed:
             step = goal.write(parts.constant * (1 / parts.of_x.ordered[0][1]))
             yield tree.add(tree.X, step), everywhere, Fraction(1, 2)
+    yield from ((origin, domain, Fraction(1)) for origin, domain in landmarks(goal))
+    yield tree.negate(tree.X), everywhere, Fraction(1, 2)
 
 
 def function_of_sum(goal: Goal) -> Lemma | None:

@@ -14,6 +14,8 @@ from kernelproof.prove.samples import MAX_SCREENED_DIMENSION
 from kernelproof.prove.separation import additive_parts
 from kernelproof.prove.trees import opposite, quotient, typed_factors, typed_terms
 
+_LONG = 150  # nodes
+
 
 def constant(goal: Goal) -> Lemma | None:
     rule = closure.constant if goal.kind == "psd" else distances.offset
@@ -117,11 +119,16 @@ def exponential(goal: Goal) -> Lemma | None:
             if goal.may_be("psd", exponent):
                 return goal.by(closure.exp, goal.show("psd", exponent))
             parts = additive_parts(goal.normal(exponent))
-            if parts.mixed and parts.of_x:
+            if parts.mixed and parts.of_x and not _is_long(goal, exponent):
                 lemma = goal.by(closure.exp, goal.show("psd", parts.mixed))
                 factor = tree.call("exp", goal.write(parts.of_x + parts.constant * HALF))
                 return goal.by(closure.conformal, lemma, factor=factor)
     return None
+
+
+def _is_long(goal: Goal, exponent: Expr) -> bool:
+    """In a long formula, Schoenberg's theorem serves better: its Gaussians share one distance."""
+    return goal.prover.claim.formula.size > _LONG and goal.may_be("cnd", opposite(exponent))
 
 
 def through_map(goal: Goal) -> Lemma | None:

@@ -9,13 +9,17 @@ from kernelproof.logic.defined import require_defined
 from kernelproof.logic.rules import inputs
 from kernelproof.prove.goal import Goal
 
+_FURTHER = 4  # dimensions up, where a formula that is valid only so far may be seen to fail
+
 
 def in_any_dimension(goal: Goal) -> Lemma | None:
     """There no sum over coordinates is ever written out."""
-    is_fixed = (goal.domain.dimension or 1) > 1 and goal.domain.has_dimension(None)
+    is_fixed = (goal.domain.dimension or 1) > 1 and len(goal.domain.factors) == 1
     if not is_fixed or length(goal.formula, None) != 1:
         return None
-    return _from(goal, goal.domain.with_dimension(None))
+    higher = goal.domain.with_dimension((goal.domain.dimension or 1) + _FURTHER)
+    is_likely = goal.prover.is_plausible(goal.kind, goal.formula, higher)
+    return _from(goal, goal.domain.with_dimension(None)) if is_likely else None
 
 
 def on_larger_domain(goal: Goal) -> Lemma | None:

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
+from kernelproof.logic.context import Context
 from kernelproof.logic.rules import operators
 from kernelproof.logic.rules.rule import diagonal
 from kernelproof.logic.symbolic.calculus import NotSmooth
 from kernelproof.logic.symbolic.factoring import common_factor, is_constant
 from kernelproof.logic.symbolic.identity import is_zero
-from kernelproof.logic.symbolic.normal import indices, normal
+from kernelproof.logic.symbolic.normal import indices, normal, rebuild
 from kernelproof.logic.symbolic.partials import partial
 from kernelproof.logic.symbolic.poly import HALF, ONE, E, Poly, term
 from kernelproof.logic.symbolic.powers import power
 from kernelproof.logic.symbolic.signs import summand
-from kernelproof.prove.abstraction import square_root
 from kernelproof.prove.goal import Goal, Stuck
 
 _MAX_ORDER = 2
@@ -40,6 +40,8 @@ def _bases(goal: Goal, order: int) -> Iterator[Poly]:
     """Differentiating twice keeps an exponential, and lowers any other power by 2."""
     common, _ = common_factor(goal.form)
     shared = [(atom, e) for atom, e in common if len(atom.inputs | e.inputs) == 2]
+    if shared and all(atom.kind == "cosh" for atom, _ in shared):  # as tanh hides some powers
+        yield term(shared)
     if shared:
         yield term([(atom, e + 2 * order * bool(atom.inputs)) for atom, e in shared])
     if any(atom == E for atom, _ in shared):
@@ -85,6 +87,12 @@ def _stein(goal: Goal, base: Poly, along: Expr) -> Lemma:
     raise Stuck
 
 
+def _signed_root(at: Context, square: Poly) -> Poly:
+    """A root with the bars left off, as x^3 for x^6."""
+    root = power(at, square, HALF)
+    return rebuild(at, root, {atom: atom.args[0] for atom in root.atoms() if atom.kind == "abs"})
+
+
 def _scores(goal: Goal, k: Expr, along: Expr) -> Iterator[Expr]:
     """Where x = z, the goal exceeds the plain derivative by k*(s^2 + 2*s*l), for l = k'/k."""
     at, plain = operators.differentiated(goal.at, k, along, tree.ZERO)
@@ -103,5 +111,5 @@ def _scores(goal: Goal, k: Expr, along: Expr) -> Iterator[Expr]:
         square, rest = summand(at, square)
         square += rest * power(at, goal.normal(tree.N), -ONE)
     square += slope**2
-    if square and (root := square_root(goal, square) or power(at, square, HALF)):
+    if square and (root := _signed_root(at, square)):
         yield from (goal.write(goal.cancelled(root * side - slope)) for side in (-1, 1))

@@ -1,23 +1,26 @@
 """Covariances of integrated processes on an interval: differentiate, and prove what is left."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 from kernelproof.formula import tree
 from kernelproof.formula.domain import BOX
+from kernelproof.formula.interval import is_infinite
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.defined import require_defined
-from kernelproof.logic.rules import closure, distances, operators
+from kernelproof.logic.rules import closure, distances, operators, projections
 from kernelproof.logic.symbolic.calculus import NotSmooth
 from kernelproof.logic.symbolic.identity import is_zero
 from kernelproof.logic.symbolic.partials import partial
-from kernelproof.logic.symbolic.poly import ONE, Poly
+from kernelproof.logic.symbolic.poly import ONE, ZERO, Poly
 from kernelproof.logic.symbolic.powers import power
 from kernelproof.logic.symbolic.signs import is_positive
 from kernelproof.prove.abstraction import Variable
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.landmarks import landmarks
-from kernelproof.prove.separation import swapped
+from kernelproof.prove.separation import additive_parts, swapped
+from kernelproof.prove.squares import expansions
 from kernelproof.prove.tactics.order import where_x_is_smaller
 
 _MAX_DEPTH = 8  # an exponential could be differentiated for ever
@@ -57,6 +60,9 @@ def _below(goal: Goal) -> Poly:
 
 
 def _integrated(goal: Goal, below: Poly) -> Lemma:
+    """That minus the symmetric function is CND, up to terms f(x) + f(z)."""
+    with goal.trying():
+        return _projected(goal, below)
     try:
         slope = partial(goal.at, partial(goal.at, below, "x", 0), "z", 0)
     except NotSmooth:
@@ -67,6 +73,30 @@ def _integrated(goal: Goal, below: Poly) -> Lemma:
     return goal.by(operators.integral, k, below=below)
 
 
+def _projected(goal: Goal, below: Poly) -> Lemma:
+    """For a multiple of min(x, z) plus a finite expansion in piecewise polynomials."""
+    span, x = goal.domain.coordinates, goal.normal(tree.X)
+    jump = goal.cancelled((below - swapped(goal, below)) * (x - swapped(goal, x)) ** -1)
+    tables = expansions(goal, additive_parts(below).mixed)
+    is_bounded = not (is_infinite(span.low) or is_infinite(span.high))
+    if not is_bounded or jump.inputs or set(tables) != {ONE} or not is_positive(goal.at, jump):
+        raise Stuck
+    table, t = tables[ONE], Variable.fresh(goal)
+    weights = [[table.get(f, {}).get(g, ZERO) for g in table] for f in table]
+    scale = -power(goal.at, jump, -ONE)
+    rows = [tree.Vector(tuple(goal.write(weight * scale) for weight in row)) for row in weights]
+    listed = tree.substitute(tree.Vector(tuple(map(goal.write, table))), {tree.X: t.expr})
+    named = (goal.normal(point).value for point, _ in landmarks(goal))
+    knots = {span.low, span.high, *(v for v in named if v is not None and v in span)}
+    lemma = goal.by(
+        projections.projection,
+        product=tree.MatVec(tuple(rows), listed),
+        knots=tree.Vector(tuple(map(tree.number, sorted(map(Fraction, knots))))),
+        variable=t.expr,
+    )
+    return goal.scaled(lemma, jump)
+
+
 def _symmetric(goal: Goal, below: Poly) -> Expr:
     """The symmetric function that is this where x is the smaller."""
     if is_zero(goal.at, below - swapped(goal, below)):
@@ -74,6 +104,8 @@ def _symmetric(goal: Goal, below: Poly) -> Expr:
     written, t = goal.write(below), Variable.fresh(goal)
     profile = t.normal(tree.substitute(written, {tree.Z: tree.add(tree.X, t.expr)}))
     if profile.inputs:
-        return operators.in_order(written)
+        mirrored = swapped(goal, below).terms
+        even = Poly({m: c for m, c in below.terms.items() if mirrored.get(m) == c})
+        return goal.write(even + goal.normal(operators.in_order(goal.write(below - even))))
     gap = tree.call("abs", tree.subtract(tree.X, tree.Z))
     return tree.substitute(goal.write(profile), {t.expr: gap})

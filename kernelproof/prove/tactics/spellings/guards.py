@@ -17,6 +17,7 @@ from kernelproof.logic.symbolic.poly import ONE, Poly
 from kernelproof.logic.symbolic.powers import power
 from kernelproof.logic.symbolic.signs import is_positive, signs
 from kernelproof.prove.goal import Goal, Stuck
+from kernelproof.prove.separation import multiplicative_parts
 from kernelproof.prove.tactics.cases import zero_case
 from kernelproof.prove.trees import quotient, typed_factors, typed_terms
 
@@ -91,6 +92,13 @@ def _guarded(goal: Goal, k: Expr, test: Test) -> Lemma:
     relation = next(name for name, own in tree.RELATIONS.items() if own == holds)
     indicator = tree.Where((relation,), (left, right), tree.ONE, tree.ZERO)
     inside = parts.passing(goal.at, goal.normal(tree.subtract(left, right)), holds)
+    with goal.trying():
+        if len((form := normal(inside, k)).terms) == 1:
+            sides = multiplicative_parts(*form.ordered[0])
+            factor = indicator.with_children([left, right, goal.write(sides.of_x), tree.ZERO])
+            rest = goal.write(sides.constant * sides.mixed)
+            require_defined(goal.at, rest)
+            return goal.by(closure.conformal, goal.show("psd", rest), factor=factor)
     for domain in (goal.domain, *usual_domains(goal.domain.dimension)):
         try:
             inputs.need_image_within(inside, tree.X, domain)

@@ -1,6 +1,7 @@
 """Changes of variable that bring a formula to a form which other tactics know."""
 
 from kernelproof.formula import tree
+from kernelproof.formula.coordinates import in_coordinates
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.interval import Interval
 from kernelproof.formula.shapes import length
@@ -139,7 +140,10 @@ def _as_product_less(goal: Goal, form: Poly) -> tuple[Poly, Poly, Poly]:
 
 def hyperbolic(goal: Goal) -> Lemma | None:
     """acosh(B), where B less its product B(x, o)*B(o, z) at some point o is minus a kernel."""
-    for cosh in _hyperbolic_cosines(goal):
+    for typed in _hyperbolic_cosines(goal):
+        is_listed = any(isinstance(node, tree.Select) for node in tree.walk(typed))
+        dimension = goal.domain.dimension
+        cosh = in_coordinates(typed, dimension) if is_listed and dimension else typed
         for origin, _ in landmarks(goal):
             with goal.trying():
                 edge = distances.at_second_points(cosh, origin)[0]
@@ -149,7 +153,7 @@ def hyperbolic(goal: Goal) -> Lemma | None:
                 lemma = goal.show("psd", goal.factored(k))
                 lemma = goal.by(distances.hyperbolic, lemma, height=height)
                 part = lemma.formula.children[0]
-                return goal.finish(goal.by(parts.rewrite_part, lemma, part=part, to=cosh))
+                return goal.finish(goal.by(parts.rewrite_part, lemma, part=part, to=typed))
     return None
 
 

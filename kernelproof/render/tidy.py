@@ -24,6 +24,12 @@ def _tidy_node(node: Expr) -> Expr:
             return tree.number(top / bottom)
         case tree.Call("abs" | "sqrt", (tree.ZERO,)) | tree.Reduce("norm", (tree.ZERO,)):
             return tree.ZERO
+        case tree.Call("abs", (tree.Call("neg", inner),)) | tree.Reduce(
+            "norm", (tree.Call("neg", inner),)
+        ):
+            return node.with_children(inner)
+        case tree.Call("^", (base, tree.Call("neg", (tree.ONE,)))):
+            return tree.divide(tree.ONE, base)
         case tree.Call("^", (tree.ZERO, tree.Number(exponent))) if exponent:
             return tree.ZERO
     return node

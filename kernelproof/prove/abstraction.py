@@ -127,13 +127,21 @@ def inner_expressions(goal: Goal, formula: Expr) -> Iterator[Expr]:
     hidden = [goal.write(form) for form in _hidden_forms(goal.normal(formula))]
     seen = {goal.normal(formula)}
     nodes = [*sorted(typed, key=lambda node: -node.size), *hidden]
-    # A high power that has been multiplied out is slow to try, and seldom the answer.
-    for node in sorted(nodes, key=lambda node: len(goal.normal(node).terms) > _MANY_TERMS):
+    for node in sorted(nodes, key=lambda node: _is_unlikely(goal, node)):
         if (form := goal.normal(node)) not in seen and len(form.inputs) == 2:
             seen.add(form)
             yield node
             if len(seen) > _MAX_INNER:
                 return
+
+
+def _is_unlikely(goal: Goal, node: Expr) -> bool:
+    """A high power of a sum is slow to try, and seldom the answer."""
+    match node:
+        case tree.Call("^", (tree.Call("+", terms), exponent)):
+            if (tree.as_rational(exponent) or 0) > 1 and not all(part.inputs for part in terms):
+                return True
+    return len(goal.normal(node).terms) > _MANY_TERMS
 
 
 def _hidden_forms(form: Poly) -> Iterator[Poly]:

@@ -27,7 +27,7 @@ def proof_text(proof: Proof) -> str:
     for number, (step, lemma) in enumerate(zip(proof.steps, lemmas, strict=True), 1):
         where = "" if step.domain == proof.claim.domain else f" on {step.domain}"
         statement = (
-            f"{short_text(statement_of(step, lemma), 240)} {PREDICATES[lemma.fact.kind]}{where}"
+            f"{short_text(statement_of(proof, lemma), 240)} {PREDICATES[lemma.fact.kind]}{where}"
         )
         lines.append(f"{number}. ".rjust(margin) + statement)
         lines += textwrap.wrap(
@@ -38,9 +38,9 @@ def proof_text(proof: Proof) -> str:
     return "\n".join(lines)
 
 
-def statement_of(step: Step, lemma: Lemma) -> Expr:
-    """A formula that a step was given, such as the claim, stays as it was typed."""
-    is_given = any(value == lemma.formula for _, value in step.arguments)
+def statement_of(proof: Proof, lemma: Lemma) -> Expr:
+    """The claim, and a formula that a step was given, stay as they were typed."""
+    is_given = lemma.formula in (proof.claim.formula, *(value for _, value in lemma.arguments))
     return lemma.formula if is_given else tidied(lemma.formula)
 
 

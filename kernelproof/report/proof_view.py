@@ -4,7 +4,6 @@ from html import escape
 
 import networkx as nx
 
-from kernelproof.formula.domain import Domain
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.proof import Proof, Step, replay
 from kernelproof.logic.rules import RULES
@@ -31,7 +30,7 @@ def proof_section(proof: Proof) -> str:
     for number, row in zip(order, rows, strict=True):
         step, lemma = proof.steps[number - 1], lemmas[number - 1]
         drawing = draw_row(row, lanes, number, lemma.fact.kind)
-        items.append(f"<li>{drawing}{_step(step, lemma, proof.claim.domain)}</li>")
+        items.append(f"<li>{drawing}{_step(step, lemma, proof)}</li>")
     indent = drawing_width(lanes) + 14
     return section(
         "Proof",
@@ -46,14 +45,14 @@ def proof_section(proof: Proof) -> str:
     )
 
 
-def _step(step: Step, lemma: Lemma, usual: Domain) -> str:
+def _step(step: Step, lemma: Lemma, proof: Proof) -> str:
     rule = RULES[step.rule]
-    where = "" if step.domain == usual else f" on {domain_view(step.domain)}"
+    where = "" if step.domain == proof.claim.domain else f" on {domain_view(step.domain)}"
     cited = [f'<span class="kp-cite">({number})</span>' for number in step.premises]
     arguments = {name: typeset(tidied(value)) for name, value in step.arguments}
     reason = filled_reason(escape(rule.because), cited, arguments)
     return (
-        f'<div class="kp-fact">{typeset(statement_of(step, lemma))} '
+        f'<div class="kp-fact">{typeset(statement_of(proof, lemma))} '
         f'<span class="kp-finding">{PREDICATES[lemma.fact.kind]}{where}</span></div>'
         f'<div class="kp-reason"><abbr title="{escape(rule.statement)}">{rule.name}</abbr> '
         f"{reason}</div>"

@@ -37,7 +37,7 @@ def test_the_last_step_is_the_formula_as_it_was_typed():
 @pytest.mark.parametrize(
     ("formula", "domain", "untrue"),
     [
-        ("exp(-min(abs(x-z), 1 + abs(x-z)^3))", "R", "continuous"),
+        ("exp(-max(abs(x-z), 2))", "R", "continuous"),
         ("where(x == z, 2, sin(3*(x-z))/(x-z))", "R", "is never 0"),
     ],
 )

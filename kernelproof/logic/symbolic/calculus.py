@@ -35,6 +35,7 @@ from kernelproof.logic.symbolic.univariate import is_nonnegative_polynomial
 
 _MAX_DEGREE = 60
 _MAX_DERIVATIVES = 8
+_MAX_GATHERED = 12  # terms
 
 
 class NotSmooth(Exception):
@@ -91,12 +92,13 @@ class Line:
     def derivative(self, f: Poly) -> Poly:
         """Raises `NotSmooth` unless f is shown to be analytic on the whole interval."""
         self.at.budget.spend(10 * sum(map(len, f.terms)))
-        return total(
+        slope = total(
             term([other for other in monomial if other != factor], c) * self._of_factor(factor)
             for monomial, c in f.ordered
             for factor in monomial
             if self.varies(factor)
         )
+        return _with_roots_gathered(slope)
 
     def _of_factor(self, factor: Factor) -> Poly:
         at, (atom, exponent) = self.at, factor
@@ -246,3 +248,14 @@ class Line:
                 return None
             found[degree] = coefficient
         return [found.get(degree, ZERO) for degree in range(max(found, default=0) + 1)]
+
+
+def _with_roots_gathered(f: Poly) -> Poly:
+    """Terms in several powers of one root, such as sqrt(1 - t^2), often add up to 0 or one term."""
+    for root in {atom: None for atom, e in f.factors() if atom.kind == "group" and e.whole is None}:
+        part = Poly({m: c for m, c in f.terms.items() if root in dict(m)})
+        if 2 < len(part.terms) <= _MAX_GATHERED:
+            common, rest = common_factor(part)
+            if len(rest.terms) < 2:
+                f = f - part + term(common) * rest
+    return f

@@ -19,7 +19,7 @@ from kernelproof.trace.arrays.broadcasting import combine
 from kernelproof.trace.arrays.distances import pairwise_kernel
 from kernelproof.trace.arrays.elementwise import elementwise
 from kernelproof.trace.arrays.library import running
-from kernelproof.trace.arrays.numpy_functions import matmul, norm
+from kernelproof.trace.arrays.linear_algebra import matmul, norm
 from kernelproof.trace.calling import Caller
 from kernelproof.trace.conditions import choice
 from kernelproof.trace.net.check import Net

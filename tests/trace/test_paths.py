@@ -241,6 +241,24 @@ def try_loop(x, y):
     return s
 
 
+def flagged(x, z):
+    same = True
+    for a, b in zip(x, z):
+        if a != b:
+            same = False
+            break
+    return 1.0 if same else 0.2
+
+
+def sum_until_negative(x, z):
+    total = 0.0
+    for a, b in zip(x, z):
+        if a < 0:
+            break
+        total += a * b
+    return total
+
+
 CHI2 = "sum(where(x+z > 0,2*x*z/(x+z),0))"
 
 
@@ -263,6 +281,7 @@ CHI2 = "sum(where(x+z > 0,2*x*z/(x+z),0))"
         (masked_sum, "[0,inf)^n", "exp(-0.5*sum(where(x+z > 0,(x-z)^2/(x+z),0)))"),
         (divide_where, "[0,inf)^n", "exp(-sum(where(x+z != 0,(x-z)^2/(x+z),0)))"),
         (delta, "R^n", "where(norm(x-z) == 0,1,0)"),
+        (flagged, "R^n", "where(norm(x-z) == 0,1,0.2)"),
         (nugget, "R^n", "exp(-sum((x-z)^2))+where(norm(x-z) == 0,0.1,0)"),
         (aitchison, "Z^n", "prod(where(x == z,0.8,0.2))"),
         (overlap, "R^n", "sum(where(x == z,1,0))/n"),
@@ -342,7 +361,7 @@ def nested(x, z):
 
 
 @pytest.mark.parametrize(
-    "function", [last_gap, first_product, running_total, spent_iterator, nested]
+    "function", [last_gap, first_product, running_total, spent_iterator, nested, sum_until_negative]
 )
 def test_a_loop_that_is_no_sum_or_product_is_traced_only_in_a_fixed_dimension(function):
     with pytest.raises(NeedsDimension):

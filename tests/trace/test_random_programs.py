@@ -74,6 +74,7 @@ BLOCKS = [
     "for p in V:\n    if p > C:\n        return S",
     "for p in V:\n    if p < C:\n        items.append(p)",
     "for p in V:\nB",
+    "for p in V:\n    if p > C:\n        s = 2.5\n        break\nB",
     "for _ in range(2):\nB\n    if T:\n        break\nB",
     "try:\n    s = 1 / float(x[0])\nB\nexcept ZeroDivisionError:\nB",
 ]

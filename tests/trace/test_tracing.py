@@ -1,4 +1,5 @@
 import functools
+import logging
 import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from kernelproof.trace.tracing import trace_kernel
 
 A = np.array([[2.0, 1, 0], [1, 2, 0], [0, 0, 0.5]])
 WEIGHTS = np.array([1, 2, 0.5])
+LOG = logging.getLogger(__name__)
 SETTINGS = {"gamma": 0.25, "degree": 3}
 
 
@@ -82,6 +84,13 @@ class Laplace:
         return np.exp(-self.rate * self.gap(x, z))
 
 
+class Doubled(Laplace):
+    def __call__(self, x, z):
+        if hasattr(x, "shape"):
+            LOG.debug(f"at {x}")
+        return getattr(self, "factor", 2) * super().__call__(x, z)
+
+
 @pytest.mark.parametrize(
     ("function", "domain", "text"),
     [
@@ -100,6 +109,7 @@ class Laplace:
         (lambda x, z: math.gcd(x, z), "N", "gcd(x, z)"),
         (careful, "R^n", "exp(-dot(x - z, x - z)/0.02)"),
         (Laplace(0.3), "R^n", "exp(-10/3*sum(abs(x - z)))"),
+        (Doubled(0.5), "R^n", "2*exp(-2*sum(abs(x - z)))"),
         (row_by_row, "R^n", "sum(min(x, z))"),
         (masked, "R^n", "where(norm(x - z) > 1, 0, (1 - norm(x - z))^2)"),
         (lambda x, z: (x * z)[:-1].mean() * x[-1], "R^n", "dot(x[:-1], z[:-1])/(n - 1)*x[-1]"),
@@ -125,6 +135,8 @@ OF_POINTS = [
     lambda x, z: np.sum(x // 0.7 + z % -0.3 + np.ceil(x) + np.cbrt(z)) + int(x[0]),
     lambda x, z: np.sum(np.logaddexp(x, z) + np.arcsinh(x) + np.log2(np.hypot(x, z))),
     lambda x, z: np.sum(scipy.special.expit(x) * scipy.special.erfc(z) + scipy.special.j0(x)),
+    lambda x, z: np.round(2 * x) @ np.arctan2(x, z) + round(z[0]) + math.atan2(z[1], 0),
+    lambda x, z: np.sum(scipy.special.rel_entr(x**2, z**2) + scipy.special.entr(abs(x))),
     lambda x, z: math.dist(x, z) + math.prod(x) + math.log(2 + abs(z[0]), 3),
     lambda x, z: norm(x, 1) + norm(z, 3) + norm(x - z, -np.inf) + np.count_nonzero(x),
     lambda x, z: distance.mahalanobis(x, z, A) + distance.seuclidean(x, z, WEIGHTS),
@@ -143,6 +155,9 @@ OF_MATRICES = [
     lambda X, Z: distance.cdist(X / WEIGHTS, Z / WEIGHTS, "minkowski", p=3),
     lambda X, Z: distance.cdist(X, Z, "mahalanobis", VI=A),
     lambda X, Z: np.subtract.outer(X[:, 0], Z[:, 1]) * pairwise.euclidean_distances(X, Z),
+    lambda X, Z: pairwise.pairwise_distances(*pairwise.check_pairwise_arrays(X, Z), "l1"),
+    lambda X, Z: pairwise.normalize(X) @ pairwise.normalize(Z, "l1").T,
+    lambda X, Z: np.vectorize(lambda r: 1 - r if r < 2 else 0.0)(distance.cdist(X, Z)),
     pairwise.rbf_kernel,
     pairwise.laplacian_kernel,
     pairwise.sigmoid_kernel,
@@ -213,6 +228,7 @@ RNG = np.random.default_rng(0)
         (lambda x, z: x.astype(np.float32) @ z, "float32"),
         (lambda X, Z: X @ Z.T - X[:, 0].mean(), "more than its own two rows"),
         (counting_in_a_closure(), "keeps state"),
+        (lambda x, z: np.vectorize(lambda t: max(t, 0))(x) @ z, "type of the first"),
         (counting_in_a_list, "keeps state"),
         (CountingInAnAttribute(), "keeps state"),
         (changing_a_slice, "changes its arguments"),

@@ -219,7 +219,10 @@ class Traced(Operand):
         return int(value)
 
     def __round__(self, digits: int | None = None) -> Any:
-        return round(self.value("rounds a value"), digits)
+        if digits is None and not self.is_constant:
+            whole = current().dispatch("function", np.rint, self)
+            return Traced(whole.cells, kind=int).formed("python")
+        return round(self.value("rounds a value to some digits"), digits)
 
     def __hash__(self) -> int:
         return hash(self.value("uses a value as a key"))

@@ -1,5 +1,6 @@
 """`scipy.spatial.distance` and `sklearn.metrics.pairwise`, on traced arrays."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 from kernelproof.trace.arrays.array import traced
 from kernelproof.trace.arrays.broadcasting import combine, reduced
 from kernelproof.trace.arrays.elementwise import elementwise
-from kernelproof.trace.arrays.numpy_functions import matmul, mean, norm, total
+from kernelproof.trace.arrays.linear_algebra import matmul, norm
+from kernelproof.trace.arrays.numpy_functions import converted, mean, total
 from kernelproof.trace.conditions import choice
 from kernelproof.trace.refusal import Untraceable
 
@@ -124,6 +126,16 @@ def _unit_scale(u: Any) -> Any:
     return combine(choice, length > 0, 1 / length, 0)
 
 
+def _lengths(rows: Any, name: str) -> Any:
+    return norm(rows, {"l1": 1, "l2": 2, "max": math.inf}[name], -1, keepdims=True)
+
+
+def _normalize(X: Any, norm: str = "l2") -> Any:
+    rows = converted(X, float)
+    sizes = _lengths(rows, norm)
+    return rows / combine(choice, sizes == 0, 1, sizes)
+
+
 def pairwise_kernel(metric: str) -> Function:
     """A kernel of two points, by scikit-learn's name for it."""
     if metric == "cosine":
@@ -145,5 +157,13 @@ SKLEARN: Mapping[str, Function] = {
         X, Y, **options
     ),
     "euclidean_distances": lambda X, Y, squared=False: _cdist(X, Y, "sq" * squared + "euclidean"),
+    "pairwise_distances": lambda X, Y, metric="euclidean", **options: (
+        1 - _of_rows(pairwise_kernel("cosine"))(X, Y)
+        if metric == "cosine"
+        else _cdist(X, Y, metric, **options)
+    ),
+    "normalize": _normalize,
+    "check_array": lambda array: converted(array),
+    "check_pairwise_arrays": lambda X, Y: (converted(X, float), converted(Y, float)),
     "manhattan_distances": partial(_cdist, metric="cityblock"),
 }

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -31,6 +32,25 @@ def _sqrt(a: Expr) -> Expr:
         case tree.Reduce("dot", (left, right)) if left == right:
             return tree.Reduce("norm", (left,))
     return a if a in (ZERO, ONE) else call("sqrt", a)
+
+
+def _rounded(a: Expr) -> Expr:
+    """Halves go to the even neighbour."""
+    half = tree.number(Fraction(1, 2))
+    goes_down = indicator("==", call("mod", a, TWO), half)
+    return choice(goes_down, call("floor", a), call("floor", _add(a, half)))
+
+
+def _angle(up: Expr, across: Expr) -> Expr:
+    slope = call("atan", _over(up, across))
+    behind = _add(slope, choice(indicator("<", up, ZERO), cells.negative(PI), PI))
+    upright = _over(_times(call("sign", up), PI), TWO)
+    others = choice(indicator("<", across, ZERO), behind, upright)
+    return choice(indicator(">", across, ZERO), slope, others)
+
+
+def _times_log(a: Expr, b: Expr) -> Expr:
+    return choice(indicator("==", a, ZERO), ZERO, _times(a, call("log", b)))
 
 
 def _as_quotient(a: Expr) -> tuple[Expr, Expr]:
@@ -85,6 +105,11 @@ _NUMERIC: Mapping[str, Rule] = {
     "heaviside": lambda a, b: tree.Where(("==",), (a, ZERO), b, indicator(">", a, ZERO)),
     **dict.fromkeys(["radians", "deg2rad"], lambda a: _over(_times(PI, a), tree.number(180))),
     **dict.fromkeys(["degrees", "rad2deg"], lambda a: _over(_times(tree.number(180), a), PI)),
+    "rint": _rounded,
+    "arctan2": _angle,
+    "xlogy": _times_log,
+    "entr": lambda a: cells.negative(_times_log(a, a)),
+    "rel_entr": lambda a, b: _times_log(a, _over(a, b)),
     "sinc": lambda a: call("sinc", _times(PI, a)),
     "i0": partial(call, "besseli", ZERO),
     "i1": partial(call, "besseli", ONE),

@@ -1,8 +1,7 @@
-"""Which library functions a trace may call, and what stands in for each."""
+"""Apply an operator, a method or a library function to traced values."""
 
-import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 
@@ -10,90 +9,38 @@ import numpy as np
 
 from kernelproof.budget import EXHAUSTION
 from kernelproof.formula.domain import Domain
-from kernelproof.trace.arrays import distances, indexing, selection
+from kernelproof.trace.arrays import indexing, selection
+from kernelproof.trace.arrays.allowed import (
+    ERROR_STATE,
+    IMPURE,
+    SILENT,
+    STAND_INS,
+    Function,
+    home_of,
+)
 from kernelproof.trace.arrays.array import LENT, Traced, traced, traced_parts
 from kernelproof.trace.arrays.broadcasting import reduced
 from kernelproof.trace.arrays.elementwise import elementwise
-from kernelproof.trace.arrays.numpy_functions import LINALG, NUMPY, matmul, total
+from kernelproof.trace.arrays.linear_algebra import matmul
+from kernelproof.trace.arrays.numpy_functions import NUMPY, total
 from kernelproof.trace.arrays.operators import as_python_gives, operate
-from kernelproof.trace.arrays.python_functions import BUILTINS, MATH
 from kernelproof.trace.arrays.selection import Selection
 from kernelproof.trace.arrays.series import Series
 from kernelproof.trace.refusal import PENDING, Untraceable, unmodelled
 from kernelproof.trace.run import Run, current, started
 
-Function = Callable[..., Any]
-
-
-def _error_state(**modes: str) -> AbstractContextManager[None]:
-    if not set(modes.values()) <= {"ignore", "warn"}:
-        current().raises_on_floats = True
-        if current().handlers:
-            raise Untraceable("it catches NumPy's floating-point errors")
-    return nullcontext()
-
-
-def _filter_warnings(action: str, *args: Any, **options: Any) -> None:
-    _error_state(all="raise" if action == "error" else "warn")
-
-
-_ERROR_STATE: Mapping[str, Function] = dict.fromkeys(["errstate", "seterr"], _error_state)
-_SILENT: Mapping[str, Function] = {
-    "warn": lambda *args, **options: None,
-    "catch_warnings": lambda: nullcontext(),
-    **dict.fromkeys(["simplefilter", "filterwarnings"], _filter_warnings),
-}
-_STAND_INS: Mapping[str, Mapping[str, Function]] = {
-    "builtins": BUILTINS,
-    "warnings": _SILENT,
-    "statistics": {"fmean": NUMPY["mean"]},
-    "math": MATH,
-    "numpy": {**NUMPY, **_ERROR_STATE},
-    "numpy.linalg": LINALG,
-    "scipy.linalg": LINALG,
-    "scipy.special": {},
-    "scipy.spatial.distance": distances.SCIPY,
-    "sklearn.metrics.pairwise": distances.SKLEARN,
-}
-# Only their stand-ins may be called. The other modules' functions depend on their arguments alone,
-# so on constants they may simply run; in NumPy, those that `_is_pure` admits.
-_IMPURE = ("builtins", "warnings", "statistics")
-_CONSTRUCTORS = frozenset(
-    """arange asarray_chkfinite asfortranarray bartlett blackman broadcast_shapes diag_indices eye
-    fromfunction hamming hanning identity indices isscalar iterable issubdtype kaiser ndenumerate
-    ndindex tri tril_indices triu_indices""".split()  # noqa: SIM905
-)
 # Traced even on plain arguments: sqrt(3) stays exact, and an array of zeros can be filled in.
 _ALWAYS = frozenset(
     ["sqrt", "exp", "log", "gamma", "inv", "zeros", "ones", "empty", "full", "sum", "fsum"]
-).union(_ERROR_STATE, _SILENT)
+).union(ERROR_STATE, SILENT)
 # These take a list or an iterator as it is.
-_ITERATE = ("range", "zip", "enumerate", "map", "list", "isinstance", "print")
+_ITERATE = ("range", "zip", "enumerate", "map", "list", "isinstance", "hasattr")
 _REDUCTIONS = {"add": "+", "multiply": "*", "minimum": "min", "maximum": "max"}
 
 
 def running(domain: Domain) -> AbstractContextManager[Run]:
     """Traced arrays can be used inside this block."""
     return started(Run(domain, dispatch))
-
-
-def home_of(function: Any) -> str | None:
-    """The known module that this very function belongs to. Nothing is imported to find out."""
-    name = getattr(function, "__name__", None)
-    for home, stand_ins in _STAND_INS.items() if isinstance(name, str) else ():
-        if getattr(sys.modules.get(home), "__dict__", {}).get(name) is function:
-            is_pure = home not in _IMPURE and (home != "numpy" or _is_pure(function))
-            if is_pure or name in stand_ins:
-                return home
-    return None
-
-
-def _is_pure(function: Any) -> bool:
-    """A function of arrays, a type of number, or one that builds an array from its arguments."""
-    if isinstance(function, type) and issubclass(function, np.generic | np.dtype):
-        return True
-    is_of_arrays = isinstance(function, np.ufunc | type(np.sum))
-    return is_of_arrays or function in (np.finfo, np.iinfo) or function.__name__ in _CONSTRUCTORS
 
 
 def dispatch(way: str, /, *args: Any, **options: Any) -> Any:
@@ -112,7 +59,7 @@ def _call_function(function: Any, /, *args: Any, **options: Any) -> Any:
     home, name = home_of(function), function.__name__
     if home is None:
         raise Untraceable(f"it calls {name}, which has no formula")
-    stand_in = _STAND_INS[home].get(name)
+    stand_in = STAND_INS[home].get(name)
     if name in _ITERATE and stand_in:
         return stand_in(*args, **options)
     if isinstance(function, np.ufunc):
@@ -144,7 +91,7 @@ def _set_form(result: Traced, home: str, name: str, series: Series | None) -> No
 def _modelled_or_run(
     function: Any, stand_in: Function | None, args: tuple[Any, ...], options: dict[str, Any]
 ) -> Any:
-    name, is_impure = function.__name__, home_of(function) in _IMPURE
+    name, is_impure = function.__name__, home_of(function) in IMPURE
     parts = traced_parts([*args, *options.values()])
     is_selected = _selection_in(args) is not None
     if stand_in and (parts or is_selected or (name in _ALWAYS and _is_small(args))):
@@ -152,7 +99,7 @@ def _modelled_or_run(
         try:
             return stand_in(*args, **options)
         except (Untraceable, TypeError):
-            if not is_constant or (is_impure and not parts) or name in _ERROR_STATE:
+            if not is_constant or (is_impure and not parts) or name in ERROR_STATE:
                 raise
             PENDING.set(None)
     return _run_on_constants(function, args, options)

@@ -14,7 +14,8 @@ from kernelproof.trace import cells
 from kernelproof.trace.arrays.array import IntOrFloat, Traced, common_form, common_kind, traced
 from kernelproof.trace.arrays.broadcasting import reduced
 from kernelproof.trace.arrays.elementwise import cast, elementwise
-from kernelproof.trace.arrays.numpy_functions import NUMPY, item, norm
+from kernelproof.trace.arrays.linear_algebra import norm
+from kernelproof.trace.arrays.numpy_functions import NUMPY, item
 from kernelproof.trace.arrays.operators import raise_if
 from kernelproof.trace.arrays.series import (
     Series,
@@ -60,13 +61,13 @@ def _listed(items: Iterable[Any]) -> Traced:
     return items if isinstance(items, Traced) else traced(list(items))
 
 
-def _isinstance(value: Any, kinds: Any) -> bool:
+def _about_type(ask: Callable[[Any, Any], bool], value: Any, question: Any) -> bool:
     if not isinstance(value, Traced):
-        return isinstance([] if isinstance(value, Series) else value, kinds)
+        return ask([] if isinstance(value, Series) else value, question)
     types = [int, float] if value.kind is IntOrFloat else [value.kind]
     plain, numpy = [kind() for kind in types], [np.dtype(kind).type() for kind in types]
     may_be = {"python": plain, "numpy": numpy, "either": plain + numpy, "array": [np.zeros(1)]}
-    answers = {isinstance(example, kinds) for example in may_be[value.form]}
+    answers = {ask(example, question) for example in may_be[value.form]}
     if len(answers) > 1:
         raise Untraceable("it branches on the type of a number")
     return answers.pop()
@@ -121,9 +122,9 @@ BUILTINS: Mapping[str, Callable[..., Any]] = {
     "map": traced_map,
     "list": traced_list,
     "enumerate": traced_enumerate,
-    "isinstance": _isinstance,
+    "isinstance": partial(_about_type, isinstance),
+    "hasattr": partial(_about_type, hasattr),
     "callable": callable,
-    "print": lambda *args, **options: None,
 }
 
 _GIVE_INTEGERS = ("floor", "ceil", "trunc", "factorial", "gcd", "lcm")
@@ -137,6 +138,7 @@ _UFUNCS = {
     **{name: name for name in ("exp2", "log2", "log10", "cbrt", "trunc", "radians", "degrees")},
     **{name: name for name in ("isnan", "isinf", "isfinite")},
     "pow": "power",
+    "atan2": "arctan2",
 }
 MATH: Mapping[str, Callable[..., Any]] = {
     **{name: _of_numbers(name, ufunc) for name, ufunc in _UFUNCS.items()},

@@ -23,6 +23,10 @@ _CONSUMERS = frozenset(
 )
 
 
+def silent(*args: Any, **options: Any) -> None:
+    """Stands in for a function that only shows a message."""
+
+
 class Expressions(ABC):
     """A test of a traced value raises `Fork`, so the code here follows one path like any other."""
 
@@ -145,7 +149,7 @@ class Expressions(ABC):
     def _call(self, node: ast.Call) -> Any:
         function = self.value(node.func)
         name = getattr(function, "__name__", "")
-        if name == "print":
+        if function is silent:
             return None  # without its arguments, since a traced value has no text
         if node.args and isinstance(node.args[0], ast.GeneratorExp) and name in _CONSUMERS:
             before = State([self.frame]) if name in ("any", "all") else State()
@@ -154,8 +158,8 @@ class Expressions(ABC):
                 raise Untraceable(f"it changes something inside {name}, which may stop early")
         else:
             args = self._items(node.args)
-        if args and isinstance(args[0], Coordinates) and name in _CONSUMERS:
-            args[0] = self.listed(args[0])
+        if name in _CONSUMERS:
+            args = [self.listed(arg) if isinstance(arg, Coordinates) else arg for arg in args]
         options: dict[str, Any] = {}
         for keyword in node.keywords:
             given = self.value(keyword.value)

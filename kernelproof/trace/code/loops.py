@@ -46,7 +46,7 @@ def over_all_coordinates(body: Callable[[RunningIndex], Exits], frame: Frame) ->
         while True:
             start = loop.prepared()
             exits = captured(body(RunningIndex(loop.index)), start.objects)
-            if NEXT not in exits or BREAK in exits:
+            if NEXT not in exits:
                 raise NeedsDimension
             end = exits.pop(NEXT).state
             assert end
@@ -56,7 +56,7 @@ def over_all_coordinates(body: Callable[[RunningIndex], Exits], frame: Frame) ->
     loop.close(start, end)
     result: Exits = {NEXT: Exit()}
     if exits:
-        guard, way_out = loop.early_exit(exits)
+        guard, way_out = loop.early_exit(exits, start)
         result = merged(guard, captured(result, loop.before.objects), way_out)
     return result
 
@@ -185,12 +185,13 @@ class _Loop:
         array = Traced(content, -content.ndim, None, value.kind)
         return Entry(self._vector(entry.guard), array, True, value.form)
 
-    def early_exit(self, exits: Exits) -> tuple[Expr, Exits]:
+    def early_exit(self, exits: Exits, start: State) -> tuple[Expr, Exits]:
         """The condition that no round leaves the loop, and the exit that is taken otherwise."""
         ((way, exit), *others) = exits.items()
         changes_objects = any(name is None for _, name in self.carried)
         if others or (changes_objects and not isinstance(way, type)):
             raise NeedsDimension
+        state = self._at_break(start, exit) if way == BREAK else self.before
         if isinstance(way, type):
             if current().catches(way):
                 raise NeedsDimension
@@ -200,7 +201,23 @@ class _Loop:
             if cells.is_vector(self._vector(traced(exit.value).cells.item())):
                 raise NeedsDimension  # it matters which round is the first to leave
         stays = over_coordinates(self._vector(choice(exit.guard, ZERO, ONE)), "*", tree.N)
-        return stays, {way: replace(exit, state=self.before)}
+        return stays, {way: replace(exit, state=state)}
+
+    def _at_break(self, start: State, exit: Exit) -> State:
+        """Of all that the rounds change, only a plain value that is set on the way out is known."""
+        assert exit.state
+        state = State()
+        for key, (holder, initial) in self.before.saved.items():
+            old, new = start.saved[key][1], exit.state.saved[key][1]
+            if isinstance(holder, Frame):
+                initial = dict(initial)
+                for name, value in new.items():
+                    if (key, name) in self.carried or not is_same(old.get(name, UNBOUND), value):
+                        initial[name] = value if isinstance(value, int | float | str) else LOST
+            elif not is_unchanged(old, new):
+                raise NeedsDimension
+            state.saved[key] = holder, initial
+        return state
 
 
 def _copy(array: Traced) -> Traced:

@@ -8,7 +8,8 @@ from typing import Any
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.tree import ONE, ZERO, Expr
-from kernelproof.trace.code.state import Join, State, resolved
+from kernelproof.trace.code.join import Join
+from kernelproof.trace.code.state import State, resolved
 from kernelproof.trace.conditions import choice, implied, learned, narrowed
 from kernelproof.trace.refusal import PENDING, Untraceable
 from kernelproof.trace.run import Fork, current

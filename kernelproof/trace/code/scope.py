@@ -6,8 +6,10 @@ reach no clock, file, random generator or lasting state, so its paths show all t
 
 import builtins
 import functools
+import logging
 import math
 import types
+import warnings
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NoReturn
@@ -15,17 +17,20 @@ from typing import Any, NoReturn
 import numpy as np
 
 from kernelproof.budget import OutOfBudget
+from kernelproof.trace.arrays.allowed import home_of
 from kernelproof.trace.arrays.array import Traced, traced
 from kernelproof.trace.arrays.elementwise import cast
-from kernelproof.trace.arrays.library import dispatch, home_of
+from kernelproof.trace.arrays.library import dispatch
 from kernelproof.trace.arrays.operators import as_python_gives
 from kernelproof.trace.arrays.python_functions import BUILTINS
 from kernelproof.trace.code.compiled import KEEPS_STATE, run_compiled
+from kernelproof.trace.code.expressions import silent
 from kernelproof.trace.code.paths import RETURN, Exit, attempt, outcome
 from kernelproof.trace.code.source import definition_of, nested_code
 from kernelproof.trace.code.state import Frame
 from kernelproof.trace.code.statements import Closure
 from kernelproof.trace.code.syntax import is_modelled
+from kernelproof.trace.code.vectorized import Vectorized
 from kernelproof.trace.refusal import Untraceable, unmodelled
 from kernelproof.trace.run import current
 
@@ -37,6 +42,9 @@ _HARMLESS_BUILTINS = frozenset(
 _HARMLESS = (functools.partial, *(vars(builtins)[name] for name in _HARMLESS_BUILTINS))
 _HARMLESS_MODULES = frozenset(["_operator", "itertools", "_functools"])
 _IMMUTABLE = int | str | bytes | complex | range | slice | Fraction | np.generic
+_LEVELS = ("debug", "info", "warning")
+_LOGGERS = (logging.Logger, logging.RootLogger)
+_SHOWING = (print, warnings.warn, *(getattr(logging, level) for level in _LEVELS))
 _LARGEST_SIZE = 20_000  # of a number in the code that is taken for a possible count of rows
 
 
@@ -80,6 +88,8 @@ class _Scope:
         if isinstance(value, float):
             return traced(value) if math.isfinite(value) else value
         _note_size(value)
+        if _only_shows(value):
+            return silent
         if (
             value is None
             or isinstance(value, _IMMUTABLE | np.dtype | _Borrowed)
@@ -99,12 +109,16 @@ class _Scope:
         return _Borrowed(value, self)
 
     def call(self, target: Any, /, *args: Any, **options: Any) -> Any:
-        if target is isinstance or target is callable:
+        if target is isinstance or target is callable or target is hasattr:
             args = (_as_given(args[0], self), *args[1:])
         if home_of(target):
             unwrapped = {name: _unwrapped(value) for name, value in options.items()}
             result = dispatch("function", target, *map(_unwrapped, args), **unwrapped)
             return result.view(_Constant) if type(result) is np.ndarray else result
+        if target is np.vectorize:
+            return Vectorized(*args, **{name: _unwrapped(v) for name, v in options.items()})
+        if type(target) is np.vectorize and not (target.excluded or target.signature):
+            return Vectorized(self.borrow(target.pyfunc), target.otypes)(*args, **options)
         if isinstance(target, types.FunctionType):
             return as_python_gives(self._run(target, args, options))
         if isinstance(target, types.MethodType):
@@ -138,7 +152,11 @@ class _Scope:
                 return self.borrow(cells[name].cell_contents)
             if name in function.__globals__:
                 return self.borrow(function.__globals__[name])
-            return self.builtins[name]
+            return parent if name == "super" else self.builtins[name]
+
+        def parent(*given: Any) -> Any:
+            given = given or (cells["__class__"].cell_contents, args[0])
+            return self.borrow(super(*map(_held, given)))
 
         frame = Frame(frozenset(), None, outside, function.__code__.co_filename)
         defaults = self.borrow(function.__defaults__ or ())
@@ -148,6 +166,10 @@ class _Scope:
     def _builtin(self, name: str, value: Any) -> Any:
         if name == "__import__":
             return lambda *args: self.borrow(value(*args))
+        if name == "print":
+            return silent
+        if name == "getattr":
+            return _attribute
         if name in BUILTINS:
             return _Borrowed(value, self)
         if name in _HARMLESS_BUILTINS or _is_error(value) or not callable(value):
@@ -229,6 +251,18 @@ def _is_error(value: Any) -> bool:
         and issubclass(value, BaseException)
         and (value.__module__ == "builtins")
     )
+
+
+def _only_shows(value: Any) -> bool:
+    if isinstance(value, types.MethodType) and type(value.__self__) in _LOGGERS:
+        return value.__name__ in _LEVELS
+    return any(value is shows for shows in _SHOWING)
+
+
+def _attribute(owner: Any, *args: Any) -> Any:
+    if type(owner) is not _Borrowed:
+        _refuse("it calls getattr on a value of its own")
+    return getattr(owner, *args)
 
 
 def _note_size(value: Any) -> None:

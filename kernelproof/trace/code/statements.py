@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -10,11 +10,8 @@ from itertools import count
 from typing import Any
 
 from kernelproof.budget import EXHAUSTION
-from kernelproof.formula.tree import ONE, ZERO
-from kernelproof.trace.arrays.indexing import RunningIndex
-from kernelproof.trace.arrays.series import Coordinates, Entry, Series, coordinates_of
-from kernelproof.trace.code.expressions import Expressions, applied
-from kernelproof.trace.code.loops import over_all_coordinates
+from kernelproof.trace.code.expressions import applied
+from kernelproof.trace.code.iteration import Iteration, onward
 from kernelproof.trace.code.paths import (
     BREAK,
     CONTINUE,
@@ -22,21 +19,17 @@ from kernelproof.trace.code.paths import (
     RETURN,
     Exit,
     Exits,
-    Step,
     attempt,
-    followed,
-    guarded,
     outcome,
     renamed,
 )
 from kernelproof.trace.code.source import Definition
-from kernelproof.trace.code.state import UNBOUND, Frame, Holder, is_unchanged
-from kernelproof.trace.code.syntax import IN_PLACE, Comprehension, own_names
+from kernelproof.trace.code.state import UNBOUND, Frame, Holder
+from kernelproof.trace.code.syntax import IN_PLACE, own_names
 from kernelproof.trace.refusal import Untraceable, unmodelled
 from kernelproof.trace.run import current
 
 _ENDED = "ended"  # how a `while` ends when its test fails
-_EACH_ITEM: Any = ast.parse("[item for item in items]", mode="eval").body
 _MOST_OPEN_ROUNDS = 40  # of a `while` that some paths have left
 
 
@@ -80,12 +73,9 @@ class Closure(Holder):
         )
 
 
-class Interpreter(Expressions):
+class Interpreter(Iteration):
     def block(self, statements: Sequence[ast.stmt]) -> Exits:
-        return self._followed(_onward(), (partial(self._statement, s) for s in statements))
-
-    def _followed(self, exits: Exits, steps: Iterable[Step], way: Any = NEXT) -> Exits:
-        return followed(exits, steps, self.frame, way=way)
+        return self._followed(onward(), (partial(self._statement, s) for s in statements))
 
     def _statement(self, node: ast.stmt) -> Exits:
         try:
@@ -126,7 +116,7 @@ class Interpreter(Expressions):
                     self.value(source.func if isinstance(source, ast.Call) else source), node
                 )
         self._change(node)
-        return _onward()
+        return onward()
 
     def _change(self, node: ast.stmt) -> None:
         match node:
@@ -180,29 +170,6 @@ class Interpreter(Expressions):
         error.__notes__ = [self.frame.file, str(node.lineno)]
         current().throw(error)
 
-    def _loop(self, target: ast.expr, iterable: Any, body: Step) -> Exits:
-        is_filtered = isinstance(iterable, Series) and not iterable.is_plain
-        items = list(iterable.items) if is_filtered else []
-
-        def round_with(entry: Entry) -> Exits:
-            def step() -> Exits:
-                self.assign(target, entry.value)
-                exits = renamed(body(), CONTINUE, NEXT)
-                if is_filtered and not is_unchanged(items, iterable.items):
-                    raise Untraceable("it changes a list while it loops over it")
-                return exits
-
-            return step() if entry.guard == ONE else guarded(entry.guard, step, self.frame)
-
-        if (coordinates := coordinates_of(iterable)) is not None:
-            item = coordinates.opened()
-            return over_all_coordinates(
-                lambda index: attempt(lambda: round_with(item(index)), self.frame), self.frame
-            )
-        entries = iterable.entries() if is_filtered else (Entry(ONE, item) for item in iterable)
-        rounds = (partial(attempt, partial(round_with, entry), self.frame) for entry in entries)
-        return self._followed(_onward(), rounds)
-
     def _while(self, node: ast.While) -> Exits:
         open_rounds = count()
 
@@ -215,7 +182,7 @@ class Interpreter(Expressions):
                 raise Untraceable("it repeats for as long as its inputs say")
             return exits
 
-        exits = self._followed(_onward(), (step for _ in count()))
+        exits = self._followed(onward(), (step for _ in count()))
         exits = self._followed(exits, [partial(self.block, node.orelse)], _ENDED)
         return renamed(exits, BREAK, NEXT)
 
@@ -242,67 +209,3 @@ class Interpreter(Expressions):
         defaults = list(map(self.value, node.args.defaults))
         named = {arg.arg: self.value(default) for arg, default in keywords if default}
         return Closure(node, self.frame, defaults, named)
-
-    def _inside(self, node: Comprehension) -> "Interpreter":
-        return Interpreter(
-            replace(self.frame, names=own_names(node), parent=self.frame, variables={})
-        )
-
-    def collected(self, node: Comprehension) -> Series:
-        inner, series = self._inside(node), Series()
-        inner.frame.arguments = (series,)
-
-        def level(depth: int, source: Interpreter = inner) -> Exits:
-            if depth == len(node.generators):
-                if isinstance(node, ast.DictComp):
-                    series.append((inner.value(node.key), inner.value(node.value)))
-                else:
-                    series.append(inner.value(node.elt))
-                return _onward()
-            part = node.generators[depth]
-
-            def body() -> Exits:
-                return level(depth + 1) if all(map(inner.holds, part.ifs)) else _onward()
-
-            return inner._loop(part.target, source.value(part.iter), body)
-
-        outcome(level(0, self))
-        return series
-
-    def listed(self, items: Coordinates) -> Series:
-        frame = replace(self.frame, names=frozenset(["items"]), parent=self.frame)
-        frame.variables = {"items": items}
-        return Interpreter(frame).collected(_EACH_ITEM)
-
-    def generator(self, node: ast.GeneratorExp) -> Iterator[Any] | Coordinates:
-        """One that is not used up at once, so that each item is computed only when it is taken."""
-        inner, (first, *others) = self._inside(node), node.generators
-        source = self.value(first.iter)
-        if not others and (coordinates := coordinates_of(source)) is not None:
-            entry_at = coordinates.opened()
-
-            def item(index: RunningIndex) -> Entry:
-                if current().holds((entry := entry_at(index)).guard):
-                    inner.assign(first.target, entry.value)
-                    if all(map(inner.holds, first.ifs)):
-                        return Entry(ONE, inner.value(node.elt))
-                return Entry(ZERO, None)
-
-            return Coordinates(item, is_iterator=True)
-
-        def level(depth: int, items: Iterator[Any]) -> Iterator[Any]:
-            part, *deeper = node.generators[depth:]
-            for item in items:
-                inner.assign(part.target, item)
-                if not all(map(inner.holds, part.ifs)):
-                    continue
-                if deeper:
-                    yield from level(depth + 1, iter(inner.value(deeper[0].iter)))
-                else:
-                    yield inner.value(node.elt)
-
-        return level(0, iter(source))
-
-
-def _onward() -> Exits:
-    return {NEXT: Exit()}

@@ -9,7 +9,6 @@ The case `streaming` measures memory instead.
 
 import argparse
 import io
-import os
 import subprocess
 import sys
 import tempfile
@@ -124,10 +123,9 @@ def streaming(rows: int) -> str:
         for count in len(points), rows:
             with data.open("w") as file:
                 file.writelines([block.getvalue()] * (count // len(points)))
-            with labels.open("w") as file:
-                command = [sys.executable, "-c", COMMAND, "predict", model, data]
-                usage = os.wait4(subprocess.Popen(command, stdout=file).pid, 0)[2]
-            megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+            command = [sys.executable, "-c", COMMAND, "predict", model, data]
+            peak = int(subprocess.check_output([sys.executable, "-c", MEASURE, labels, *command]))
+            megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
             count_printed = labels.read_bytes().count(b"\n") - 1
             peaks.append(f"{count_printed:,} labels in {megabytes:.0f} MB")
     return "predict, 10 columns: " + "; ".join(peaks)
@@ -143,6 +141,12 @@ CASES = {
 NAMES = [*CASES, "streaming"]
 STREAMED_ROWS = 2_000_000
 COMMAND = "from kernelproof.cli.main import main; main()"
+# A process counts its parent's memory in its own peak, so a small one starts the command.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[2:], stdout=open(sys.argv[1], "w"), check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def timed(work: Callable[[], Any], repeats: int) -> tuple[float, Any]:

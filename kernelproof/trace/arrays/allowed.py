@@ -32,7 +32,8 @@ def _filter_warnings(action: str, *args: Any, **options: Any) -> None:
 ERROR_STATE: Mapping[str, Function] = dict.fromkeys(["errstate", "seterr"], _error_state)
 SILENT: Mapping[str, Function] = {
     "catch_warnings": lambda: nullcontext(),
-    **dict.fromkeys(["simplefilter", "filterwarnings"], _filter_warnings),
+    "simplefilter": _filter_warnings,
+    "filterwarnings": _filter_warnings,
 }
 STAND_INS: Mapping[str, Mapping[str, Function]] = {
     "builtins": BUILTINS,

@@ -708,6 +708,14 @@ USES = {
             (WALK | {"result": "where(t == 0, 1, exp(-t)/t)"}, "limit"),
         ],
     ),
+    "autoregression": (
+        {"on": "Z", "function": "x", "ratio": "-1"},
+        [({"on": "R"}, "whole number"), ({"ratio": "-1.1"}, "<= 1"), ({"ratio": "1.1"}, "<= 1")],
+    ),
+    "truncated_power": (
+        PLANE | {"scale": "2", "inner": "0.5", "outer": "1.5"},
+        [({"inner": "1.1"}, "1 >="), ({"inner": "-1"}, "> 0"), ({"outer": "1.4"}, ">=")],
+    ),
     "lag_series": (
         {"on": "Z", "function": "x", "profile": "(-0.5)^t", "variable": "t"}
         | {"reach": "0", "weights": "0"},

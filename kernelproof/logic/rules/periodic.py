@@ -11,7 +11,6 @@ from kernelproof.formula.printing import short_text
 from kernelproof.formula.reals import to_fraction
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
-from kernelproof.logic.defined import signs_of
 from kernelproof.logic.rules.profile import line_of
 from kernelproof.logic.rules.rule import (
     difference,
@@ -30,9 +29,10 @@ from kernelproof.logic.symbolic.calculus import Line
 from kernelproof.logic.symbolic.identity import same_function
 from kernelproof.logic.symbolic.normal import normal
 from kernelproof.logic.symbolic.poly import PI, of
+from kernelproof.logic.symbolic.signs import is_within_half_turn
 from kernelproof.logic.transforms.exact import series_coefficients
 from kernelproof.logic.transforms.pieces import constants, read_pieces
-from kernelproof.logic.transforms.positivity import is_never_negative
+from kernelproof.logic.transforms.positivity import is_never_negative, is_not_negative
 from kernelproof.logic.transforms.sequences import autocorrelation, in_cosine, whitened
 
 
@@ -125,6 +125,19 @@ def fourier_series(
     return tree.substitute(profile, {variable: tree.call("abs", difference(function))})
 
 
+@rule("", "psd", "the correlation of an autoregression with the coefficient {ratio}")
+def autoregression(at: Context, *, function: Expr, ratio: Expr) -> Expr:
+    """If u(x) is a whole number and -1 <= q <= 1, then q^abs(u(x) - u(z)) is a kernel. Its Fourier
+    series is Poisson's kernel, and q = -1 and q = 1 are limits."""
+    need_function(at, function)
+    need_whole(at, function)
+    need_constant(at, ratio)
+    q = normal(at, ratio)
+    is_small = all(is_not_negative(at, q * side + 1) for side in (-1, 1))
+    need(is_small, f"-1 <= {short_text(ratio)} <= 1", ratio)
+    return filled("q^abs(d)", q=ratio, d=difference(function))
+
+
 @rule("", "psd", "its exact Fourier series is never negative (Herglotz)")
 def lag_series(
     at: Context, *, function: Expr, profile: Expr, variable: Expr, reach: Expr, weights: Expr
@@ -177,7 +190,7 @@ def dirichlet(at: Context, *, function: Expr, count: Expr, exponent: Expr) -> Ex
     need_constant(at, count, ">=")
     need_whole(at, count)
     p, d = need_count(exponent, 1, 20), difference(function)
-    is_near = all(signs_of(at, tree.add(tree.PI, side)) <= {1} for side in (d, tree.negate(d)))
+    is_near = is_within_half_turn(at, normal(at, d))
     if p % 2 and not is_near:
         need_whole(at, filled("(m + 1)/2", m=count))
     raised = f"^{p}" * (p > 1)

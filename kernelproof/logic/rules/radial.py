@@ -76,6 +76,16 @@ def wendland(at: Context, *, map: Expr, scale: Expr, smoothness: Expr, exponent:
     return wendland_function(s, exponent, scaled_distance(at, map, scale))
 
 
+@rule("", "psd", "a mixture of Askey's functions; its outer exponent is large enough (Golubov)")
+def truncated_power(at: Context, *, map: Expr, scale: Expr, inner: Expr, outer: Expr) -> Expr:
+    """For 0 < a <= 1 and p >= (d+1)/2, max(1 - r^a, 0)^p is a kernel. It mixes max(1 - r/s, 0)^p
+    over s: the ratio of their Mellin transforms is completely monotone."""
+    need_constant(at, inner, ">")
+    need_at_least(at, tree.ONE, inner)
+    need_at_least(at, outer, filled("(d + 1)/2", d=need_coordinates(at, map)))
+    return filled("max(1 - r^a, 0)^p", a=inner, p=outer, r=scaled_distance(at, map, scale))
+
+
 def wendland_function(smoothness: int, exponent: Expr, r: Expr) -> Expr:
     template = "max(1 - r, 0)^p" + f"*({_WENDLAND_FACTORS[smoothness]})" * (smoothness > 0)
     return filled(template, p=exponent, r=r)

@@ -118,10 +118,11 @@ def hyperspherical(
 @rule("", "psd", "a mixture of spherical models of the angle between x and z (Gneiting)")
 def geodesic_mixture(at: Context, *, profile: Expr, variable: Expr, breaks: Expr) -> Expr:
     """If f >= 0 never rises and -f'(sqrt(u)) is convex, then f(acos(dot(x,z))) is a kernel on the
-    unit spheres up to R^4: the spherical model is one there, whatever its range."""
-    _need_sphere(at, 4)
+    unit spheres up to R^4: the spherical model is one there, whatever its range. On a circle it is
+    enough that f is convex, as the triangular model is one there."""
+    odd = 3 if _need_sphere(at, 4) > 2 else 1
     f = read_pieces(at, profile, variable, breaks)
-    f.need(_mixes_balls(f.pieces, 3), "is a mixture of spherical models")
+    f.need(_mixes_balls(f.pieces, odd), "is a mixture of spherical models")
     return f.of(ANGLE)
 
 

@@ -155,7 +155,8 @@ def _replace_factors(value: Poly, replacements: dict[forms.Factor, forms.Factor]
 
 def _cancels(at: Context, value: Poly) -> bool:
     """Clear denominators and roots: each lowest power of a sum must multiply 0."""
-    value = as_single_angles(at, value)
+    below = {a: e for a, e in value.factors() if a.kind == "sin" and (e.whole or 0) < 0}
+    value = as_single_angles(at, value * term((atom, -e) for atom, e in below.items()))
     folded = [atom for atom in value.atoms() if atom.kind in ("group", "abs")]
     for atom in sorted(folded, key=lambda atom: -len(atom.key)):
         classes: dict[Poly, list[tuple[Poly, Poly]]] = {}

@@ -116,6 +116,7 @@ def _refinements(at: Context, poly: Poly) -> Iterator[Interval]:
         yield from _by_summand(at, poly)
         yield from _by_squares(at, poly)
         yield from _by_corners(at, poly)
+        yield from _by_floors(at, poly)
     if len(poly.terms) > 1:
         yield from _by_factors(at, poly)
         yield from _by_trend(at, poly)
@@ -280,13 +281,22 @@ def _is_nonzero(at: Context, poly: Poly) -> bool:
             return at.assumptions.excludes_zero(atom.label.unknown, atom.label.is_diagonal)
         if atom.kind in ("input", "part"):
             return _domain_of(at, atom).avoids_origin
-        if atom.kind == "sin" and abs(enclosure(at, atom.args[0])).high < PI_RANGE.low:
+        if atom.kind == "sin" and is_within_half_turn(at, atom.args[0]):
             return _is_nonzero(at, atom.args[0])
         function = FUNCTIONS.get(atom.kind)
         keeps_sign = function and function.parity == "odd" and function.trend
         return bool(keeps_sign or atom.kind == "abs") and _is_nonzero(at, atom.args[0])
+    match poly.ordered:
+        case [((), c), (((wave, own),), d)] if c == -d and wave.kind == "cos" and own == ONE:
+            if is_within_half_turn(at, wave.args[0] * forms.HALF):
+                return _is_nonzero(at, wave.args[0])
     parts = _as_product(poly)
     return bool(parts) and all(_is_nonzero(at, base) for base, _ in parts)
+
+
+def is_within_half_turn(at: Context, angle: Poly) -> bool:
+    """Whether it lies strictly between -pi and pi."""
+    return enclosure(at, angle * of(forms.PI) ** -1).within(Interval(-1, 1, True, True))
 
 
 def _as_product(poly: Poly) -> list[tuple[Poly, Poly]]:
@@ -481,6 +491,17 @@ def _by_corners(at: Context, poly: Poly) -> Iterator[Interval]:
             slope, offset = parts[((atom, ONE),)], parts.get((), forms.ZERO)
             low, high = (offset + slope * Fraction(end) for end in (bounds.low, bounds.high))
             yield enclosure(at, low) | enclosure(at, high)
+            return
+
+
+def _by_floors(at: Context, poly: Poly) -> Iterator[Interval]:
+    """floor(u) is below u by less than 1, and by at most 1 - 1/q if q*u is whole."""
+    for atom in poly.atoms():
+        if atom.kind == "floor" and not atom.inputs and (c := poly.terms.get(((atom, ONE),))):
+            (u,) = atom.args
+            q = primitive(u)[0].denominator
+            most = 1 - Fraction(1, q) if is_integer(at, u * q) else 1
+            yield enclosure(at, poly + (u - of(atom)) * c) + Interval(0, most) * Interval.point(-c)
             return
 
 

@@ -14,9 +14,10 @@ from kernelproof.logic.defined import Refusal
 from kernelproof.logic.rules.profile import line_of
 from kernelproof.logic.rules.rule import need, need_constant, need_signs
 from kernelproof.logic.symbolic.calculus import Line, NotSmooth
+from kernelproof.logic.symbolic.factoring import common_factor
 from kernelproof.logic.symbolic.identity import by_definitions, is_zero
 from kernelproof.logic.symbolic.normal import normal, rebuild
-from kernelproof.logic.symbolic.poly import ONE, Poly, constant, of
+from kernelproof.logic.symbolic.poly import ONE, Poly, constant, of, term
 from kernelproof.logic.symbolic.powers import power
 from kernelproof.logic.transforms.positivity import is_never_negative, is_not_negative
 
@@ -38,7 +39,8 @@ class Piece:
 
     def descended(self) -> "Piece":
         """-f'(t)/t, which is minus twice the derivative by t^2."""
-        return replace(self, form=-self.slope().form * of(self.line.t) ** -1)
+        common, rest = common_factor(self.slope().form)  # which merges the powers of each sum
+        return replace(self, form=-term([*common, (self.line.t, -ONE)]) * rest)
 
     def at_end(self, side: int) -> Poly:
         """The limit at the lower end for side -1, and at the upper end for 1."""

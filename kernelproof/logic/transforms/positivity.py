@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from kernelproof.formula.interval import POSITIVE, is_infinite
+from kernelproof.formula.interval import POSITIVE, Interval, is_infinite
 from kernelproof.formula.tree import RELATIONS
 from kernelproof.logic.context import Context
 from kernelproof.logic.symbolic.calculus import Line
@@ -17,6 +17,7 @@ from kernelproof.logic.symbolic.signs import enclosure, is_nonnegative, signs
 from kernelproof.logic.symbolic.univariate import is_nonnegative_polynomial
 from kernelproof.logic.transforms.oscillation import COSINE, SINE, constant_sign
 
+_KEPT_BY_POWERS = (Interval(0, 1, True, True), Interval(1, low_open=True), POSITIVE)
 _MOST_HARMONICS = 12
 _MOST_CORNER_PARAMETERS = 3
 
@@ -27,6 +28,9 @@ def is_never_negative(line: Line, f: Poly, corners: int = _MOST_CORNER_PARAMETER
         return is_not_negative(line.outer, f)
     common, rest = _without_denominators(line.at, f)
     core = common * rest
+    degree = math.lcm(*((e.value or 1).denominator for atom, e in core.factors() if atom == line.t))
+    if degree > 1 and line.interval in _KEPT_BY_POWERS:
+        core = rebuild(line.at, core, {line.t: of(line.t) ** degree})
     if any(atom.kind in ("sin", "cos") and of(atom).has(line.t) for atom in core.atoms()):
         holds = _with_waves(line, core)
     else:
@@ -47,7 +51,8 @@ def is_not_negative(at: Context, value: Poly) -> bool:
         case [atom] if coefficients := Line(at, atom, POSITIVE).coefficients(core):
             values = [c.value for c in coefficients if c.value is not None]
             is_rational = len(values) == len(coefficients)
-            return is_rational and is_nonnegative_polynomial(values, enclosure(at, of(atom)))
+            if is_rational and is_nonnegative_polynomial(values, enclosure(at, of(atom))):
+                return True
     return is_zero(at, value) or _on_both_sides(at, core)
 
 

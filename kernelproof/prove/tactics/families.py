@@ -38,7 +38,7 @@ def compactly_supported(goal: Goal) -> Lemma | None:
     """No series or mixture is cut off at a distance, so trying those first would be wasted."""
     if not any(
         atom.kind in ("max", "where") and ZERO in atom.args and atom.label != (0,)
-        for atom in goal.form.atoms()
+        for atom in goal.form.walk(into_reductions=False)
     ):
         return None
     with goal.trying():
@@ -68,6 +68,18 @@ def _compact(goal: Goal, reading: Radial) -> Lemma | None:
             if is_zero(near.at, inside - height * normal(near.at, candidate)):
                 counts = {"dimension": tree.number(dimension), "smoothness": tree.number(s)}
                 return goal.scaled(goal.by(radial.ball_overlap, **counts, **where), height)
+    return None
+
+
+def _truncated_power(goal: Goal, reading: Radial) -> Lemma | None:
+    line = reading.t.line
+    match reading.form.ordered:
+        case [(((atom, exponent),), 1)] if atom.kind == "max" and ZERO in atom.args:
+            inner = dict(forms.total(atom.args).factors()).get(line.t, ONE)
+            for cutoff in cutoffs(reading) if inner != ONE else ():
+                scale = power(goal.at, cutoff, -ONE)
+                powers = {"inner": inner, "outer": exponent}
+                return goal.by(radial.truncated_power, map=reading.map, scale=scale, **powers)
     return None
 
 
@@ -150,11 +162,11 @@ def _plain(goal: Goal, reading: Radial) -> Lemma | None:
 
 
 _FAMILIES = (
-    *(_compact, _bessel, _damped_cosine, _spectrum, _polya, series.on_integers),
+    *(_compact, _truncated_power, _bessel, _damped_cosine, _spectrum, _polya, series.on_integers),
     *(
         transforms.hyperspherical,
-        transforms.ball_mixture,
         transforms.exact_spectrum,
+        transforms.ball_mixture,
         transforms.band_limited,
     ),
     *(series.on_interval, walks.from_relative, walks.montee, _plain),

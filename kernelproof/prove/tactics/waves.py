@@ -6,11 +6,11 @@ from itertools import pairwise
 from kernelproof.formula import tree
 from kernelproof.formula.interval import is_infinite
 from kernelproof.logic.checker import Lemma
-from kernelproof.logic.rules import periodic
+from kernelproof.logic.rules import closure, operators, periodic
 from kernelproof.logic.rules.rule import diagonal
 from kernelproof.logic.symbolic.factoring import collect, is_constant, primitive
-from kernelproof.logic.symbolic.normal import apply
-from kernelproof.logic.symbolic.poly import ONE, ZERO, Poly, constant, term
+from kernelproof.logic.symbolic.normal import apply, rebuild
+from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Poly, constant, term
 from kernelproof.logic.symbolic.powers import absolute, power
 from kernelproof.logic.symbolic.signs import is_nonnegative, is_positive
 from kernelproof.prove.goal import Goal, Stuck
@@ -78,6 +78,12 @@ def cut_wave(goal: Goal) -> Lemma | None:
 def dirichlet(goal: Goal) -> Lemma | None:
     """A power of sin(m*d)/sin(d), with its limit where that has no value."""
     form = goal.normal(zero_case(goal)[2])
+    halved = {
+        atom: ONE - apply(goal.at, "sin", [atom.args[0] * HALF]) ** 2 * 2
+        for atom in form.walk()
+        if atom.kind == "cos" and atom.inputs
+    }
+    form = rebuild(goal.at, form, halved) if halved else form
     waves = [factor for factor in form.factors() if not is_constant(factor)]
     match sorted(waves, key=lambda factor: factor[1].constant_term):
         case [(below, down), (above, up)] if below.kind == above.kind == "sin" and up == -down:
@@ -110,15 +116,11 @@ def shifted_triangle(goal: Goal) -> Lemma | None:
             (_, slope), *_ = (atom.args[0] - atom.args[0].constant_term).ordered
             if not (anchor := x - atom.args[0] * (1 / slope)).inputs:
                 half = constant(Fraction(span.high - span.low) / 2)
-                k, of_x, of_z = (
-                    half - absolute(goal.at, goal.normal(a) - b)
-                    for a, b in ((tree.Z, x), (tree.X, anchor), (tree.Z, anchor))
-                )
-                given = goal.show("psd", k - of_x * of_z * half**-1)
-                feature = goal.show("psd", (of_x + half) * (of_z + half) * half**-1)
-                return goal.with_rest(
-                    goal.scaled(goal.added([given, feature]), constant(-c * abs(slope)))
-                )
+                k = goal.by(periodic.triangle_wave, function=tree.X, width=half * 2)
+                given = goal.by(operators.condition, k, point=anchor, weight=half**-1)
+                feature = goal.by(closure.features, map=half * 2 - absolute(goal.at, x - anchor))
+                both = goal.added([given, goal.scaled(feature, half**-1)])
+                return goal.with_rest(goal.scaled(both, constant(-c * abs(slope))))
     return None
 
 

@@ -19,11 +19,13 @@ def cutoffs(reading: Radial) -> Iterator[Poly]:
     for atom in reading.form.walk():
         if atom.kind in ("min", "max", "where", "abs", "sign"):
             test = atom.args[0] - atom.args[1] if atom.kind in ("min", "max") else atom.args[0]
-            for degree in (1, 2):
-                match line.coefficients(test):
-                    case [offset, *between, slope] if len(between) == degree - 1 and offset:
-                        ratio = -offset * power(line.outer, slope, -ONE)
-                        yield power(line.outer, ratio, ONE * Fraction(1, degree))
+            parts = line.terms(test)
+            offset = parts.pop((), None)
+            match list(parts.items()):
+                case [(((base, degree),), slope)] if offset and base == line.t:
+                    ratio = -offset * power(line.outer, slope, -ONE)
+                    if not degree.has(line.t):
+                        yield power(line.outer, ratio, power(line.outer, degree, -ONE))
 
 
 def breaks_of(goal: Goal, reading: Radial, end: Poly | None = None) -> Expr:

@@ -31,6 +31,10 @@ def on_integers(goal: Goal, reading: Radial) -> Lemma | None:
     end = max((enclosure(goal.at, cutoff).high for cutoff in cutoffs(reading)), default=0)
     if not goal.domain.integer or is_infinite(end) or end > _MAX_REACH:
         return None
+    match reading.profile:
+        case tree.Call("^", (ratio, lag)) if reading.t.normal(lag) == reading.t.form:
+            with goal.trying():
+                return goal.by(periodic.autoregression, function=reading.map, ratio=ratio)
     reach = max(0, int(end))
     arguments = {"function": reading.map, "reach": tree.number(reach)}
     with goal.trying():

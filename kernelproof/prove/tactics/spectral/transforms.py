@@ -33,10 +33,16 @@ def ball_mixture(goal: Goal, reading: Radial) -> Lemma | None:
             if not is_continuous(pieces):
                 break
             steps += 1
-    counts = {"dimension": tree.number((d + 2 * steps) | 1), "smoothness": tree.number(steps)}
-    return goal.by(
-        transforms.ball_mixture, map=reading.map, **arguments_of(goal, reading), **counts
-    )
+    for s in range(steps, max(steps - 2, -1), -1):  # the last step may have led to a pole
+        with goal.trying():
+            counts = {"dimension": tree.number((d + 2 * s) | 1), "smoothness": tree.number(s)}
+            arguments = arguments_of(goal, reading)
+            return goal.by(transforms.ball_mixture, map=reading.map, **arguments, **counts)
+        if not any(
+            e.whole is None for atom, e in pieces[0].form.factors() if atom == pieces[0].line.t
+        ):
+            break
+    return None
 
 
 def hyperspherical(goal: Goal, reading: Radial) -> Lemma | None:

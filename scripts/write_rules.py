@@ -11,17 +11,28 @@ from kernelproof.logic.rules.rule import Rule
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "rules.md"
 TRUSTED = ("formula", "logic")
-KINDS = {"psd": "kernel", "cnd": "CND", "same": "either kind", "...": "more of them"}
+KINDS = {
+    "psd": "kernel",
+    "cnd": "CND",
+    "strict": "strict",
+    "variogram": "variogram",
+    "same": "kernel or CND",
+    "...": "more of them",
+}
 INTRODUCTION = """\
 # Proof rules
 
 <!-- Written by scripts/write_rules.py from the code. Edit the docstrings, then run it. -->
 
 A proof is made of these rules and nothing else. Each conclusion says that a formula is defined and
-symmetric on a domain, and is one of two kinds:
+symmetric on a domain, and is one of these kinds:
 
 - a **kernel**: the sum of `a_i a_j k(x_i, x_j)` is never negative;
-- **CND** (conditionally negative definite): that sum is never positive if the `a_i` add up to 0.
+- **CND** (conditionally negative definite): that sum is never positive if the `a_i` add up to 0;
+- **strict**: that sum is positive if the points are distinct and the `a_i` are not all 0;
+- a **variogram**: CND, and 0 where x = z.
+
+`rewrite` and `restrict` keep every kind.
 
 Every function that a rule takes as an argument must be shown to be defined on the whole domain.
 [What a verdict guarantees](verdicts.md) describes how side conditions are decided.

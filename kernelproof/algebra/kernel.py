@@ -489,6 +489,8 @@ class Proved(Kernel):
         claim = self.source.claim
         if claim.parameters or claim.assumptions.texts:
             raise InputError("a Kernel needs a value for every parameter, and no assumptions")
+        if claim.property != "psd":
+            raise InputError(f"a Kernel needs a proof of psd, not of {claim.property}")
         last = replay(self.source)[-1]
         if last.formula == claim.formula:
             return last

@@ -60,4 +60,5 @@ def _summary(result: dict[str, Any]) -> str:
         return f"{head}  {result['reason'].splitlines()[0]}"
     hints = "".join(f"\n{'':11}{hint['text']}" for hint in result["hints"])
     cut = " (cut short by the timeout)" * ("timed_out" in result or "hints_timed_out" in result)
-    return f"{head}  {result['formula']} on {result['domain']}{cut}{hints}"
+    asked = f" ({result['property']})" * (result["property"] != "psd")
+    return f"{head}  {result['formula']} on {result['domain']}{asked}{cut}{hints}"

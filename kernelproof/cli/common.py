@@ -19,6 +19,10 @@ Assume = Annotated[
     list[str] | None,
     typer.Option("--assume", metavar="A", help="A condition such as 'g > 0'. May be repeated."),
 ]
+Property = Annotated[
+    str,
+    typer.Option("--property", metavar="P", help="psd (a kernel), strict, cnd or variogram."),
+]
 Timeout = Annotated[
     float, typer.Option("--timeout", metavar="S", help="Seconds to spend on verifying a formula.")
 ]

@@ -9,7 +9,16 @@ from typing import Annotated
 import typer
 
 from kernelproof.cli.cluster import Scheduler
-from kernelproof.cli.common import EXIT_CODES, AsJson, Assume, Domain, Timeout, show, show_json
+from kernelproof.cli.common import (
+    EXIT_CODES,
+    AsJson,
+    Assume,
+    Domain,
+    Property,
+    Timeout,
+    show,
+    show_json,
+)
 from kernelproof.errors import InputError
 from kernelproof.files.atomic import require_destinations, write_atomically
 from kernelproof.verdicts.hint import HINTS_CUT_SHORT
@@ -24,6 +33,7 @@ def verify(
     ] = None,
     domain: Domain = None,
     assume: Assume = None,
+    property: Property = "psd",
     positive: Annotated[
         bool, typer.Option("--positive", help="Parameters without an assumption are positive.")
     ] = False,
@@ -67,7 +77,7 @@ def verify(
         from kernelproof.cli.batch import run_batch
         from kernelproof.kernels.batch import Defaults
 
-        defaults = Defaults(domain, tuple(assume or ()), timeout, seed, hints, positive)
+        defaults = Defaults(domain, tuple(assume or ()), timeout, seed, hints, positive, property)
         raise typer.Exit(run_batch(batch, defaults, jobs, as_json, output, scheduler))
 
     from kernelproof.kernels import front_door
@@ -77,7 +87,13 @@ def verify(
     with redirect_stdout(sys.stderr):
         subject = formula or "" if python is None else load_function(python)
         verdict = front_door.verify(
-            subject, domain, assume or (), positive=positive, timeout=timeout, seed=seed
+            subject,
+            domain,
+            assume or (),
+            property=property,
+            positive=positive,
+            timeout=timeout,
+            seed=seed,
         )
     # Files come first, since a closed pipe ends the command.
     if output is not None:

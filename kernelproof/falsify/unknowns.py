@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import chain, islice, product
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from kernelproof.budget import Budget, OutOfBudget, limited
 from kernelproof.errors import EvidenceError, FormulaError
 from kernelproof.falsify import margins
+from kernelproof.falsify.conditional import ConditionalFalsifier, Search
 from kernelproof.falsify.instances import MOST_COORDINATES, admitted, choices, uniform
 from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.settings import Settings
@@ -42,7 +44,10 @@ def falsifier_for(
     seed: int = 0,
     deadline: float = math.inf,
     source: Callable[[Claim, Budget], GramSource] = FormulaSource,
-) -> "Falsifier | InstanceFalsifier":
+) -> Search:
+    if claim.property in ("cnd", "variogram"):
+        search_for = partial(falsifier_for, seed=seed, deadline=deadline)
+        return ConditionalFalsifier(claim, deadline, source, search_for)
     if claim.unknowns:
         return InstanceFalsifier(claim, seed, deadline)
     return Falsifier(claim, seed, deadline, source)

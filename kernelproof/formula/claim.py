@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 from kernelproof.errors import FormulaError, InputError
 from kernelproof.formula import tree, unknowns
@@ -14,10 +15,19 @@ from kernelproof.formula.reading import read_formula
 from kernelproof.formula.shapes import Length, least_dimension, length
 from kernelproof.formula.tree import Expr
 
+Property = Literal["psd", "strict", "cnd", "variogram"]
+PROPERTIES: tuple[Property, ...] = get_args(Property)
+
 
 @dataclass(frozen=True)
 class Claim:
-    """`formula` is defined, symmetric and PSD on `domain` for all values that are admitted.
+    """`formula` is defined and symmetric on `domain`, and has the `property` there, for all values
+    that are admitted. With S for the sum of a_i a_j k(x_i, x_j), the properties are:
+
+    psd        S is never negative;
+    strict     S is positive if the points are distinct, and the a_i are not all 0;
+    cnd        S is never positive if the a_i add up to 0;
+    variogram  cnd, and k(x, x) = 0.
 
     On a domain of every dimension, it speaks of those in which the formula's indexes exist.
     """
@@ -27,6 +37,7 @@ class Claim:
     assumptions: Assumptions = field(default_factory=Assumptions)
     warnings: tuple[str, ...] = field(default=(), compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)  # on what its text called the inputs
+    property: Property = "psd"
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
@@ -51,7 +62,8 @@ class Claim:
     def with_instances(self, instances: Instances, dimension: int) -> "Claim":
         """The claim in one dimension, about these instances. They are not checked."""
         formula = with_instances(self.formula, instances, self.point_lengths(dimension), dimension)
-        return Claim(formula, self.domain.with_dimension(dimension), self.assumptions.of_numbers)
+        domain = self.domain.with_dimension(dimension)
+        return Claim(formula, domain, self.assumptions.of_numbers, property=self.property)
 
     @cached_property
     def least_dimension(self) -> int:
@@ -61,7 +73,10 @@ class Claim:
 
 
 def read_claim(
-    formula: str, domain: str | Domain | None = None, assume: str | Iterable[str] | None = ()
+    formula: str,
+    domain: str | Domain | None = None,
+    assume: str | Iterable[str] | None = (),
+    property: str = "psd",
 ) -> Claim:
     given = domain if domain is None or isinstance(domain, Domain) else parse_domain(domain)
     assumptions = parse_assumptions(assume)
@@ -78,7 +93,15 @@ def read_claim(
     unused = sorted(mentioned - used)
     doubts = [f"{name} has an assumption but is not in the formula" for name in unused]
     warnings = (*reading.warnings, *doubts)
-    return Claim(reading.formula, reading.domain, assumptions, warnings, reading.notes)
+    asked = read_property(property)
+    return Claim(reading.formula, reading.domain, assumptions, warnings, reading.notes, asked)
+
+
+def read_property(name: object) -> Property:
+    for known in PROPERTIES:
+        if name == known:
+            return known
+    raise InputError(f"the property is one of {', '.join(PROPERTIES)}, not {repr(name)[:40]}")
 
 
 def _require_clear_unknowns(claim: Claim) -> None:

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from joblib import Parallel, delayed
 
 from kernelproof.errors import InputError
+from kernelproof.formula.claim import read_property
 from kernelproof.kernels.front_door import subject_of
 from kernelproof.kernels.subject import Request
 from kernelproof.verdicts.decision import require_limits
@@ -21,7 +22,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @dataclass(frozen=True)
 class Defaults:
-    """The domain, the assumptions and `positive` are for lines that give none."""
+    """The domain, the assumptions, `positive` and `property` are for lines that give none."""
 
     domain: str | None
     assume: tuple[str, ...]
@@ -29,6 +30,7 @@ class Defaults:
     seed: int
     hints: bool
     positive: bool = False
+    property: str = "psd"
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Outcome:
 def verify_lines(lines: Sequence[str], defaults: Defaults, jobs: int) -> Iterator[Outcome]:
     """One outcome for each line, in order. With `jobs` -1, all of joblib's workers are used."""
     require_limits(defaults.timeout, defaults.seed)
+    read_property(defaults.property)
     tasks = (delayed(_verify_line)(line, n, defaults) for n, line in enumerate(lines, 1))
     workers = min(jobs, len(lines))
     yield from Parallel(workers, return_as="generator", batch_size=1)(tasks)
@@ -79,7 +82,7 @@ def _verdict(entry: dict[str, Any], defaults: Defaults) -> Verdict:
     if not isinstance(entry.get("formula"), str):
         raise InputError('the line needs a "formula", as text')
     domain, assume = entry.get("domain"), entry.get("assume")
-    positive = entry.get("positive")
+    positive, property = entry.get("positive"), entry.get("property")
     if not isinstance(positive, bool | None):
         raise InputError('"positive" must be true or false')
     request = Request(
@@ -89,6 +92,7 @@ def _verdict(entry: dict[str, Any], defaults: Defaults) -> Verdict:
         seed=defaults.seed,
         positive=defaults.positive if positive is None else positive,
         warns=False,
+        property=defaults.property if property is None else property,
     )
     return subject_of(entry["formula"]).verify(request)
 

@@ -22,6 +22,7 @@ def verify(
     domain: str | None = None,
     assume: str | Iterable[str] = (),
     *,
+    property: str = "psd",
     positive: bool = False,
     samples: Iterable[Any] | None = None,
     timeout: float = 10,
@@ -41,6 +42,9 @@ def verify(
             takes.
         assume: Conditions on a formula's parameters: one, such as `"g > 0"`, or a list. A parameter
             without any ranges over all real numbers.
+        property: What is claimed. "psd" says that it is a kernel; "strict", that the Gram matrix
+            of distinct points is positive definite; "cnd", that it is conditionally negative
+            definite; and "variogram", that it is "cnd" and 0 where x = z.
         positive: Whether to assume that every parameter without an assumption is positive.
         samples: Objects of any type on which to try a Python function, in place of a domain. They
             can refute it, but never prove it.
@@ -65,7 +69,13 @@ def verify(
     """
     subject = subject_of(formula)
     request = Request(
-        domain, assume, samples=samples, timeout=timeout, seed=seed, positive=positive
+        domain,
+        assume,
+        samples=samples,
+        timeout=timeout,
+        seed=seed,
+        positive=positive,
+        property=property,
     )
     return subject.verify(request) if samples is None else subject.verify_on_samples(request)
 

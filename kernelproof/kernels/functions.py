@@ -16,7 +16,7 @@ from kernelproof.budget import now
 from kernelproof.errors import InputError
 from kernelproof.falsify.rounded import RoundedSource
 from kernelproof.formula import tree
-from kernelproof.formula.claim import Claim
+from kernelproof.formula.claim import Claim, read_property
 from kernelproof.formula.domain import Domain, parse_domain
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text
@@ -26,7 +26,7 @@ from kernelproof.trace.calling import Caller, name_of, probe
 from kernelproof.trace.net.comparison import Disagreement
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.tracing import trace_kernel
-from kernelproof.verdicts.black_boxes import black_box_verdict
+from kernelproof.verdicts.black_boxes import black_box_verdict, unsearched_verdict
 from kernelproof.verdicts.decision import require_limits
 from kernelproof.verdicts.verdict import Origin, Verdict
 
@@ -36,13 +36,17 @@ _FULL_DIGITS = 10**14  # a float with a numerator this long was computed, not ty
 
 
 def verify_function(
-    function: Callable[..., Any], domain: str | None, timeout: float, seed: int
+    function: Callable[..., Any],
+    domain: str | None,
+    timeout: float,
+    seed: int,
+    property: str = "psd",
 ) -> Verdict:
     require_limits(timeout, seed)
     if isinstance(function, type):
         raise InputError(f"{function.__name__} is a class; give an instance, {function.__name__}()")
     start = now()
-    verdict = _Inquiry(function, domain, start + timeout, int(seed)).verdict()
+    verdict = _Inquiry(function, domain, start + timeout, int(seed), property).verdict()
     return replace(verdict, seconds=now() - start)
 
 
@@ -67,9 +71,15 @@ def read_function(function: Callable[..., Any], domain: Domain) -> Reading:
 
 class _Inquiry:
     def __init__(
-        self, function: Callable[..., Any], domain: str | None, deadline: float, seed: int
+        self,
+        function: Callable[..., Any],
+        domain: str | None,
+        deadline: float,
+        seed: int,
+        property: str,
     ) -> None:
         self.function, self.deadline, self.seed = function, deadline, seed
+        self.property = read_property(property)
         self.is_open = domain is None
         self.domain = Domain() if domain is None else parse_domain(domain)
         if is_process_kernel(function):
@@ -109,7 +119,7 @@ class _Inquiry:
             )
 
     def _traced(self, domain: Domain, share: float = 1) -> Verdict:
-        reading = read_function(self.function, domain)
+        reading = read_function(self.function, domain).asking(self.property)
         claim, origin = reading.claim, reading.origin
         assert origin
         nodes = list(tree.walk(claim.formula))
@@ -147,8 +157,10 @@ class _Inquiry:
         return self._searched(f"{note} For a proof, give a domain with a fixed dimension.")
 
     def _searched(self, note: str, lead: Floats | None = None) -> Verdict:
+        origin = Origin(name_of(self.function), False, (note,))
+        if self.property != "psd":
+            return unsearched_verdict(self.function, self.domain, self.property, origin)
         outcome = search_domain(
             self.caller, self.domain, self.dimension, self.seed, self.deadline, lead
         )
-        origin = Origin(name_of(self.function), False, (note,))
         return black_box_verdict(self.function, self.domain, outcome, origin)

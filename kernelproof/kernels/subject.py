@@ -12,7 +12,7 @@ from kernelproof.budget import OutOfBudget, limited, now
 from kernelproof.errors import InputError, KernelproofWarning
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.assumptions import listed_assumptions
-from kernelproof.formula.claim import Claim
+from kernelproof.formula.claim import Claim, read_property
 from kernelproof.formula.domain import Domain
 from kernelproof.latex.marks import has_latex_marks
 from kernelproof.logic.proof import Proof
@@ -39,9 +39,11 @@ class Request:
     seed: int = 0
     positive: bool = False  # whether a text's parameters are, unless they have an assumption
     warns: bool = True  # if not, the caller shows the claim's `warnings` itself
+    property: str = "psd"  # `read_in_time` puts it into the claim
 
     def __post_init__(self) -> None:
         """From here on, the domain and the assumptions are in the plain language."""
+        read_property(self.property)
         texts = listed_assumptions(self.assume)
         if any(map(has_latex_marks, [self.domain, *texts])):
             from kernelproof.latex.translation import plain_assumptions, plain_domain
@@ -69,6 +71,13 @@ class Reading:
         if self.proof:
             return self.explained(Verdict.of_proof(self.proof))
         return self.explained(verify_claim(self.claim, timeout, seed, self.source, start))
+
+    def asking(self, property: str) -> "Reading":
+        """For this property. An input's own proof shows only that it is a kernel."""
+        if property == self.claim.property:
+            return self
+        claim = replace(self.claim, property=read_property(property))
+        return replace(self, claim=claim, proof=None)
 
     def explained(self, verdict: Verdict) -> Verdict:
         if verdict.witness and self.check_witness:
@@ -112,7 +121,7 @@ class Subject(ABC):
         allowed = max(request.timeout, _LEAST_READING_SECONDS)
         try:
             with limited(now() + allowed):
-                return self.read(request)
+                return self.read(request).asking(request.property)
         except OutOfBudget:
             raise InputError(
                 f"the claim is too large to read in {allowed:g} seconds; give a longer timeout"

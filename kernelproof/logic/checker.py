@@ -13,7 +13,7 @@ from kernelproof.formula.shapes import least_dimension, length, require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import Refusal
-from kernelproof.logic.rules import FOR_ANY_SET, inputs
+from kernelproof.logic.rules import FOR_ANY_PROPERTY, FOR_ANY_SET, inputs
 from kernelproof.logic.rules.rule import Fact, Kind, Rule, need
 from kernelproof.logic.symbolic.normal import context_of
 from kernelproof.logic.symbolic.poly import TooLarge
@@ -117,6 +117,9 @@ def _kind_concluded(rule: Rule, facts: list[Fact]) -> Kind:
         wanted = wanted[:-1] + wanted[-2:-1] * (len(facts) - len(wanted) + 1)
     need(len(facts) == len(wanted), f"there are {len(wanted)} premise(s)")
     same = facts[0].kind if facts else None
+    # A factor of 0, say, keeps a kernel a kernel, but not a strict one.
+    is_kept = same in ("psd", "cnd") or "same" not in wanted or rule in FOR_ANY_PROPERTY
+    need(is_kept, "each premise is of the right kind")
     for fact, kind in zip(facts, wanted, strict=True):
         need(fact.kind == (same if kind == "same" else kind), "each premise is of the right kind")
     return cast(Kind, same if rule.concludes == "same" else rule.concludes)

@@ -25,6 +25,8 @@ _STATUS_OF_KIND: Mapping[Kind, Status] = {
     "negative": "refuted",
     "asymmetric": "refuted",
     "spectral": "refuted",
+    "positive": "refuted",
+    "diagonal": "refuted",
     "undefined": "undefined",
 }
 
@@ -63,7 +65,7 @@ def checked_evidence(data: Mapping[str, Any], budget: Budget) -> tuple[Claim, Ev
         case {"witness": {"basis": "float_outputs"}} | {"function": {"traced": False}}:
             raise EvidenceError("the result rests on floating-point outputs, which prove nothing")
         case {"verdict": str(stated), "formula": str(formula), "domain": str(domain)}:
-            claim = read_claim(formula, domain, data.get("assume", ()))
+            claim = read_claim(formula, domain, data.get("assume", ()), data.get("property", "psd"))
         case _:
             raise InputError("this is not a saved verdict: it needs a verdict, formula and domain")
     evidence: Evidence | None = None

@@ -44,7 +44,7 @@ class Proof:
     A step names a rule and never states its conclusion, which the checker works out for itself.
 
     Attributes:
-        claim: What is proved: its `formula`, `domain` and `assumptions`.
+        claim: What is proved: its `formula`, `domain`, `assumptions` and `property`.
         steps: In order. Each has a `rule`, a `domain`, the numbers of its `premises`, counted
             from 1, and the rule's `arguments`.
 
@@ -207,8 +207,9 @@ def _order(steps: tuple[Step, ...]) -> list[int]:
 
 
 def _require_claim(checker: Checker, claim: Claim, last: Lemma) -> None:
-    if last.fact.kind != "psd":
-        raise EvidenceError("the last step does not conclude that anything is a kernel")
+    if last.fact.kind != claim.property:
+        wanted = "is a kernel" if claim.property == "psd" else f"has the property {claim.property}"
+        raise EvidenceError(f"the last step does not conclude that anything {wanted}")
     if last.domain != claim.domain or last.fact.least > claim.least_dimension:
         raise EvidenceError(f"the last step does not cover the whole of {claim.domain}")
     if last.formula != claim.formula:

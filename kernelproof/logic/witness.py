@@ -6,7 +6,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import chain
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 from flint import fmpq
 
@@ -14,7 +14,7 @@ from kernelproof.budget import Budget, count_step, uncounted
 from kernelproof.display import shown
 from kernelproof.errors import EvidenceError, FormulaError, InputError
 from kernelproof.formula import reals, tree
-from kernelproof.formula.claim import Claim
+from kernelproof.formula.claim import PROPERTIES, Claim, Property
 from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.instances import Instances, matrix_of, vector_of
 from kernelproof.formula.limits import MAX_POINTS, MAX_WITNESS_NUMBERS
@@ -28,12 +28,21 @@ from kernelproof.logic.pairs import common_denominator, pair_keys
 
 Point = tuple[Fraction, ...]
 Term = tuple[Fraction, Point, Point]  # weight * k(x, z)
-Kind = Literal["negative", "asymmetric", "undefined", "spectral"]
+Kind = Literal["negative", "asymmetric", "undefined", "spectral", "positive", "diagonal"]
 T = TypeVar("T")
 
 PRECISIONS = (96, 384, 1536, 6144)  # bits, tried in turn
 _SHOWN_BITS = 20  # of relative accuracy: enough for the four digits of `value`
 _CLASS_OVERHEAD = 4  # a class of pairs takes as much memory as this many more coordinates
+_TELLS_AGAINST: Mapping[Kind, tuple[Property, ...]] = {
+    "undefined": PROPERTIES,
+    "asymmetric": PROPERTIES,
+    "negative": ("psd", "strict"),
+    "spectral": ("psd", "strict"),
+    "positive": ("cnd", "variogram"),
+    "diagonal": ("variogram",),
+}
+WEIGHTED: tuple[Kind, ...] = ("negative", "positive")
 
 
 @dataclass(frozen=True)
@@ -43,12 +52,14 @@ class Witness:
     Attributes:
         kind: "negative" if the sum of a_i a_j k(x_i, x_j) is below 0, "asymmetric" if k(x_0, x_1)
             differs from k(x_1, x_0), and "undefined" if k(x_0, x_1) has no real value. For
-            "spectral" there are no points: see `SpectralWitness`.
+            "spectral" there are no points: see `SpectralWitness`. Against the other properties,
+            "positive" has weights that add up to 0 and a sum above 0, and "diagonal" has one
+            point at which k(x_0, x_0) is not 0.
         points: The x_i, each a tuple of fractions.
         params: A value for each of the formula's parameters.
         instances: A formula for each unknown kernel or function, and a list of numbers for each
             vector or matrix. A saved witness has these among its `params`.
-        coefficients: The weights a_i, for the kind "negative".
+        coefficients: The weights a_i, for the kinds that are about a sum.
         value: That sum or difference, as text for a reader. The checker works it out for itself.
         basis: "exact", or "float_outputs" for a function that has no formula. That is evidence,
             but no proof, and `check` rejects it.
@@ -105,8 +116,9 @@ class Witness:
             unknowns: The names among its `params` that stand for instances, not for numbers.
         """
         match data:
-            case {"kind": "negative" | "asymmetric" | "undefined" as kind, "points": list(points)}:
+            case {"kind": str(name), "points": list(points)} if name in _TELLS_AGAINST:
                 assert isinstance(data, dict)
+                kind = cast(Kind, name)
                 params = data.get("params") or {}
                 if not isinstance(params, dict):
                     raise EvidenceError("the witness's params must map names to numbers")
@@ -121,7 +133,7 @@ class Witness:
                     basis=str(data.get("basis", "exact")),
                     instances=instances,
                 )
-        raise EvidenceError("a witness needs points, and a kind: negative, asymmetric or undefined")
+        raise EvidenceError(f"a witness needs points, and a kind: {', '.join(_TELLS_AGAINST)}")
 
 
 def check_witness(claim: Claim, witness: Witness, budget: Budget | None = None) -> Witness:
@@ -182,16 +194,27 @@ def require_params(claim: Claim, params: Mapping[str, Fraction], dimension: int)
         raise EvidenceError("the witness does not satisfy the assumptions")
 
 
+def require_kind(claim: Claim, kind: Kind) -> None:
+    if claim.property not in _TELLS_AGAINST.get(kind, ()):
+        raise EvidenceError(
+            f"a witness of kind {kind} says nothing against the property {claim.property}"
+        )
+
+
 def _require_admitted(claim: Claim, witness: Witness) -> None:
     points = witness.points
+    require_kind(claim, witness.kind)
     if witness.kind == "spectral":
         raise EvidenceError("a spectral witness has a frequency, and no points")
     _require_small(points)
     if witness.basis != "exact":
         raise EvidenceError("the witness rests on floating-point outputs, which prove nothing")
-    if witness.kind == "negative" and len(witness.coefficients) != len(points):
-        raise EvidenceError("the witness needs one coefficient for each point")
-    if witness.kind != "negative" and len(points) != 2:
+    if witness.kind in WEIGHTED:
+        _require_weights(claim, witness)
+    elif witness.kind == "diagonal":
+        if len(points) != 1:
+            raise EvidenceError("a witness of kind diagonal is one point")
+    elif len(points) != 2:
         raise EvidenceError(f"a witness of kind {witness.kind} is a pair of points")
     if len({len(point) for point in points}) != 1:
         raise EvidenceError("the witness needs points, all of one dimension")
@@ -205,6 +228,16 @@ def _require_admitted(claim: Claim, witness: Witness) -> None:
     read_numbers(_texts(numbers))  # refuses what a file could not hold
     require_params(claim, witness.params, len(points[0]))
     require_instances(claim, witness.instances, witness.params, len(points[0]))
+
+
+def _require_weights(claim: Claim, witness: Witness) -> None:
+    if len(witness.coefficients) != len(witness.points):
+        raise EvidenceError("the witness needs one coefficient for each point")
+    common_denominator(witness.coefficients)  # bounds their sum
+    if witness.kind == "positive" and sum(witness.coefficients):
+        raise EvidenceError("the witness's weights do not add up to 0")
+    if claim.property == "strict" and len(set(witness.points)) < len(witness.points):
+        raise EvidenceError("the witness's points are not distinct")
 
 
 @lru_cache(maxsize=16)
@@ -238,8 +271,8 @@ def _instance(saved: object) -> Expr:
 def _terms(formula: Expr, witness: Witness, budget: Budget) -> list[Term]:
     """The sum that the witness is about, with one term for each class of equal values."""
     points = witness.points
-    if witness.kind != "negative":
-        x, z = points
+    if witness.kind not in WEIGHTED:
+        x, z = points[0], points[-1]
         difference = [(Fraction(1), x, z), (Fraction(-1), z, x)]
         return difference if witness.kind == "asymmetric" else difference[:1]
     scale = common_denominator(witness.coefficients)
@@ -268,6 +301,10 @@ def _failure(kind: Kind, terms: list[Term], entry: Callable[[Point, Point], Real
         raise EvidenceError("the formula is symmetric at the witness's pair of points")
     if kind == "negative" and reals.sign(value) >= 0:
         raise EvidenceError(f"the witness's sum is {value_text(value)}, which is not negative")
+    if kind == "positive" and reals.sign(value) <= 0:
+        raise EvidenceError(f"the witness's sum is {value_text(value)}, which is not positive")
+    if kind == "diagonal" and reals.sign(value) == 0:
+        raise EvidenceError("the formula is 0 at the witness's point")
     if reals.ball(value).rel_accuracy_bits() < _SHOWN_BITS:
         raise Undecided("too few digits of the sum are known")
     return value_text(value)

@@ -92,6 +92,8 @@ def _replayed(data: dict[str, Any], width: int) -> Verdict:
         verdict = Verdict("unknown", claim, str(data["reason"]))
     else:
         verdict = check_verdict(data)
+    if data.get("property", "psd") != "psd":
+        raise ValueError("its verdict is about another property than being a kernel")
     claim = verdict.claim
     fits = claim.domain.dimension in (None, width) and width >= claim.least_dimension
     if claim.parameters or claim.assumptions.texts or not fits:

@@ -27,6 +27,7 @@ from kernelproof.logic.rules.rule import Kind
 from kernelproof.logic.symbolic.normal import context_of, normal
 from kernelproof.logic.symbolic.poly import Poly, TooLarge
 from kernelproof.prove.goal import Goal, Stuck, Tactic
+from kernelproof.prove.properties import BASES, shortfall, with_property
 from kernelproof.prove.samples import MAX_SCREENED_DIMENSION, fails_on_a_crowd, looks_symmetric
 from kernelproof.prove.strategy import BY_FORM, BY_SPELLING, LAST_RESORTS
 from kernelproof.prove.trees import Writer
@@ -95,10 +96,14 @@ class _Search:
     def run(self, steps: Budget) -> Lemma | None:
         self.steps, self.most_steps = steps, steps.work
         steps.work = min(steps.work, _STEPS_PER_WORK * self.budget.work)
+        claim = self.claim
         for share in _SHARES:
             self.share = share
             with suppress(Stuck):
-                return self.solve(Goal(self, "psd", self.claim.formula, self.claim.domain))
+                goal = Goal(self, BASES[claim.property], claim.formula, claim.domain)
+                lemma = self.solve(goal)
+                with goal.trying():
+                    return with_property(goal, lemma, claim.property)
             if not self.provisional:
                 break
             while self.provisional:
@@ -240,6 +245,9 @@ class _Search:
         return min(failed, key=lambda key: key[1].size, default=next(iter(self.needed)))
 
     def obstacle(self) -> str:
+        whole = next(iter(self.needed))
+        if self.results.get(whole):
+            return shortfall(self.claim.property)
         key = self.unproved_part()
         wanted = "a kernel" if key[0] == "psd" else "conditionally negative definite"
         blocked = f"no rule shows that {short_text(key[1])} is {wanted}"

@@ -10,9 +10,10 @@ from kernelproof.logic.checker import Lemma
 from kernelproof.logic.proof import Proof, Step, replay
 from kernelproof.logic.rules import RULES
 from kernelproof.render.blocks import WIDTH, blocks_text
+from kernelproof.render.properties import NOUNS
 from kernelproof.render.tidy import tidied
 
-PREDICATES = {"psd": "is a kernel", "cnd": "is CND"}
+PREDICATES = {kind: f"is {noun}" for kind, noun in NOUNS.items()} | {"cnd": "is CND"}
 _CND = (
     "CND means conditionally negative definite, like a squared distance: the sum of "
     "a_i a_j k(x_i, x_j) is at most 0 whenever the weights a_i add up to 0."

@@ -12,8 +12,9 @@ from kernelproof.formula.numbers import number_text
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.reals import Real, Undecided, Undefined
 from kernelproof.logic.transforms.witness import SpectralWitness
-from kernelproof.logic.witness import Point, Witness, value_text, with_enough_precision
+from kernelproof.logic.witness import WEIGHTED, Point, Witness, value_text, with_enough_precision
 from kernelproof.render.blocks import WIDTH, Block, Grid, blocks_text
+from kernelproof.render.properties import SUBJECTS
 from kernelproof.render.spectral import spectral_finding, spectral_working
 
 MOST_IN_MATRIX = 6  # points
@@ -49,7 +50,7 @@ def witness_report(claim: Claim, witness: Witness) -> str:
 
 def is_sum(witness: Witness) -> bool:
     """Whether the weights matter."""
-    return witness.kind == "negative" and len(witness.points) > 1
+    return witness.kind in WEIGHTED and len(witness.points) > 1
 
 
 def point_grid(witness: Witness, most: int) -> Grid:
@@ -63,7 +64,7 @@ def point_grid(witness: Witness, most: int) -> Grid:
 
 
 def sum_sentence(witness: Witness) -> str:
-    total = f"{witness.value}, which is negative" if witness.value else "negative"
+    total = f"{witness.value}, which is {witness.kind}" if witness.value else witness.kind
     return f"The sum of a_i*a_j*{_name(witness)}(x_i, x_j) over all i and j is {total}."
 
 
@@ -91,7 +92,15 @@ def _finding(claim: Claim, witness: Witness) -> str:
         there, back = _distinguished(_entry(claim, witness, 0, 1), _entry(claim, witness, 1, 0))
         return (
             f"{_call(witness, 0, 1)} = {there} and {_call(witness, 1, 0)} = {back}, "
-            "but a kernel is symmetric."
+            f"but {SUBJECTS[claim.property]} is symmetric."
+        )
+    if witness.kind == "diagonal":
+        value = _text(_entry(claim, witness, 0, 0), _DIGITS)
+        return f"{_call(witness, 0, 0)} = {value}, but a variogram is 0 where x = z."
+    if witness.kind == "positive":
+        return (
+            f"weights that add up to 0 at {size} points{_place(claim, witness)} give the sum "
+            f"{witness.value}, but for {SUBJECTS[claim.property]} no such sum is positive."
         )
     if size <= 2:
         for i in range(size):

@@ -18,7 +18,6 @@ from kernelproof.report.transform_view import transform_section
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _CAPTIONS = {
-    "negative": "",
     "asymmetric": "The two entries off the diagonal differ.",
     "undefined": "A kernel has a real value at every pair of points.",
 }
@@ -35,8 +34,9 @@ def witness_section(claim: Claim, witness: Witness) -> str:
         gram = exact_gram(claim, witness)
     if gram:
         labels = [f"x{i + 1}".translate(_SUBSCRIPTS) for i in range(len(witness.points))]
-        caption = _CAPTIONS[witness.kind]
-        figures.append(heat_figure("Gram matrix", gram, labels, caption))
+        title = "Gram matrix" if claim.property in ("psd", "strict") else "Values"
+        caption = _CAPTIONS.get(witness.kind, "")
+        figures.append(heat_figure(title, gram, labels, caption))
     if gram and witness.kind == "negative":
         is_exact = witness.basis == "exact"
         spectrum = exact_spectrum(claim, witness, gram) if is_exact else gram.spectrum()

@@ -11,7 +11,7 @@ from kernelproof.blackbox.outputs import Outcome, search_samples
 from kernelproof.budget import now
 from kernelproof.errors import InputError
 from kernelproof.formula import tree
-from kernelproof.formula.claim import Claim
+from kernelproof.formula.claim import Claim, Property
 from kernelproof.formula.domain import Domain
 from kernelproof.logic.observed import object_text
 from kernelproof.trace.calling import Fault, name_of, one_number, outputs
@@ -25,8 +25,7 @@ _TRIED = 20  # samples, before a function that fails on each is taken for a mist
 def black_box_verdict(
     function: Callable[..., Any], domain: Domain, outcome: Outcome, origin: Origin
 ) -> Verdict:
-    hashable = partial(function)
-    claim = Claim(tree.Opaque(origin.name, hashable, tree.Vector((tree.X, tree.Z)), 1), domain)
+    claim = _claim_about(function, domain, origin)
     if outcome.witness:
         origin = replace(origin, notes=(*origin.notes, _FLOATS))
         verdict = Verdict.of_witness(claim, outcome.witness)
@@ -37,6 +36,19 @@ def black_box_verdict(
     if outcome.saw_noise:
         reason += "; some outputs looked wrong, but changed with a tiny move or a second call"
     return Verdict("unknown", claim, reason + ".", origin=origin, timed_out=outcome.timed_out)
+
+
+def unsearched_verdict(
+    function: Callable[..., Any], domain: Domain, property: Property, origin: Origin
+) -> Verdict:
+    claim = replace(_claim_about(function, domain, origin), property=property)
+    reason = "A function without a formula is searched for the property psd alone."
+    return Verdict("unknown", claim, reason, origin=origin)
+
+
+def _claim_about(function: Callable[..., Any], domain: Domain, origin: Origin) -> Claim:
+    hashable = partial(function)
+    return Claim(tree.Opaque(origin.name, hashable, tree.Vector((tree.X, tree.Z)), 1), domain)
 
 
 def verify_on_samples(

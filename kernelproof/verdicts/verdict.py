@@ -15,6 +15,7 @@ from kernelproof.logic.observed import ObservedWitness
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.witness import Witness
 from kernelproof.render.observed import observed_reason, observed_report
+from kernelproof.render.properties import NOUNS
 from kernelproof.render.scope import stated_conditions, unknowns_by_kind
 from kernelproof.render.witness import witness_reason, witness_report
 from kernelproof.verdicts.hint import Hints
@@ -23,8 +24,8 @@ FORMAT = 1
 _LEAST_HINT_TIMEOUT = 10
 _CUT_SHORT = "The timeout cut the search short. A longer one may give a better answer."
 _FINDINGS = {
-    "proved": "is a kernel",
-    "refuted": "is not a kernel",
+    "proved": "is {}",
+    "refuted": "is not {}",
     "undefined": "has no real value somewhere",
     "unknown": "was neither proved nor refuted",
 }
@@ -52,7 +53,8 @@ class Verdict:
 
     Attributes:
         status: "proved", with a `proof`; "refuted" or "undefined", with a `witness`; or "unknown".
-        claim: What was asked: the `formula` as a tree, the `domain` and the `assumptions`.
+        claim: What was asked: the `formula` as a tree, the `domain`, the `assumptions` and the
+            `property`.
         reason: One sentence on why. For "unknown" it says what blocked a proof.
         proof: The `Proof`, or None.
         witness: The `Witness`, or None.
@@ -130,7 +132,10 @@ class Verdict:
     @property
     def finding(self) -> str:
         """What was found, in the words that stand between the formula and the domain."""
-        return _FINDINGS[self.status]
+        noun = NOUNS[self.claim.property]
+        if self.status == "unknown" and self.claim.property != "psd":
+            return f"may or may not be {noun}"
+        return _FINDINGS[self.status].format(noun)
 
     @property
     def quantifier(self) -> str:
@@ -146,7 +151,7 @@ class Verdict:
     @cached_property
     def hints(self) -> Hints:
         """Nearby claims that are proved. The first use takes up to some two seconds."""
-        if not self.witness or self.is_black_box:
+        if not self.witness or self.is_black_box or self.claim.property != "psd":
             return Hints()
         from kernelproof.verdicts.nearby import find_hints  # so that `check` loads no search
 
@@ -170,6 +175,7 @@ class Verdict:
             "formula": self.formula,
             "domain": self.domain,
             "assume": list(self.claim.assumptions.texts),
+            "property": self.claim.property,
             "proof": self.proof.to_dict() if self.proof else None,
             "witness": self.witness.to_dict() if self.witness else None,
             "hints": [hint.to_dict() for hint in self.hints] if hints else [],

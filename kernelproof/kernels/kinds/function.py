@@ -37,11 +37,14 @@ class Function(Subject):
 
     def verify(self, request: Request) -> Verdict:
         function = self._applied(request)
-        return verify_function(function, request.domain, request.timeout, request.seed)
+        limits = request.timeout, request.seed
+        return verify_function(function, request.domain, *limits, request.property)
 
     def verify_on_samples(self, request: Request) -> Verdict:
         if request.samples is None or request.domain is not None or request.assume:
             return super().verify_on_samples(request)
+        if request.property != "psd":
+            raise InputError("samples are tried for the property psd alone; give a domain")
         return verify_on_samples(self.value, request.samples, request.timeout, request.seed)
 
     def to_kernel(self, request: Request) -> Kernel:

@@ -27,7 +27,7 @@ class KernelObject(Subject):
         """What its own proof does not cover is asked of its formula."""
         domain, own = request.domain, self.value.domain
         if not request.assume and (domain is None or parse_domain(domain).within(own)):
-            return self.read(request).verify()
+            return super().verify(request)
         return Formula(self.value.formula).verify(replace(request, domain=domain or str(own)))
 
     def to_kernel(self, request: Request) -> Kernel:

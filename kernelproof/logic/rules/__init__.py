@@ -20,6 +20,7 @@ from kernelproof.logic.rules import (
     spectra,
     transforms,
     unknowns,
+    variograms,
     walks,
 )
 from kernelproof.logic.rules.rule import Rule
@@ -42,10 +43,14 @@ FAMILIES = (
     operators,
     projections,
     parts,
+    variograms,
 )
 RULES: Mapping[str, Rule] = MappingProxyType(
     {rule.name: rule for module in FAMILIES for rule in vars(module).values() if type(rule) is Rule}
 )
+
+# They change neither a value nor a point, so "same" may be any kind in them.
+FOR_ANY_PROPERTY = frozenset([closure.rewrite, inputs.restrict])
 
 # Only these take premises with unknowns, which need not be continuous or even measurable. Each
 # holds on a bare set of points, and carries no vector or matrix into another dimension.
@@ -53,7 +58,7 @@ FOR_ANY_SET = frozenset(
     [
         *(closure.sum_, closure.product, closure.scale, closure.power, closure.exp),
         *(closure.conformal, closure.normalise, closure.rewrite),
-        *(unknowns.metric, unknowns.listed),
+        *(unknowns.metric, unknowns.listed, variograms.variogram),
         *(inputs.restrict, inputs.map_inputs, inputs.coordinate_sum, inputs.coordinate_product),
         *(integrals.hartman_watson, integrals.nicholson),
         *(operators.condition, parts.guard, parts.rewrite_part),

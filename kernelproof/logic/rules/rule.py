@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from kernelproof.formula import tree
+from kernelproof.formula.claim import Property
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import short_text
@@ -16,16 +17,13 @@ from kernelproof.logic.context import Context
 from kernelproof.logic.defined import Refusal, is_whole, require_defined, signs_of
 from kernelproof.logic.symbolic.identity import readings
 
-Kind = Literal["psd", "cnd"]
+Kind = Property
 
 
 @dataclass(frozen=True)
 class Fact:
-    """`formula` is defined and symmetric on `domain`, in dimensions from `least` up, and is:
-
-    psd  positive semidefinite: the sum of a_i a_j k(x_i, x_j) is never negative;
-    cnd  conditionally negative definite: that sum is never positive if the a_i add up to 0.
-    """
+    """`formula` is defined and symmetric on `domain`, in dimensions from `least` up, and has
+    the property `kind`, as `Claim` defines it."""
 
     kind: Kind
     formula: Expr
@@ -37,8 +35,9 @@ class Fact:
 class Rule:
     """`derive(context, *premises, **arguments)` checks the side conditions and returns the formula.
 
-    `premises` gives their kinds: "same" stands for the kind of the first, and a final ... repeats
-    the one before. Only a rule that `moves` takes premises from another domain.
+    `premises` gives their kinds: "same" stands for the kind of the first, which must be psd or
+    cnd, and a final ... repeats the one before. Only a rule that `moves` takes premises from
+    another domain.
     """
 
     derive: Callable[..., Expr]

@@ -19,7 +19,13 @@ from kernelproof.formula.numbers import number_text
 from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.logic.transforms import enclosures
 from kernelproof.logic.transforms.isotropy import Geometry, Isotropic, geometry_of, isotropic
-from kernelproof.logic.witness import Witness, read_numbers, require_params, value_text
+from kernelproof.logic.witness import (
+    Witness,
+    read_numbers,
+    require_kind,
+    require_params,
+    value_text,
+)
 
 MOST_COORDINATES = 1024
 MOST_DEGREE = 2000
@@ -139,6 +145,7 @@ def spectrum_at(f: Isotropic, witness: SpectralWitness) -> arb:
 
 def _require_admitted(claim: Claim, witness: SpectralWitness) -> None:
     dimension, axes = witness.dimension, witness.axes
+    require_kind(claim, "spectral")
     if claim.unknowns or tree.opaque_functions(claim.formula):
         raise EvidenceError("a spectral witness needs a formula in which everything is known")
     if witness.kind != "spectral" or witness.basis != "exact":

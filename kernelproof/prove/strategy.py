@@ -22,7 +22,7 @@ from kernelproof.prove.tactics import (
 )
 from kernelproof.prove.tactics.operators import conditioning, derivatives, integrals
 from kernelproof.prove.tactics.spectral import series
-from kernelproof.prove.tactics.spellings import bessel, guards, spheres, variables
+from kernelproof.prove.tactics.spellings import bessel, guards, spheres, variables, vectors
 
 # These depend on how the goal is spelled, so they are tried on every spelling.
 BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
@@ -100,6 +100,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         profiles.completely_monotone,
         profiles.series,
         expansion.one_term,
+        vectors.as_reductions,
         special.single_angles,
         families.radial_family,
         families.varying_width,
@@ -149,6 +150,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         centring.symmetrised,
         centring.uncentred,
         variables.through_number,
+        vectors.as_reductions,
         special.separate_angles,
         expansion.as_one_sum,
         special.defined_functions,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kernelproof.formula import tree
+from kernelproof.formula.shapes import length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.rules.rule import difference
 from kernelproof.logic.symbolic.factoring import collect, is_constant
@@ -18,6 +19,7 @@ from kernelproof.prove.separation import (
     multiplicative_parts,
 )
 from kernelproof.prove.squares import expansions, sum_of_squares
+from kernelproof.prove.trees import quotient, typed_factors, typed_terms
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,30 @@ def _profile(goal: Goal, t: Variable, square: Poly) -> Expr:
     return t.profile(goal.formula, square, t.form**2)
 
 
+def _typed_map(goal: Goal, node: Expr) -> Expr:
+    """φ, for a sum of weighted squares of differences as it was typed, such as a rotated metric."""
+    terms, entries = typed_terms(node), []
+    if len(terms) < 2 or any(len(part.inputs) < 2 for part in terms):
+        raise Stuck
+    for part in terms:
+        sign, top, bottom = typed_factors(part)
+        match [factor for factor in (*top, *bottom) if factor.inputs]:
+            case [tree.Call("^", (gap, tree.TWO)) as square] if sign > 0 and square in top:
+                weight = goal.normal(quotient([f for f in top if not f.inputs], bottom))
+                if length(gap, goal.domain.dimension) == 1:
+                    side = half_of_difference(goal, goal.normal(gap))
+                    entries.append(goal.write(side * power(goal.at, weight, HALF)))
+    if len(entries) < len(terms):
+        raise Stuck
+    return tree.Vector(tuple(entries))
+
+
 def maps(goal: Goal, exponents: list[Poly]) -> Iterator[Expr]:
     """Functions φ such that the goal, or one of the exponents, has norm(φ(x) - φ(z)) in it."""
     yield tree.X
+    for node in tree.walk(goal.formula) if tree.parameters(goal.formula) else ():
+        with goal.trying():
+            yield _typed_map(goal, node)
     insides = [arg for atom in mixed_atoms(goal.form) for arg in atom.args if not arg.running]
     for inside in [*insides, *exponents]:
         if len(inside.inputs) == 2:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import combinations, product
 
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.interval import POSITIVE
+from kernelproof.formula.shapes import length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.defined import require_defined
@@ -17,6 +19,7 @@ from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.landmarks import landmarks
 from kernelproof.prove.separation import (
     additive_parts,
+    half_of_difference,
     half_of_sum,
     mixed_atoms,
     multiplicative_parts,
@@ -30,7 +33,11 @@ from kernelproof.prove.trees import typed_terms
 def squared_distance(goal: Goal) -> Lemma | None:
     match goal.formula:
         case tree.Call("^", (tree.Reduce("norm", (gap,)) | gap, tree.TWO)):
-            return goal.by(distances.squared_distance, map=_first_side(gap))
+            with goal.trying():
+                return goal.finish(goal.by(distances.squared_distance, map=_first_side(gap)))
+            if length(gap, goal.domain.dimension) == 1:
+                map = half_of_difference(goal, goal.normal(gap))
+                return goal.by(distances.squared_distance, map=map)
     return None
 
 
@@ -121,10 +128,11 @@ def centred(goal: Goal) -> Lemma | None:
 
 
 def symmetrised(goal: Goal) -> Lemma | None:
-    """k(x, z) + k(x, -z), for a k that takes the same values at (-x, -z)."""
+    """k(x, z) + k(x, o(z)) for a reflection o, and a k with the same values at (o(x), o(z))."""
     mixed = additive_parts(goal.form).mixed
-    other, everywhere = tree.negate(tree.X), Domain(dimension=goal.domain.dimension)
-    for monomial, c in mixed.ordered if 2 <= len(mixed.terms) <= 4 else []:
+    everywhere = Domain(dimension=goal.domain.dimension)
+    terms = mixed.ordered if 2 <= len(mixed.terms) <= 4 else []
+    for other, (monomial, c) in product(_reflections(goal), terms):
         with goal.trying():
             k = goal.write(term(monomial, c / 2))
             own = goal.normal(tree.add(k, *distances.at_second_points(k, other)))
@@ -134,6 +142,17 @@ def symmetrised(goal: Goal) -> Lemma | None:
                     goal.with_rest(goal.by(distances.symmetrise, lemma, other=other))
                 )
     return None
+
+
+def _reflections(goal: Goal) -> Iterator[Expr]:
+    """-x, and in a few coordinates that are named, x with one negated or with two exchanged."""
+    yield tree.negate(tree.X)
+    dimension = goal.domain.dimension or 0
+    is_named = any(isinstance(node, tree.Select) for node in tree.walk(goal.formula))
+    entries = [tree.Select(tree.X, (i,)) for i in range(dimension * (is_named and dimension <= 3))]
+    changes: list[dict[Expr, Expr]] = [{entry: tree.negate(entry)} for entry in entries]
+    changes += [{a: b, b: a} for a, b in combinations(entries, 2)]
+    yield from (tree.substitute(tree.Vector(tuple(entries)), change) for change in changes)
 
 
 def _inseparable(poly: Poly) -> set[Poly]:
@@ -150,7 +169,7 @@ def _origins(goal: Goal) -> Iterator[tuple[Expr, Domain, Fraction]]:
             step = goal.write(parts.constant * (1 / parts.of_x.ordered[0][1]))
             yield tree.add(tree.X, step), everywhere, Fraction(1, 2)
     yield from ((origin, domain, Fraction(1)) for origin, domain in landmarks(goal))
-    yield tree.negate(tree.X), everywhere, Fraction(1, 2)
+    yield from ((other, everywhere, Fraction(1, 2)) for other in _reflections(goal))
 
 
 def function_of_sum(goal: Goal) -> Lemma | None:

@@ -1,5 +1,6 @@
 """Fixed points that a formula or its domain singles out, such as c in abs(x - c)."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -50,9 +51,9 @@ def rounded(interval: Interval) -> Interval:
     """A little wider, where that gives it ends that read well."""
     low, high = interval.low, interval.high
     if not is_infinite(low) and Fraction(low).denominator > 1000:
-        low = Fraction(low * 1000 // 1, 1000)
+        low = Fraction(math.floor(low * 1000), 1000)
     if not is_infinite(high) and Fraction(high).denominator > 1000:
-        high = -Fraction(-high * 1000 // 1, 1000)
+        high = Fraction(math.ceil(high * 1000), 1000)
     return Interval(low, high, interval.low_open, interval.high_open)
 
 

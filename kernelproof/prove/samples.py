@@ -65,7 +65,7 @@ def fails_on_a_crowd(
         pairs = is_known[..., None] & is_known[..., None, :]
         grams = np.where(pairs, grams, 0)
         is_usable = np.isfinite(grams).all(axis=(-1, -2)) & (is_known.all(-1) | (not conditional))
-        tested = np.where(is_usable[..., None, None], grams, 0)
+        tested = np.where(np.expand_dims(is_usable, (-1, -2)), grams, 0)
         size = abs(tested).max(axis=(-1, -2))
         tested = tested / np.maximum(size, 1e-300)[..., None, None]
         if conditional:

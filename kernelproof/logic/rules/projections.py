@@ -34,7 +34,7 @@ def projection(at: Context, *, product: Expr, knots: Expr, variable: Expr) -> Ex
     if not isinstance(product, tree.MatVec) or not isinstance(product.vector, tree.Vector):
         raise Refusal("the argument has the form C@[f, g, ...]", product)
     rows, functions = list(map(_rationals, product.rows)), product.vector.items
-    is_square = all(len(row) == len(functions) for row in (rows, *rows))
+    is_square = {len(rows), *map(len, rows)} == {len(functions)}
     need(is_square and asymmetric_pair(rows) is None, "the matrix is symmetric", product)
     profiles = [read_profile(at, f, variable, span) for f in functions]
     gram = fmpq_mat(len(rows), len(rows))

@@ -49,7 +49,7 @@ def _bases(goal: Goal, order: int) -> Iterator[Poly]:
 
 
 def _directions(goal: Goal) -> list[Expr]:
-    singles = {
+    singles: dict[Expr, None] = {
         tree.Select(tree.X, node.indices): None
         for node in tree.walk(goal.formula)
         if isinstance(node, tree.Select) and len(node.indices) == 1

@@ -87,11 +87,15 @@ def _projected(goal: Goal, below: Poly) -> Lemma:
     rows = [tree.Vector(tuple(goal.write(weight * scale) for weight in row)) for row in weights]
     listed = tree.substitute(tree.Vector(tuple(map(goal.write, table))), {tree.X: t.expr})
     named = (goal.normal(point).value for point, _ in landmarks(goal))
-    knots = {span.low, span.high, *(v for v in named if v is not None and v in span)}
+    knots = {
+        Fraction(span.low),
+        Fraction(span.high),
+        *(v for v in named if v is not None and v in span),
+    }
     lemma = goal.by(
         projections.projection,
         product=tree.MatVec(tuple(rows), listed),
-        knots=tree.Vector(tuple(map(tree.number, sorted(map(Fraction, knots))))),
+        knots=tree.Vector(tuple(map(tree.number, sorted(knots)))),
         variable=t.expr,
     )
     return goal.scaled(lemma, jump)

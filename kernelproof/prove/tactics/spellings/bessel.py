@@ -48,7 +48,7 @@ def of_half_order(goal: Goal) -> Lemma | None:
         waves = [atom for atom in form.atoms() if atom.kind in ("sin", "cos")]
         order, _ = line.as_quotient(form)
         count = max((e.whole or 0 for atom, e in form.factors() if atom in waves), default=0)
-        match waves and line.coefficients(waves[0].args[0]):
+        match line.coefficients(waves[0].args[0]) if waves else None:
             case [offset, rate] if not offset and count and order % count == 0:
                 with goal.trying():
                     v, scale = constant(order / count / 2), absolute(goal.at, rate)

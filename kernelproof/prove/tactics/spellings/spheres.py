@@ -80,7 +80,7 @@ def _direction(goal: Goal, cosine: Poly) -> Expr:
 def from_chord(goal: Goal) -> Lemma | None:
     """asin(c/2) is half the angle of a chord of length c."""
     angle = tree.call("acos", _DOT)
-    halves = {
+    halves: dict[Expr, Expr] = {
         node: tree.divide(angle, tree.TWO)
         for node in tree.walk(goal.formula)
         if goal.domain.shape == SPHERE and isinstance(node, tree.Call) and node.name == "asin"
@@ -91,7 +91,7 @@ def from_chord(goal: Goal) -> Lemma | None:
 
 def on_circle(goal: Goal) -> Lemma | None:
     """min(d, p - d), for a distance d, is the length of an arc on a circle of length p."""
-    arcs = {}
+    arcs: dict[Expr, Expr] = {}
     for node in tree.walk(goal.formula):
         match node:
             case tree.Call("min", pair) if len(node.inputs) == 2:

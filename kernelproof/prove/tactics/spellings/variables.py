@@ -115,8 +115,8 @@ def normalised(goal: Goal) -> Lemma | None:
         if atom.kind == "group" and len(atom.inputs) == 2 and not exponent.inputs:
             with goal.trying():
                 weight, scale, k = _as_product_less(goal, atom.args[0])
-                k = goal.write(k * power(goal.at, weight, -ONE))
-                ratio = quotient([k], [goal.write(scale), at_z(goal.write(scale))])
+                top = goal.write(k * power(goal.at, weight, -ONE))
+                ratio = quotient([top], [goal.write(scale), at_z(goal.write(scale))])
                 base = tree.power(tree.subtract(tree.ONE, ratio), goal.write(exponent))
                 others = [factor for factor in goal.form.factors() if factor[0] != atom]
                 rest = term(others, goal.form.ordered[0][1]) * power(goal.at, weight, exponent)

@@ -20,6 +20,7 @@ from kernelproof.prove.tactics import (
     waves,
     widening,
 )
+from kernelproof.prove.tactics.mixtures import means
 from kernelproof.prove.tactics.operators import conditioning, derivatives, integrals
 from kernelproof.prove.tactics.spectral import series
 from kernelproof.prove.tactics.spellings import bessel, guards, spheres, variables, vectors
@@ -53,6 +54,7 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         cases.completed_at_zero,
         bessel.of_half_order,
         waves.dirichlet,
+        means.divided_difference,
         cases.ratio,
         cases.divided_series,
         guards.of_one_point,
@@ -92,6 +94,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         waves.bands,
         waves.cut_wave,
         waves.shifted_triangle,
+        means.divided_sum,
         expansion.expanded,
         variables.in_ratios,
         spheres.on_circle,
@@ -131,6 +134,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         order.without_extremes,
         cases.by_signs,
         cases.inside_branches,
+        means.homogeneous,
         families.in_logarithms,
         variables.of_distance,
         variables.through_number,

@@ -66,6 +66,7 @@ ENTRIES: Mapping[str, Function] = {
         exact_price=30,
         is_steep=True,
         bounds=(Bound((POSITIVE,), POSITIVE),),
+        is_continuous=True,
         aliases=("Gamma",),
         latex=r"\Gamma\left(#1\right)",
         python=("scipy.special.gamma", "math.gamma"),

@@ -13,6 +13,7 @@ from kernelproof.logic.symbolic.calculus import Line, NotSmooth
 from kernelproof.logic.symbolic.identity import is_zero
 from kernelproof.logic.symbolic.monotone import is_monotone
 from kernelproof.logic.symbolic.normal import normal, rebuild
+from kernelproof.logic.symbolic.orders import limit_at_zero
 from kernelproof.logic.symbolic.poly import Poly, symbol
 from kernelproof.logic.symbolic.signs import is_nonnegative
 
@@ -48,7 +49,7 @@ class Profile:
         """`bound` is read where the profile's variable is not bound, so it must not use it."""
         at = self.line.outer
         try:
-            room = normal(at, bound) - self.line.limit(self.form)
+            room = normal(at, bound) - limit_at_zero(self.line, self.form)
             holds = is_nonnegative(at, room) or is_zero(at, room)
         except NotSmooth:
             holds = False

@@ -12,9 +12,11 @@ from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.calculus import Line, NotSmooth
 from kernelproof.logic.symbolic.factoring import common_factor, factorise, primitive
 from kernelproof.logic.symbolic.normal import stated
-from kernelproof.logic.symbolic.poly import ONE, Factor, Monomial, Poly, of, term, total
+from kernelproof.logic.symbolic.poly import ONE, Factor, Monomial, Poly, as_base, of, term, total
 from kernelproof.logic.symbolic.powers import logarithm
+from kernelproof.logic.symbolic.radial_factors import quotients
 from kernelproof.logic.symbolic.signs import is_integer, is_nonnegative, is_positive, signs
+from kernelproof.logic.symbolic.stieltjes import is_generalised_stieltjes, is_pick
 
 _MAX_STEPS = 300
 _MAX_DERIVATIVES = {1: 24, -1: 10}  # a series may lack late terms; Matérn needs about ν steps
@@ -23,12 +25,13 @@ _MAX_TERMS = 40
 
 def is_monotone(line: Line, f: Poly, direction: int, derivatives: int = 0) -> bool:
     """Whether f, after that many derivatives, is in the class."""
+    test = _Test(line, direction)
     try:
-        for _ in range(derivatives):
+        for _ in range(derivatives - 1):
             f = line.derivative(f)
+        return test.slope_holds(f * direction, ()) if derivatives else test.holds(f, ())
     except NotSmooth:
         return False
-    return _Test(line, direction).holds(f, ())
 
 
 class _Test:
@@ -48,8 +51,10 @@ class _Test:
             return True
         if next(self.steps) > _MAX_STEPS or len(f.terms) > _MAX_TERMS or 1 not in signs(self.at, f):
             return False
+        if self.direction < 0 and is_generalised_stieltjes(self.line, f):
+            return True
         methods = self._by_terms, self._by_factors, self._by_exponential, self._by_quotient
-        for method in (self._by_entry, *methods, self._by_derivative):
+        for method in (self._by_entry, self._by_roots, *methods, self._by_derivative):
             try:
                 if method(f, assumed):
                     return True
@@ -57,8 +62,26 @@ class _Test:
                 continue
         return False
 
-    def _slope_holds(self, u: Poly, assumed: tuple[Poly, ...]) -> bool:
-        return self.holds(self.line.derivative(u) * self.direction, assumed)
+    def slope_holds(self, u: Poly, assumed: tuple[Poly, ...]) -> bool:
+        """Whether direction * u' is in the class."""
+        if self.direction < 0 and is_pick(self.line, -u):
+            return True
+        if self.holds(self.line.derivative(u) * self.direction, assumed):
+            return True
+        terms = [term(monomial) * c for monomial, c in self.line.terms(u).items() if monomial]
+        others = [each for each in terms if self.direction > 0 or not is_pick(self.line, -each)]
+        return len(others) < len(terms) and self.slope_holds(total(others), assumed)
+
+    def _by_roots(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
+        """Take out a quotient that is completely monotone, as a function of a Bernstein one."""
+        if self.direction > 0:
+            return False
+        common, rest = common_factor(f)
+        scale, factors = (ONE, [(as_base(rest), ONE)]) if rest.has(self.line.t) else (rest, [])
+        return any(
+            self.slope_holds(-w, assumed) and self.holds(others * scale, assumed)
+            for w, others in quotients(self.at, [*common, *factors], self.line.t)
+        )
 
     def _by_entry(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
         """A factor g(u) is w(u) times a function in the class, for a weight in g's entry."""
@@ -72,7 +95,7 @@ class _Test:
                 (function.completely_monotone_over, -1),
             ):
                 weight = stated(self.at, atom.kind, atom.args, *weights)
-                if weight is not None and self._slope_holds(atom.args[-1] * side, assumed):
+                if weight is not None and self.slope_holds(atom.args[-1] * side, assumed):
                     return self.holds(f * term([(atom, -exponent)]) * weight**k, assumed)
         return False
 
@@ -87,19 +110,21 @@ class _Test:
             return True
         radial, rest = self.line.radial_factors(monomial)
         if radial and self.direction < 0:
-            are_bernstein = (self._slope_holds(-(known.u**2), assumed) for known in radial)
+            are_bernstein = (self.slope_holds(-(known.u**2), assumed) for known in radial)
             if all(are_bernstein) and self.holds(rest, assumed):
                 return True
         if all(self._factor_holds(factor, assumed) for factor in monomial):
+            return True
+        if self.direction < 0 and is_generalised_stieltjes(self.line, term(monomial)):
             return True
         if len(monomial) < 2 or not all(is_positive(self.at, of(atom)) for atom, _ in monomial):
             return False
         (_, shared), *others = monomial
         is_one_power = not shared.has(self.line.t) and all(e == shared for _, e in others)
         if is_one_power and is_nonnegative(self.at, -shared):
-            return self._slope_holds(-forms.product(of(atom) for atom, _ in monomial), assumed)
+            return self.slope_holds(-forms.product(of(atom) for atom, _ in monomial), assumed)
         logs = total(exponent * logarithm(self.at, of(atom)) for atom, exponent in monomial)
-        return self._slope_holds(logs, assumed)
+        return self.slope_holds(logs, assumed)
 
     def _factor_holds(self, factor: Factor, assumed: tuple[Poly, ...]) -> bool:
         at, (atom, exponent) = self.at, factor
@@ -107,11 +132,11 @@ class _Test:
         if _scaled_down(term([factor])) in assumed:
             return True
         if exponent.has(self.line.t):
-            return is_positive(at, base) and self._slope_holds(
+            return is_positive(at, base) and self.slope_holds(
                 exponent * logarithm(at, base), assumed
             )
         if is_positive(at, base) and is_nonnegative(at, -exponent):
-            return self._slope_holds(-base, assumed)  # (-y)^-a is absolutely monotone in y < 0
+            return self.slope_holds(-base, assumed)  # (-y)^-a is absolutely monotone in y < 0
         if is_integer(at, exponent) and is_nonnegative(at, exponent):
             if atom == self.line.t:
                 return self.direction > 0

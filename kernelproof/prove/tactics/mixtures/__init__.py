@@ -1,0 +1,1 @@
+"""Tactics that see a formula as a mixture of simpler kernels."""

@@ -30,10 +30,10 @@ class Variable:
     line: Line
 
     @classmethod
-    def fresh(cls, goal: Goal, interval: Interval = REALS) -> "Variable":
+    def fresh(cls, goal: Goal, interval: Interval = REALS, letter: str = "t") -> "Variable":
         assumptions = goal.prover.checker.assumptions
         taken = {*tree.parameters(goal.formula), *assumptions.names, *assumptions.declared}
-        names = (f"t{i or ''}" for i in count())
+        names = (f"{letter}{i or ''}" for i in count())
         name = next(name for name in names if name not in taken)
         return cls(goal, tree.Param(name), Line(goal.at, symbol(name), interval))
 

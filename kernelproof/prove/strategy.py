@@ -20,7 +20,7 @@ from kernelproof.prove.tactics import (
     waves,
     widening,
 )
-from kernelproof.prove.tactics.mixtures import means
+from kernelproof.prove.tactics.mixtures import means, moments, widths
 from kernelproof.prove.tactics.operators import conditioning, derivatives, integrals
 from kernelproof.prove.tactics.spectral import series
 from kernelproof.prove.tactics.spellings import bessel, guards, spheres, variables, vectors
@@ -55,6 +55,7 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         bessel.of_half_order,
         waves.dirichlet,
         means.divided_difference,
+        moments.over_sum,
         cases.ratio,
         cases.divided_series,
         guards.of_one_point,
@@ -95,6 +96,9 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         waves.cut_wave,
         waves.shifted_triangle,
         means.divided_sum,
+        widths.width_for_each_axis,
+        widths.varying_width,
+        widths.lie_ball,
         expansion.expanded,
         variables.in_ratios,
         spheres.on_circle,
@@ -102,6 +106,8 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         families.compactly_supported,
         profiles.completely_monotone,
         profiles.series,
+        moments.of_sum,
+        means.homogeneous,
         expansion.one_term,
         vectors.as_reductions,
         special.single_angles,
@@ -122,6 +128,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         centring.function_of_sum,
         centring.symmetrised,
         profiles.dominated,
+        moments.even_part,
         expansion.shared_factor,
         special.anova,
         expansion.less_the_mean,
@@ -134,7 +141,6 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         order.without_extremes,
         cases.by_signs,
         cases.inside_branches,
-        means.homogeneous,
         families.in_logarithms,
         variables.of_distance,
         variables.through_number,

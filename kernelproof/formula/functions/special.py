@@ -197,6 +197,7 @@ ENTRIES: Mapping[str, Function] = {
         is_steep=True,
         image=POSITIVE,
         is_continuous=True,
+        completely_monotone_over=(Formula("1", when="t > 0"),),
         is_reserved=True,
         latex=r"K_{#1}\left(#2\right)",
     ),

@@ -10,6 +10,7 @@ from kernelproof.logic.rules import (
     integrals,
     means,
     mixtures,
+    moments,
     operators,
     orthogonal,
     overlaps,
@@ -23,6 +24,7 @@ from kernelproof.logic.rules import (
     unknowns,
     variograms,
     walks,
+    widths,
 )
 from kernelproof.logic.rules.rule import Rule
 
@@ -33,7 +35,9 @@ FAMILIES = (
     series,
     distances,
     mixtures,
+    widths,
     means,
+    moments,
     overlaps,
     periodic,
     orthogonal,
@@ -68,5 +72,7 @@ FOR_ANY_SET = frozenset(
         *(distances.negated, distances.bernstein, distances.centre, distances.symmetrise),
         *(mixtures.schoenberg, mixtures.completely_monotone, mixtures.equality),
         *(mixtures.completed_at_zero, mixtures.ratio, mixtures.dominated),
+        *(mixtures.varying_width, widths.cressie_huang),
+        *(widths.scale_mixture, widths.completed_mixture),
     ]
 )

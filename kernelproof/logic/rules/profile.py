@@ -30,6 +30,11 @@ class Profile:
     def of(self, argument: Expr) -> Expr:
         return tree.substitute(self.expr, {self.variable: argument})
 
+    def closed(self, interval: Interval) -> "Profile":
+        """On the interval that it was read on, ends included."""
+        line = self.line.on(interval)
+        return Profile(self.expr, self.variable, line, normal(line.at, self.expr))
+
     def need(self, holds: bool, quality: str) -> None:
         need(holds, f"{short_text(self.expr)} {quality} on {self.line.interval}", self.expr)
 

@@ -3,7 +3,7 @@
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.logic.context import Context
 from kernelproof.logic.symbolic import poly as forms
-from kernelproof.logic.symbolic.normal import apply, stated
+from kernelproof.logic.symbolic.normal import apply, reduction, stated
 from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Poly, of, term
 from kernelproof.logic.symbolic.powers import absolute
 from kernelproof.logic.symbolic.signs import is_nonnegative, is_positive
@@ -25,13 +25,22 @@ def more_basic(at: Context, atom: Atom) -> Poly | None:
             angle = absolute(at, u.atom.args[0])
             if is_nonnegative(at, _PI * 2 - angle):
                 return _PI * HALF - apply(at, "min", [angle, _PI * 2 - angle])
-        case "prod", (entry,) if len(entry.terms) == 1 and entry.ordered[0][1] == 1:
-            parts = [term([factor]) for factor in entry.factors()]
-            if len(parts) > 1 and all(part.running for part in parts):
-                return forms.product(of(Atom("prod", atom.label, (part,))) for part in parts)
+        case "prod", (entry,) if len(entry.terms) == 1:
+            inner, ((monomial, c),) = at.for_all_coordinates(), entry.ordered
+            parts = [forms.constant(c), *(term([factor]) for factor in monomial)]
+            split = forms.product(_over_coordinates(inner, atom, part) for part in parts)
+            return None if split == of(atom) else split
         case name, args if name in FUNCTIONS:
             return stated(at, name, args, *FUNCTIONS[name].definitions)
     return None
+
+
+def _over_coordinates(at: Context, product: Atom, part: Poly) -> Poly:
+    """The product of one factor. That of exponentials is the exponential of a sum."""
+    match list(part.factors()):
+        case [(forms.E, exponent)]:
+            return term([(forms.E, reduction(at, "sum", product.label, exponent))])
+    return ONE if part == ONE else reduction(at, "prod", product.label, part)
 
 
 def added_angles(at: Context, name: str, first: Poly, second: Poly) -> Poly:

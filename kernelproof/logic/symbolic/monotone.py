@@ -159,11 +159,17 @@ class _Test:
         return self._by_terms(term(common, scale), assumed)
 
     def _by_exponential(self, f: Poly, assumed: tuple[Poly, ...]) -> bool:
-        """Take out an exponential that is subtracted: 3^t - 2^t is 2^t times 1.5^t - 1."""
-        for monomial, c in self.line.terms(f).items() if self.direction > 0 else ():
+        """Take out the slower exponential of a difference: 3^t - 2^t is 2^t times 1.5^t - 1."""
+        terms = self.line.terms(f)
+        if self.direction > 0:
+            slower = [monomial for monomial, c in terms.items() if not is_nonnegative(self.at, c)]
+        else:
+            added = [monomial for monomial, c in terms.items() if is_nonnegative(self.at, c)]
+            is_difference = len(terms) == 2 and len(added) == 1
+            slower = [tuple(f for f in added[0] if f[0] == forms.E)] if is_difference else []
+        for monomial in filter(None, slower):
             bases = [of(atom) for atom, _ in monomial]
-            is_exponential = all(not b.has(self.line.t) and is_positive(self.at, b) for b in bases)
-            if monomial and is_exponential and not is_nonnegative(self.at, c):
+            if all(not b.has(self.line.t) and is_positive(self.at, b) for b in bases):
                 rest = f * term([(atom, -exponent) for atom, exponent in monomial])
                 return self._product_holds(monomial, assumed) and self.holds(rest, assumed)
         return False

@@ -71,10 +71,10 @@ def quotients(at: Context, factors: Sequence[Factor], t: Atom) -> Iterator[tuple
             w, shift = top.args[0], bottom.args[0] - top.args[0]
             if is_positive(at, w) and not shift.has(t) and is_nonnegative(at, shift):
                 yield w, term(others)
-        elif (above := _as_product(at, top, t)) and (below := _as_product(at, bottom, t)):
-            if _has_larger_roots(at, above, below, t):
-                rest = power(at, above.rest, p) * power(at, below.rest, -p)
-                yield below.u**2, term(others) * rest
+        above, below = _as_product(at, top, t), _as_product(at, bottom, t)
+        if above and below and _has_larger_roots(at, above, below, t):
+            rest = power(at, above.rest, p) * power(at, below.rest, -p)
+            yield below.u**2, term(others) * rest
 
 
 def _has_larger_roots(at: Context, above: _Product, below: _Product, t: Atom) -> bool:

@@ -192,6 +192,8 @@ def _atom_by_kind(at: Context, atom: Atom) -> Interval:
             return unknowns.values(at, atom.label)
         case "cosine":
             return UNIT
+        case "radius":
+            return power_image(enclosure(at, atom.args[0]), Interval.point(Fraction(1, 2)))
         case "group":
             return enclosure(at, atom.args[0])
         case "sum" | "prod" | "maxnorm":
@@ -524,4 +526,20 @@ def _by_cauchy_schwarz(at: Context, poly: Poly) -> Iterator[Interval]:
             for monomial, c in poly.ordered
         )
         yield enclosure(at, replaced)
+        has_both = any(all(square in dict(m) for square in squares) for m in poly.terms)
+        if has_both and set(exponents) == {1}:
+            yield from _at_parallel(at, poly, atom, squares)
         return
+
+
+def _at_parallel(at: Context, poly: Poly, dot: Atom, squares: list[Atom]) -> Iterator[Interval]:
+    """A form that is linear in dot(x, z) is extreme where that is norm(x) * norm(z) or minus it."""
+    radii = {square: Atom("radius", args=(of(square),)) for square in squares}
+    lengths = forms.product(of(radii[square]) for square in squares)
+    in_radii = total(
+        term([(radii[a], e * 2) if a in radii else (a, e) for a, e in monomial], c)
+        for monomial, c in poly.ordered
+    )
+    parts = collect(in_radii, ((dot, ONE),).__contains__)
+    swing, offset = parts[((dot, ONE),)] * lengths, parts.get((), forms.ZERO)
+    yield enclosure(at, offset + swing) | enclosure(at, offset - swing)

@@ -26,6 +26,13 @@ STEIN = "(1 + 2*x*z - x^2 - z^2)*exp(x*z)"
 FLAT = {"on": "R^n", "score": "0", "to": "n"}
 CUT = {"map": "x", "variable": "t", "breaks": "1"}
 WALK = CUT | {"from": ["psd exp(-norm(x-z)) @ R^3"], "profile": "exp(-t)"}
+MIXTURE = {
+    "from": ["psd exp(-s^2*(x-z)^2)"],
+    "weight": "1",
+    "square": "(x-z)^2",
+    "rate": "s",
+    "profile": "1/(1 + t)",
+}
 SIGNED = ("cnd x+z", ">= 0")
 
 # name: (a correct use, [(what is changed, part of the refusal), ...])
@@ -399,6 +406,87 @@ USES = {
             ({"from": [SQUARE]}, "> 0"),
             ({"profile": "exp(-t^2)"}, "completely monotone"),
             ({"map": "x*z"}, "x alone"),
+        ],
+    ),
+    "scale_mixture": (
+        MIXTURE,
+        [
+            ({"assume": ["s > 5"]}, "no assumption"),
+            ({"weight": "2"}, "the premise is"),
+            ({"weight": "1 + 0*s"}, "free of s"),
+            ({"weight": "x/x"}, "never 0"),
+            ({"from": ["psd exp(s^2*x*z)"], "square": "-x*z"}, ">= 0"),
+            ({"profile": "exp(-t^2)"}, "completely monotone"),
+        ],
+    ),
+    "completed_mixture": (
+        MIXTURE | {"profile": "log(1 + t)/t", "at_zero": "1"},
+        [
+            ({"assume": ["s > 5"]}, "no assumption"),
+            ({"square": "(x-z)^4"}, "the premise is"),
+            ({"profile": "sin(t)/t"}, "completely monotone"),
+            ({"at_zero": "0.9"}, "at most"),
+            ({"at_zero": "1 + x*z"}, "not depend"),
+        ],
+    ),
+    "cressie_huang": (
+        PLANE | {"from": ["cnd 1 + norm(x-z)"], "scale": "1", "order": "3/2", "exponent": "1"},
+        [
+            ({"from": ["cnd norm(x-z)"]}, "> 0"),
+            ({"order": "0", "exponent": "-3"}, "> 0"),
+            ({"order": "2", "exponent": "1.6"}, ">= 1.6"),
+            ({"order": "1.2", "exponent": "0.5"}, ">= 0.5"),
+            ({"order": "0.4", "exponent": "0"}, ">= 0"),
+            ({"map": "x*z"}, "x alone"),
+        ],
+    ),
+    "wallach": (
+        {"on": "ball^3", "map": "x", "exponent": "1/2"},
+        [
+            ({"exponent": "0.4"}, ">="),
+            ({"on": "(-1,1)", "exponent": "-0.4"}, ">= 0"),
+            ({"map": "2*x"}, "> 0"),
+        ],
+    ),
+    "loewner": (
+        {"on": "(0,inf)", "function": "x", "profile": "log(t)", "slope": "1/t"},
+        [
+            ({"profile": "t^2", "slope": "2*t"}, "operator monotone"),
+            ({"profile": "1 - exp(-t)", "slope": "exp(-t)"}, "operator monotone"),
+            ({"slope": "1/(2*t)"}, "the slope"),
+            ({"function": "x - 1"}, ">= 0"),
+            ({"on": "[0,inf)", "profile": "sqrt(t)", "slope": "1/(2*sqrt(t))"}, "never 0"),
+        ],
+    ),
+    "kwong": (
+        {"on": "(0,inf)", "function": "x", "profile": "tanh(t)"},
+        [
+            ({"profile": "t^1.1"}, "Stieltjes"),
+            ({"profile": "t^-1.1"}, "Stieltjes"),
+            ({"on": "[0,inf)"}, "> 0"),
+        ],
+    ),
+    "moments": (
+        {"on": "(-0.7,0.7)", "function": "x", "profile": "1/cos(t)"},
+        [
+            ({"on": "(-0.8,0.8)"}, "never 0"),
+            ({"function": "x*z"}, "x alone"),
+            *(
+                ({"profile": text}, "moment generating")
+                for text in ("cos(t)", "1/cos(t^2/2)", "sqrt(cosh(t))", "exp(t^3)", "1/(1 + t^2)")
+            ),
+            ({"profile": "gamma(t + 3)/gamma(t + 2)"}, "moment generating"),
+            ({"profile": "gamma(2*t + 4)/gamma(t + 2)^3"}, "moment generating"),
+            ({"profile": "gamma(t + 3)/gamma(2*t + 6)"}, "moment generating"),
+        ],
+    ),
+    "mean_moments": (
+        {"function": "x", "profile": "sinh(t)", "at_zero": "1"},
+        [
+            ({"profile": "exp(t)"}, "vanishes"),
+            ({"at_zero": "0.9"}, "starts with"),
+            ({"profile": "sin(t)"}, "moment generating"),
+            ({"on": "(1,inf)", "profile": "sqrt(t)"}, "smooth"),
         ],
     ),
     "gamma_of_sum": (

@@ -8,10 +8,21 @@ from kernelproof.formula.tree import Expr, X, Z
 from kernelproof.logic.context import ANY_SIGN, Context, Signs
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.equivalents import more_basic
-from kernelproof.logic.symbolic.factoring import collect
+from kernelproof.logic.symbolic.factoring import collect, factorise
 from kernelproof.logic.symbolic.normal import apply, normal, rebuild
-from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Atom, Poly, TooLarge, of, term, total
-from kernelproof.logic.symbolic.signs import signs, summand
+from kernelproof.logic.symbolic.poly import (
+    HALF,
+    ONE,
+    ZERO,
+    Atom,
+    Poly,
+    TooLarge,
+    as_base,
+    of,
+    term,
+    total,
+)
+from kernelproof.logic.symbolic.signs import is_positive, signs, summand
 
 _MAX_STEPS = 400
 MAX_WRITTEN_OUT = 64  # coordinates
@@ -49,7 +60,7 @@ class _ZeroTest:
         at.budget.spend(10 * len(value.terms))
         if _cancels(at, value):
             return True
-        for simpler in (self._with_equal_parts_merged, by_definitions):
+        for simpler in (self._with_equal_parts_merged, by_definitions, with_roots_split):
             if (changed := simpler(at, value)) != value:
                 return self.holds(at, changed)
         entry, rest = summand(at, value)
@@ -199,6 +210,19 @@ def as_single_angles(at: Context, value: Poly) -> Poly:
         pair = minus - plus if b.kind == "sin" else minus + plus
         pending += (term([*monomial, (a, -ONE), (b, -ONE)], c / 2) * pair).ordered
     return total(done)
+
+
+def with_roots_split(at: Context, value: Poly) -> Poly:
+    """(a*b)^p is a^p*b^p for positive sums a and b, which the normal form keeps together."""
+
+    def split(atom: Atom, exponent: Poly) -> Poly:
+        if atom.kind == "group" and exponent.whole is None:
+            scale, factors = factorise(atom.args[0], fully=True)
+            if scale == 1 and all(is_positive(at, base) for base, _ in factors):
+                return term((as_base(base), exponent * k) for base, k in factors)
+        return term([(atom, exponent)])
+
+    return total(forms.product(split(*factor) for factor in m) * c for m, c in value.ordered)
 
 
 def by_definitions(at: Context, value: Poly) -> Poly:

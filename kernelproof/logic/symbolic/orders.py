@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from kernelproof.logic.symbolic.calculus import Line, NotSmooth
-from kernelproof.logic.symbolic.poly import ONE, ZERO, Factor, Poly, of, total
+from kernelproof.logic.symbolic.factoring import common_factor
+from kernelproof.logic.symbolic.poly import ONE, ZERO, Factor, Poly, of, term, total
 from kernelproof.logic.symbolic.powers import exponential, logarithm, power
 from kernelproof.logic.symbolic.signs import is_integer, is_nonnegative, is_positive, signs
 
@@ -34,7 +35,12 @@ def _leading(line: Line, f: Poly, attempts: int) -> Leading:
     for order, sizes in by_order.items():
         if all(is_positive(line.outer, other - order) for other in by_order if other != order):
             if not total(sizes) and is_nonnegative(line.outer, order):
-                return _by_slope(line, f, attempts)
+                with suppress(NotSmooth):
+                    return _by_slope(line, f, attempts)
+            common, rest = common_factor(f)
+            if not total(sizes) and common and attempts:
+                (a, p), (b, q) = (_leading(line, g, attempts - 1) for g in (term(common), rest))
+                return a * b, p + q
             return total(sizes), order
     raise NotSmooth
 

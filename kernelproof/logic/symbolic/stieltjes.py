@@ -145,11 +145,11 @@ class _Calculus:
 
     def _of_factored(self, f: Poly) -> Phases:
         common, rest = common_factor(f)
-        # An exponential has no phases, and 1 - exp(-u) needs its own.
-        rest *= term(factor for factor in common if factor[0] == E)
-        outer = term(factor for factor in common if factor[0] != E)
-        if outer != ONE:
-            return self._added([self.phases(outer), self.phases(rest)])
+        # The power of t first. An exponential has no phases, and 1 - exp(-u) needs its own.
+        kept = [each for each in common if each[0] != E]
+        if outer := [each for each in kept if each[0] == self.line.t] or kept:
+            rest *= term(each for each in common if each not in outer)
+            return self._added([self.phases(term(outer)), self.phases(rest)])
         scale, factors = factorise(f, fully=True)
         _require(scale > 0 and sum(k for _, k in factors) > 1)
         return self._added(tuple(p * k for p in self.phases(base)) for base, k in factors)

@@ -7,7 +7,7 @@ from kernelproof.formula.domain import SPHERE, Domain
 from kernelproof.formula.interval import Interval
 from kernelproof.formula.shapes import length
 from kernelproof.logic.checker import Lemma
-from kernelproof.logic.rules import closure, inputs, mixtures, radial, spectra
+from kernelproof.logic.rules import closure, inputs, radial, spectra
 from kernelproof.logic.rules.rule import diagonal
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.factoring import common_factor, factorise
@@ -16,7 +16,7 @@ from kernelproof.logic.symbolic.normal import normal, rebuild
 from kernelproof.logic.symbolic.poly import ONE, ZERO, Poly, of, term
 from kernelproof.logic.symbolic.powers import absolute, power
 from kernelproof.prove.abstraction import Variable, distance_variable
-from kernelproof.prove.embedding import Radial, maps, radial_readings, squared_length
+from kernelproof.prove.embedding import Radial, radial_readings
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import swapped
 from kernelproof.prove.tactics.spectral import series, transforms, walks
@@ -192,38 +192,6 @@ def _from_space(goal: Goal, t: Variable, profile: tree.Expr) -> Lemma:
     chord = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
     flat = goal.show("psd", tree.substitute(profile, {t.expr: chord}), Domain(dimension=3))
     return goal.by(radial.geodesic, flat, **t.arguments(profile))
-
-
-def varying_width(goal: Goal) -> Lemma | None:
-    """f(squared distance/ψ), with the power of ψ that it needs taken from the other factors."""
-    monomial, _ = common_factor(goal.form)
-    t = distance_variable(goal)
-    widths = [atom for atom, e in monomial if atom.kind == "group" and len(atom.inputs) == 2]
-    for width in widths:
-        terms = [(dict(m), c) for m, c in dict(monomial).get(forms.E, ZERO).ordered]
-        powers = [-factors.pop(width, ZERO) for factors, _ in terms]
-        over = forms.total(term(f.items(), c) for (f, c), p in zip(terms, powers, strict=True) if p)
-        for map in dict.fromkeys(maps(goal, [over])):
-            with goal.trying():
-                square, squared_width = squared_length(goal, map), of(width)
-                if over:
-                    # The exponent is c * (square/width^p)^a, which gives p.
-                    decay = t.normal(t.profile(goal.write(over), square))
-                    a = dict(decay.factors()).get(t.line.t, ONE)
-                    p = next(filter(None, powers)) * power(goal.at, a, -ONE)
-                    profile, squared_width = term([(forms.E, decay)]), term([(width, p)])
-                else:
-                    replacements = t.replacements(goal.form, square, t.form * squared_width)
-                    parts = (rebuild(t.line.at, term([f]), replacements) for f in monomial)
-                    profile = forms.product(part for part in parts if not part.inputs)
-                if profile.has(t.line.t):
-                    lemma = goal.show("cnd", squared_width)
-                    lemma = goal.by(mixtures.varying_width, lemma, map=map, **t.arguments(profile))
-                    rest = goal.form * power(goal.at, goal.normal(lemma.formula), -ONE)
-                    rest = goal.cancelled(rest)
-                    others = [] if rest == ONE else [goal.show("psd", rest)]
-                    return goal.finish(goal.multiplied([lemma, *others]))
-    return None
 
 
 def in_logarithms(goal: Goal) -> Lemma | None:

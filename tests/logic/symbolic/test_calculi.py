@@ -115,6 +115,17 @@ def test_definedness_is_judged_on_the_formula_as_typed(text, holds_on, fails_on)
         (-1, "1/(cosh(sqrt(t)) + 1)", "1/(cosh(sqrt(t)) + 2)"),
         (-1, "sqrt(t)*besselk(1, sqrt(t))", "t*besselk(1, sqrt(t))"),
         (-1, "1 - erf(sqrt(t))", "0.9 - erf(sqrt(t))"),
+        (-1, "exp(-sqrt(t)*tanh(sqrt(t)))", "exp(-t*tanh(sqrt(t)))"),
+        (-1, "exp(-t/(1 + sqrt(t)))", "exp(-t/(1 + t^1.1))"),
+        (-1, "exp(-sqrt(t)*log(1 + sqrt(t)/2))", "exp(-sqrt(t)*log(1 + t/2))"),
+        (-1, "exp(-sqrt(t)*(1 - exp(-sqrt(t))))", "exp(-sqrt(t)*(1 - exp(-t)))"),
+        (-1, "exp(-sqrt(t)*(1 + exp(-sqrt(t))))", "exp(-sqrt(t)*(1 + 9*exp(-sqrt(t))))"),
+        (-1, "(atan(sqrt(t))/sqrt(t))^(1/3)", "(atan(t)/t)^(1/3)"),
+        (-1, "(sqrt(t)/tanh(sqrt(t)) - 1)/t", "(sqrt(t)/tanh(sqrt(t)) - 1.1)/t"),
+        (-1, "cosh(sqrt(t)/2)/cosh(sqrt(t))", "cosh(1.1*sqrt(t))/cosh(sqrt(t))"),
+        (-1, "sinh(sqrt(t)/2)/sinh(sqrt(t))", "sinh(sqrt(t)/2)^3/sinh(sqrt(t))"),
+        (-1, "sqrt(t)*cosh(sqrt(t)/2)/sinh(sqrt(t))", "sqrt(t)*cosh(0.6*sqrt(t))/sinh(sqrt(t))"),
+        (-1, "gamma(t + 1)/gamma(t + 1.5)", "gamma(t + 1.5)/gamma(t + 1)"),
     ],
 )
 def test_monotone_classes_hold_their_members_and_no_near_miss(direction, member, near_miss):

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 
 from kernelproof.formula import tree
-from kernelproof.formula.domain import Domain
-from kernelproof.formula.interval import POSITIVE, REALS, is_infinite
-from kernelproof.formula.tree import Expr
+from kernelproof.formula.interval import POSITIVE, is_infinite
 from kernelproof.logic.checker import Lemma
-from kernelproof.logic.rules import closure, inputs, means
+from kernelproof.logic.rules import closure, distances, means, mixtures
 from kernelproof.logic.rules.rule import Rule, diagonal
 from kernelproof.logic.symbolic.calculus import NotSmooth
 from kernelproof.logic.symbolic.factoring import common_factor
@@ -85,14 +83,15 @@ def homogeneous(goal: Goal) -> Lemma | None:
     x, z = (goal.normal(name).atoms()[0] for name in (tree.X, tree.Z))
     height = goal.normal(diagonal(at_zero))
     factor = power(goal.at, term(f for f in common_factor(height)[0] if f[0] == x), HALF)
-    t = Variable.fresh(goal, REALS)
+    t = Variable.fresh(goal, POSITIVE)
     level = goal.normal(elsewhere) * (factor * swapped(goal, factor)) ** -1
-    profile = rebuild(t.line.at, level, {x: of(z) * term([(E, t.form)])})
+    profile = rebuild(t.line.at, level, {x: of(z) * term([(E, power(t.line.at, t.form, HALF))])})
     if profile.inputs or (height * factor**-2).inputs or not profile.has(t.line.t):
         return None
-    formula: Expr = tree.substitute(goal.factored(profile), {t.expr: tree.subtract(tree.X, tree.Z)})
+    gap = goal.by(distances.squared_distance, map=tree.call("log", tree.X))
+    rule = mixtures.completed_at_zero if is_split else mixtures.completely_monotone
+    arguments = t.arguments(goal.factored(profile))
     if is_split:
-        formula = tree.Where(("==",), (tree.X, tree.Z), goal.write(height * factor**-2), formula)
-    line = goal.show("psd", formula, Domain(dimension=1))
-    lemma = goal.by(inputs.map_inputs, line, map=tree.call("log", tree.X))
+        arguments["at_zero"] = height * factor**-2
+    lemma = goal.by(rule, gap, **arguments)
     return lemma if factor == ONE else goal.by(closure.conformal, lemma, factor=factor)

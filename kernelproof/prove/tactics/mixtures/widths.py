@@ -10,6 +10,7 @@ from kernelproof.logic.context import Guard
 from kernelproof.logic.rules import inputs, mixtures, widths
 from kernelproof.logic.rules.rule import filled, need_coordinates, scaled_distance
 from kernelproof.logic.symbolic.factoring import common_factor
+from kernelproof.logic.symbolic.identity import with_roots_split
 from kernelproof.logic.symbolic.normal import rebuild
 from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, E, Poly, of, symbol, term
 from kernelproof.logic.symbolic.powers import power
@@ -71,7 +72,8 @@ def _separated(outline: Outline, form: Poly, width: Poly) -> tuple[Poly, Poly]:
     at = outline.at.given(Guard(t.form, POSITIVE))
     scaled = rebuild(at, form, {RADIUS: power(at, t.form * width, HALF)})
     common, _ = common_factor(scaled)
-    weight = term(factor for factor in common if not t.line.varies(factor))
+    fixed = [(atom, t.line.terms(e).get((), ZERO)) for atom, e in common]
+    weight = term(factor for factor in fixed if not t.line.varies(factor))
     profile = scaled * weight**-1
     if profile.inputs or outline.has_parts(profile):
         raise Stuck
@@ -162,7 +164,7 @@ def width_for_each_axis(goal: Goal) -> Lemma | None:
 def _by_axis(goal: Goal, weight: Expr, squares: list[Expr], rate: Expr) -> Lemma:
     lemmas = [_one_gaussian(goal, square, rate) for square in squares]
     volume = tree.substitute(tree.multiply(*(lemma.formula for lemma in lemmas)), {rate: tree.ZERO})
-    rest = goal.cancelled(goal.normal(tree.divide(weight, volume)))
+    rest = goal.cancelled(with_roots_split(goal.at, goal.normal(tree.divide(weight, volume))))
     return _times(goal, goal.multiplied(lemmas), goal.write(rest))
 
 

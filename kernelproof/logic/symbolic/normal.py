@@ -361,9 +361,16 @@ def choice(at: Context, holds: Signs, test: Poly, then: Poly, otherwise: Poly) -
         holds, test = frozenset([0]), zero_test(at, test)
     scale, test = primitive(test)
     label = tuple(sorted(sign if scale > 0 else -sign for sign in holds))
+    if label == (0,) and test.atom and all(map(_is_made_of_bits, (test, then, otherwise))):
+        return then + (otherwise - then) * test
     if then.value is not None and otherwise.value is not None:
         return of(Atom("where", label, (test, ONE, forms.ZERO))) * (then - otherwise) + otherwise
     return of(Atom("where", label, (test, then, otherwise)))
+
+
+def _is_made_of_bits(value: Poly) -> bool:
+    """A polynomial in bits, which has a value everywhere."""
+    return all(atom.kind == "bit" and exponent == ONE for atom, exponent in value.factors())
 
 
 def zero_test(at: Context, value: Poly) -> Poly:

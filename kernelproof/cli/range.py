@@ -1,0 +1,52 @@
+"""The range command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kernelproof.cli.common import EXIT_CODES, AsJson, Assume, Domain, show, show_json
+from kernelproof.files.atomic import require_destinations, write_atomically
+
+
+def valid_range(
+    formula: Annotated[
+        str, typer.Argument(metavar="FORMULA", help="Such as exp(-r^a); LaTeX; a catalog name.")
+    ],
+    vary: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A parameter, or n for the dimension.")
+    ] = None,
+    domain: Domain = None,
+    assume: Assume = None,
+    positive: Annotated[
+        bool, typer.Option("--positive", help="Parameters without an assumption are positive.")
+    ] = False,
+    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds to spend at most.")] = 60,
+    as_json: AsJson = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="Save the result, for check."),
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the result as one web page.")
+    ] = None,
+) -> None:
+    """Find the parameter values, or dimensions, for which a formula is a kernel.
+
+    Exits 0 if every value is decided, and 3 if some stay open.
+    """
+    require_destinations({"-o": output, "--html": html}, {})
+
+    from kernelproof.kernels import ranges
+
+    found = ranges.valid_range(formula, vary, domain, assume or (), positive=positive, timeout=timeout)
+    # Files come first, since a closed pipe ends the command.
+    if output is not None:
+        write_atomically(output, found.to_json() + "\n")
+    if html is not None:
+        write_atomically(html, found.to_html())
+    if as_json:
+        show_json(found.to_dict())
+    else:
+        show(str(found))
+    raise typer.Exit(0 if found.exact else EXIT_CODES["unknown"])

@@ -16,6 +16,8 @@ display.register(
         "proof as HTML": "kernelproof.report.notebook:proof_fragment",
         "witness as HTML": "kernelproof.report.notebook:witness_fragment",
         "kernel as HTML": "kernelproof.report.notebook:kernel_fragment",
+        "range as HTML": "kernelproof.report.range_page:range_fragment",
+        "range as a page": "kernelproof.report.range_page:range_page",
         "table as HTML": "kernelproof.report.table_page:table_fragment",
         "verdict as HTML": "kernelproof.report.verdict_page:verdict_fragment",
         "verdict as a page": "kernelproof.report.verdict_page:verdict_page",

@@ -25,6 +25,7 @@ from .estimators.regressor import SVR as SVR
 from .estimators.ridge import KernelRidge as KernelRidge
 from .features.maps import feature_map as feature_map
 from .kernels.front_door import kernel as kernel, verify as verify
+from .kernels.ranges import valid_range as valid_range
 from .kernels.standard import (
     Chi2 as Chi2,
     Cosine as Cosine,
@@ -50,6 +51,7 @@ from .tables.repair import repair_table as repair_table
 from .transformers.exact import ExactFeatures as ExactFeatures
 from .transformers.fourier import RandomFourierFeatures as RandomFourierFeatures
 from .transformers.nystrom import NystromFeatures as NystromFeatures
+from .verdicts.ranges import Range as Range
 from .verdicts.saved import check as check
 from .verdicts.verdict import Verdict as Verdict
 

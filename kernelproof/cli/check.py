@@ -11,7 +11,8 @@ from kernelproof.errors import EvidenceError
 
 def check(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE.json", help="Saved by verify -o or table --save.")
+        Path,
+        typer.Argument(metavar="FILE.json", help="Saved by verify -o, range -o or table --save."),
     ],
     timeout: Annotated[float, typer.Option(metavar="S", help="Seconds to spend at most.")] = 60,
 ) -> None:

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from kernelproof import __version__
-from kernelproof.cli import catalog, check, features, fit, predict, table, verify
+from kernelproof.cli import catalog, check, features, fit, predict, range, table, verify
 from kernelproof.cli.common import EXIT_CODES, INTERNAL_ERROR, show, tell
 from kernelproof.errors import KernelproofError, VerdictError
 
@@ -36,6 +36,7 @@ for command in (
     catalog.catalog,
 ):
     app.command()(command)
+app.command("range")(range.valid_range)
 
 
 def _show_version(asked: bool) -> None:
@@ -102,7 +103,7 @@ def _dispatch(arguments: Sequence[str]) -> None:
 def _with_formulas_last(arguments: Sequence[str]) -> list[str]:
     """Move a formula such as -norm(x-z) behind `--`, so that it is not taken for options."""
     name, *rest = arguments or [""]
-    if name not in ("verify", "features") or "--" in rest:
+    if name not in ("verify", "range", "features") or "--" in rest:
         return list(arguments)
     params = typer.main.get_group(app).commands[name].params
     options = {flag: not getattr(p, "is_flag", False) for p in params for flag in p.opts}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kernelproof.cli.common import EXIT_CODES, AsJson, Assume, Domain, show, show_json
+from kernelproof.cli.common import EXIT_CODES, AsJson, Assume, Domain, Property, show, show_json
 from kernelproof.files.atomic import require_destinations, write_atomically
 
 
@@ -21,6 +21,7 @@ def valid_range(
     positive: Annotated[
         bool, typer.Option("--positive", help="Parameters without an assumption are positive.")
     ] = False,
+    property: Property = "psd",
     timeout: Annotated[float, typer.Option(metavar="S", help="Seconds to spend at most.")] = 60,
     as_json: AsJson = False,
     output: Annotated[
@@ -39,7 +40,9 @@ def valid_range(
 
     from kernelproof.kernels import ranges
 
-    found = ranges.valid_range(formula, vary, domain, assume or (), positive=positive, timeout=timeout)
+    found = ranges.valid_range(
+        formula, vary, domain, assume or (), positive=positive, property=property, timeout=timeout
+    )
     # Files come first, since a closed pipe ends the command.
     if output is not None:
         write_atomically(output, found.to_json() + "\n")

@@ -15,6 +15,7 @@ def valid_range(
     assume: str | Iterable[str] = (),
     *,
     positive: bool = False,
+    property: str = "psd",
     timeout: float = 60,
 ) -> Range:
     """Find the values of a parameter, or the dimensions, for which a formula is a kernel.
@@ -30,6 +31,7 @@ def valid_range(
         domain: Where x and z lie, as for `verify`.
         assume: Conditions on the parameters. Those on `vary` say which values are divided.
         positive: Whether to assume that every parameter without an assumption is positive.
+        property: What is claimed, as for `verify`.
         timeout: Seconds after which to stop, and leave the rest open. The search ends by counted
             work, usually well before that.
 
@@ -45,6 +47,6 @@ def valid_range(
         >>> valid_range("max(1 - r, 0)^2", "n").valid
         [[1, 3]]
     """
-    request = Request(domain, assume, timeout=timeout, positive=positive)
+    request = Request(domain, assume, timeout=timeout, positive=positive, property=property)
     reading = subject_of(formula).read_in_time(request)
     return find_range(reading.claim, varied_name(reading.claim, vary), timeout, notes=reading.notes)

@@ -20,6 +20,7 @@ from kernelproof.prove.trees import Writer
 Cell = Span | Part  # a bare span is undecided
 
 _CLOSE = 1e-11
+_ROUNDED = 100  # a denominator from which decimals read better
 _TYPICAL_DIMENSION = 3
 
 
@@ -64,7 +65,13 @@ class Board:
         return self.position(low) if low else -math.inf, self.position(high) if high else math.inf
 
     def written(self, value: Poly) -> Expr:
-        return Writer(self.family.at, {})(value)
+        """As an end is usually written: 3/2, (n + 1)/2, and 0.125 for a rounded one."""
+        write = Writer(self.family.at, {})
+        below = math.lcm(*(c.denominator for c in value.terms.values()))
+        is_plain = below < _ROUNDED if value.value is not None else len(value.terms) > 1
+        if below == 1 or not is_plain:
+            return write(value)
+        return tree.divide(write(value * below), tree.number(below))
 
     def split(self, span: Span, ends: Iterable[Expr]) -> list[Span]:
         """Into open spans and single values. An end outside of it is passed over."""
@@ -101,11 +108,15 @@ class Board:
         found: list[Cell] = []
         for cell in cells:
             last = found[-1] if found else None
-            if isinstance(last, Part) and isinstance(cell, Part) and last.evidence == cell.evidence:
-                if self.holds(both := replace(cell, span=_hull([last, cell]))):
-                    found[-1] = both
-                    continue
-            found.append(cell)
+            if (
+                isinstance(last, Part)
+                and isinstance(cell, Part)
+                and last.evidence == cell.evidence
+                and self.holds(both := replace(cell, span=_hull([last, cell])))
+            ):
+                found[-1] = both
+            else:
+                found.append(cell)
         return found
 
 
@@ -131,7 +142,9 @@ def _reference(family: Family) -> dict[str, Fraction]:
         for values in claim.assumptions.examples(claim.parameters, {"n": size}):
             for position, name in enumerate(sorted(family.held - {"n"})):
                 for step in (Fraction(side * (137 + 61 * position), 1009) for side in (1, -1)):
-                    if claim.assumptions.admits(moved := {**values, name: values[name] + step}, int(size)):
+                    if claim.assumptions.admits(
+                        moved := {**values, name: values[name] + step}, int(size)
+                    ):
                         values = moved
                         break
             return {**values, "n": size}

@@ -11,12 +11,19 @@ from kernelproof.formula.interval import REALS
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.defined import Refusal, require_defined
 from kernelproof.logic.ranges.division import FAILURES, Argument
-from kernelproof.logic.ranges.points import Asymmetric, Negative, Undefined
+from kernelproof.logic.ranges.points import Asymmetric, Diagonal, Negative, Undefined
 from kernelproof.logic.ranges.profile import off_zero, whole_profile
 from kernelproof.logic.ranges.roughness import Rough, uneven_exponents
 from kernelproof.logic.ranges.scope import Point, Scope
 from kernelproof.logic.ranges.series import Series
-from kernelproof.logic.ranges.spectrum import MOST_LAGS, Lags, Spectrum, Tail, lag_sum, whole_transform
+from kernelproof.logic.ranges.spectrum import (
+    MOST_LAGS,
+    Lags,
+    Spectrum,
+    Tail,
+    lag_sum,
+    whole_transform,
+)
 from kernelproof.logic.symbolic.calculus import Line
 from kernelproof.logic.symbolic.identity import same_function
 from kernelproof.logic.symbolic.normal import context_of, rebuild
@@ -45,6 +52,8 @@ def gaps_and_asymmetries(scope: Scope) -> Iterator[Condition]:
     except Refusal:
         near = [(places.moved(places.centre, {a: 1}), places.centre) for a in places.axes[:1]]
         yield from map(Undefined, [*pairs, *near])
+    if claim.property == "variogram":
+        yield from (Diagonal(pair) for pair in pairs if pair[0] == pair[1])
     if not same_function(at, claim.formula, tree.swap_inputs(claim.formula)):
         yield from (Asymmetric(pair) for pair in pairs if pair[0] != pair[1])
 
@@ -117,7 +126,9 @@ def marginal_conditions(scope: Scope) -> Iterator[Condition]:
     """For space and time: what is left after an integral over a block of coordinates."""
     places, size = Places(scope.domain, scope.small), scope.domain.least_dimension
     blocks = [n.indices for n in tree.walk(scope.formula) if isinstance(n, tree.Select)]
-    blocks += [tuple(range(size - 1))] * any(isinstance(n, tree.Slice) for n in tree.walk(scope.formula))
+    blocks += [tuple(range(size - 1))] * any(
+        isinstance(n, tree.Slice) for n in tree.walk(scope.formula)
+    )
     for axes in dict.fromkeys(tuple(sorted({i % size for i in block})) for block in blocks):
         for other in [axis for axis in places.axes if axis not in axes][:1]:
             for order in range(3):
@@ -132,7 +143,9 @@ def _rough(distance: Expr, scope: Scope) -> Rough:
         if uneven := uneven_exponents(series):
             order = expander.first_term(Series({e: series.terms[e] for e in uneven}))[0]
             return Rough(distance, Writer(scope.at, {})(order))
-    return Rough(distance, Writer(scope.at, {})(series.errors[0]) if series.errors else tree.number(1000))
+    return Rough(
+        distance, Writer(scope.at, {})(series.errors[0]) if series.errors else tree.number(1000)
+    )
 
 
 def _troughs(scope: Scope, spectrum: Poly) -> list[Expr]:
@@ -176,4 +189,6 @@ def _difference(places: Places, base: Point, axis: int, order: int) -> Row:
 
 def _negative(*rows: Row) -> Negative:
     points = tuple(dict.fromkeys(point for row in rows for point in row))
-    return Negative(points, tuple(tuple(tree.number(row.get(p, 0)) for p in points) for row in rows))
+    return Negative(
+        points, tuple(tuple(tree.number(row.get(p, 0)) for p in points) for row in rows)
+    )

@@ -56,7 +56,9 @@ def _from(prover: Prover, gap: Span, size: int) -> tuple[list[Cell], Span]:
     return [] if prover.family.is_empty(below) else [below], rest
 
 
-def _split_below(prover: Prover, refuter: Refuter, listed: Conditions, values: Values, size: int, gap: Span) -> list[Cell]:
+def _split_below(
+    prover: Prover, refuter: Refuter, listed: Conditions, values: Values, size: int, gap: Span
+) -> list[Cell]:
     if not _holds(prover, gap, size):
         return [gap]
     below, rest = _from(prover, gap, size)

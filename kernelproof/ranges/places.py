@@ -22,7 +22,9 @@ class Places:
         self.owners = [(f, i) for f in domain.factors for i in range(f.least_dimension)]
         self.centre: Point = tuple(_base(factor, index) for factor, index in self.owners)
         # On a sphere or a simplex, the first coordinate follows from the others.
-        self.axes = [a for a, (f, index) in enumerate(self.owners) if index or not f.shape.unit_power]
+        self.axes = [
+            a for a, (f, index) in enumerate(self.owners) if index or not f.shape.unit_power
+        ]
 
     def moved(self, base: Point, steps: Steps) -> Point:
         """By small steps, or by whole ones among whole numbers."""

@@ -17,7 +17,9 @@ from kernelproof.prove.search import search_proof
 from kernelproof.ranges.board import Board, Cell
 
 _LANDMARKS = tuple(map(Fraction, ["0", "1", "-1", "2", "1/2", "-1/2", "4", "16"]))
-_SIMPLE_ENDS = sorted({Fraction(k, d) for d in (1, 2, 3, 4, 5, 6, 8) for k in range(-32 * d, 32 * d)})
+_SIMPLE_ENDS = sorted(
+    {Fraction(k, d) for d in (1, 2, 3, 4, 5, 6, 8) for k in range(-32 * d, 32 * d)}
+)
 _EFFORT_IN_PARTS = 0.3
 
 
@@ -106,5 +108,7 @@ class Prover:
             return True
 
         if fails(options[-1]):
-            bisect_left(options, True, lo=int(part.span.closed[side]), hi=len(options) - 1, key=fails)
+            bisect_left(
+                options, True, lo=int(part.span.closed[side]), hi=len(options) - 1, key=fails
+            )
         return best

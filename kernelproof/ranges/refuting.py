@@ -67,9 +67,9 @@ class Refuter:
         if not self.family.claim.domain.dimension:
             values["n"] = tree.number(len(witness.points[0]))
         for condition in _like(witness):
-            if (cells := self.carved(condition, values, gap)) != [gap]:
-                if any(isinstance(cell, Part) for cell in cells):
-                    return cells
+            cells = self.carved(condition, values, gap)
+            if any(isinstance(cell, Part) for cell in cells):
+                return cells
         return [gap]
 
     def _scope(self, span: Span, values: Values) -> Scope:
@@ -93,7 +93,9 @@ class Refuter:
             raise
         with suppress(*FAILURES):
             if splits and len(cells := self._split(span, form)) > 1:
-                return [c for cell in cells for c in self._carved(condition, values, cell, splits - 1)]
+                return [
+                    c for cell in cells for c in self._carved(condition, values, cell, splits - 1)
+                ]
         return [span]
 
     def _split(self, span: Span, form: Poly) -> list[Span]:
@@ -113,7 +115,9 @@ def settings(family: Family) -> Iterator[Values]:
     names = [name for name in claim.parameters if name not in own]
     t = tree.Param(small_name(claim))
     sizes: list[Expr | None] = [None]
-    least = claim.least_dimension + bool(claim.domain.shape.unit_power and claim.least_dimension == 1)
+    least = claim.least_dimension + bool(
+        claim.domain.shape.unit_power and claim.least_dimension == 1
+    )
     if not claim.domain.dimension:
         least = max(least, int(claim.assumptions.interval("n").low))
         sizes = [tree.number(least), *[None] * ("n" in own)]
@@ -135,7 +139,10 @@ def settings(family: Family) -> Iterator[Values]:
 def _extremes(family: Family, name: str, t: Expr) -> Iterator[Expr]:
     assumptions = family.claim.assumptions
     bounds = assumptions.interval(name)
-    for end, is_open, side in ((bounds.low, bounds.low_open, 1), (bounds.high, bounds.high_open, -1)):
+    for end, is_open, side in (
+        (bounds.low, bounds.low_open, 1),
+        (bounds.high, bounds.high_open, -1),
+    ):
         inwards = t if side > 0 else tree.negate(t)
         if not is_infinite(end):
             edge = tree.number(Fraction(end))
@@ -150,8 +157,9 @@ def _like(witness: Witness) -> Iterator[Condition]:
     if not 0 < len(witness.points) <= _MOST_POINTS:
         return
     points = tuple(tuple(map(tree.number, point)) for point in witness.points)
-    if witness.kind != "negative":
+    if witness.kind in ("undefined", "asymmetric"):
         yield Undefined(points) if witness.kind == "undefined" else Asymmetric(points)
+    if witness.kind not in ("negative", "positive"):
         return
     if 1 < (size := len(points)) <= 3:
         units = (tuple(tree.number(int(i == j)) for j in range(size)) for i in range(size))

@@ -4,22 +4,23 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 from flint import acb
 
 from kernelproof.formula import reals
+from kernelproof.formula.interval import REALS
 from kernelproof.logic.context import Context
 from kernelproof.logic.ranges.signs import log_ratio
 from kernelproof.logic.symbolic.calculus import Line
 from kernelproof.logic.symbolic.factoring import common_factor, factorise
 from kernelproof.logic.symbolic.identity import is_zero
 from kernelproof.logic.symbolic.normal import rebuild
-from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Atom, Poly, TooLarge, constant, of
+from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Poly, TooLarge, constant, of
 from kernelproof.logic.symbolic.powers import exponential, power
 from kernelproof.logic.symbolic.signs import signs
 from kernelproof.logic.transforms.balls import on_ball
-from kernelproof.formula.interval import REALS
 
 _SCANNED = 48  # values
 _HALVINGS = 44
@@ -42,7 +43,9 @@ def _split(base: Poly, variable: Atom) -> list[Poly]:
 
 def exact_roots(at: Context, form: Poly, variable: Atom) -> list[Poly]:
     """Of its factors of low degree, and where its cases part. Some may not be real."""
-    found = [root for factor in factors_with(form, variable) for root in solved(at, factor, variable)]
+    found = [
+        root for factor in factors_with(form, variable) for root in solved(at, factor, variable)
+    ]
     found += [root for test in case_tests(form) for root in exact_roots(at, test, variable)]
     return list(dict.fromkeys(found))
 
@@ -87,7 +90,7 @@ def close_roots(
             continue
         values = _spread(low, high)
         found = [(v, sign) for v in values if (sign := _sign_at(factor, variable, v))]
-        for (left, sign), (right, next_sign) in zip(found, found[1:], strict=False):
+        for (left, sign), (right, next_sign) in pairwise(found):
             if sign != next_sign:
                 for _ in range(_HALVINGS):
                     middle = (left + right) / 2
@@ -98,10 +101,10 @@ def close_roots(
 
 def _named(at: Context, factor: Poly, variable: Atom, root: float) -> tuple[Poly, Poly]:
     simple = constant(Fraction(root).limit_denominator(_LARGEST_DENOMINATOR))
+    is_near = math.isclose(simple.constant_term, root, abs_tol=1e-9)
     with suppress(TooLarge):
-        if math.isclose(simple.constant_term, root, abs_tol=1e-9):
-            if is_zero(at, rebuild(at, factor, {variable: simple})):
-                return simple, simple
+        if is_near and is_zero(at, rebuild(at, factor, {variable: simple})):
+            return simple, simple
     below = math.floor(root * _BRACKET - 0.01)
     above = math.ceil(root * _BRACKET + 0.01)
     return constant(Fraction(below, _BRACKET)), constant(Fraction(above, _BRACKET))

@@ -24,7 +24,9 @@ _ROUNDS = (0, 0, 0, 0.3, 0.3)  # the falsifier's efforts, as witnesses close in 
 _MOST_HELD = 4
 
 
-def divided(claim: Claim, vary: str, deadline: float = math.inf, steps: float = STEPS) -> list[Piece]:
+def divided(
+    claim: Claim, vary: str, deadline: float = math.inf, steps: float = STEPS
+) -> list[Piece]:
     """Ends are constants, unless that leaves no span of valid values and other ends do."""
     with limited(deadline, steps):
         plain = _Search(Family.of(claim, vary), deadline)
@@ -68,6 +70,8 @@ class _Search:
         first, *later = list(settings(self.family))[:_MOST_SETTINGS]
         usual = (conditions.gaps_and_asymmetries, conditions.first_conditions)
         further = (conditions.marginal_conditions, conditions.further_conditions)
+        if "n" in (self.family.vary, *self.family.held):  # one argument may serve all dimensions
+            refuter.apply(conditions.radial_conditions, later[0])
         for listed in (*usual, conditions.radial_conditions):
             refuter.apply(listed, first)
         for values in later[:1] * ("n" in first):

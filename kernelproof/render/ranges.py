@@ -8,11 +8,12 @@ from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.ranges.division import Argument, Part, Piece, Refutation, subject_of
-from kernelproof.logic.ranges.points import Asymmetric, Negative, Undefined
+from kernelproof.logic.ranges.points import Asymmetric, Diagonal, Negative, Undefined
 from kernelproof.logic.ranges.roughness import Rough
 from kernelproof.logic.ranges.scope import Point, small_name
 from kernelproof.logic.ranges.spans import Family, Span, names_in
 from kernelproof.logic.ranges.spectrum import Lags, Spectrum, Tail
+from kernelproof.render.properties import NOUNS
 from kernelproof.render.scope import stated_conditions, unknowns_by_kind
 from kernelproof.render.witness import witness_reason
 
@@ -43,15 +44,17 @@ def range_headline(family: Family, pieces: Sequence[Piece]) -> str:
     """What stays open is named, so that the end of a proof is never taken for the limit."""
     valid, invalid, undecided = (conditions_of(family, pieces, s) for s in BADGES)
     domain, every = family.claim.domain, "dimension" if family.vary == "n" else family.vary
+    noun = NOUNS[family.claim.property]
+    start = f"{noun[0].upper()}{noun[1:]} on {domain}"
     admitted = "admitted " * (family.vary in family.claim.assumptions.names)
     if not undecided:
         if valid and invalid:
-            return f"A kernel on {domain} exactly when {valid}"
-        return f"A kernel on {domain} for {'every' if valid else 'no'} {admitted}{every}"
+            return f"{start} exactly when {valid}"
+        return f"{start} for {'every' if valid else 'no'} {admitted}{every}"
     if valid:
-        return f"A kernel on {domain} when {valid}; open when {undecided}"
+        return f"{start} when {valid}; open when {undecided}"
     if invalid:
-        return f"Not a kernel on {domain} when {invalid}; open when {undecided}"
+        return f"Not {noun} on {domain} when {invalid}; open when {undecided}"
     return f"Neither proved nor refuted on {domain} for any {admitted}{every}"
 
 
@@ -71,14 +74,18 @@ def scope_lines(family: Family) -> list[str]:
 
 def range_report(family: Family, pieces: Sequence[Piece], remarks: Sequence[str]) -> str:
     scope = "; ".join(scope_lines(family))
-    blocks = ["\n".join(filter(None, [f"k(x, z) = {short_text(family.claim.formula, 400)}", scope]))]
+    blocks = [
+        "\n".join(filter(None, [f"k(x, z) = {short_text(family.claim.formula, 400)}", scope]))
+    ]
     for piece in pieces:
         lines = [f"{BADGES[piece.standing]:8} {span_condition(family, piece.span)}"]
         texts = [part_sentence(family, part, len(piece.parts) > 1) for part in piece.parts]
         lines += [textwrap.indent(_filled(text, 9), " " * 9) for text in texts or [UNDECIDED]]
         blocks.append("\n".join(lines))
     blocks += [_filled(remark, 0) for remark in remarks]
-    return "\n\n".join([range_headline(family, pieces), *(textwrap.indent(b, "  ") for b in blocks)])
+    return "\n\n".join(
+        [range_headline(family, pieces), *(textwrap.indent(b, "  ") for b in blocks)]
+    )
 
 
 def part_sentence(family: Family, part: Part, names_span: bool = False) -> str:
@@ -92,16 +99,19 @@ def part_sentence(family: Family, part: Part, names_span: bool = False) -> str:
         size = evidence.values.get("n")
         chosen = [f"{n} = {short_text(v)}" for n, v in evidence.values.items() if n != "n"]
         clauses += [f"with {' and '.join(chosen)}"] * bool(chosen)
+        is_conditional = family.claim.property in ("cnd", "variogram")
         small = small_name(family.claim)
         if small in names_in(*evidence.values.values(), *_terms(evidence.argument)):
             clauses.append(f"for all small {small} > 0")
-        text = _argument_text(evidence.argument)
+        text = _argument_text(evidence.argument, "positive" if is_conditional else "negative")
     else:
         text = witness_reason(subject_of(family, part.span, part.dimension), evidence)
     if size and size != part.span.only_value:
         clauses.insert(0, f"in dimension {short_text(size)}")
         if "n" in (family.vary, *family.held):
-            text += f" That carries to {'lower' if part.standing == 'valid' else 'higher'} dimensions."
+            text += (
+                f" That carries to {'lower' if part.standing == 'valid' else 'higher'} dimensions."
+            )
     sentence = ", ".join([*clauses, text])
     if names_span:
         return f"{span_condition(family, part.span)}: {sentence}"
@@ -117,20 +127,22 @@ def _terms(argument: Argument) -> list[Expr]:
     return flat(tuple(vars(argument).values()))
 
 
-def _argument_text(argument: Argument) -> str:
+def _argument_text(argument: Argument, wrong: str) -> str:
     match argument:
         case Undefined((x, z)):
             return f"{_value(x, z)} has no real value."
         case Asymmetric((x, z)):
             return f"{_value(x, z)} differs from {_value(z, x)}."
+        case Diagonal((x, z)):
+            return f"{_value(x, z)} is not 0."
         case Negative():
-            return _negative_text(argument)
+            return _negative_text(argument, wrong)
         case Spectrum(square):
             where = "0" if square == tree.ZERO else f"sqrt({short_text(square)})"
-            return f"the Fourier transform is negative at the frequency {where} (Bochner's theorem)."
+            return f"the Fourier transform is {wrong} at the frequency {where} (Bochner's theorem)."
         case Lags(_, cosine):
             where = f"cos(w) = {short_text(cosine)}"
-            return f"the sum of k(j, 0)*cos(j*w) is negative where {where} (Herglotz's theorem)."
+            return f"the sum of k(j, 0)*cos(j*w) is {wrong} where {where} (Herglotz's theorem)."
         case Tail():
             return "far points have values below a negative number, so many have a negative sum."
         case Rough(distance, order):
@@ -143,7 +155,7 @@ def _argument_text(argument: Argument) -> str:
     raise TypeError(f"no words for {argument!r}")
 
 
-def _negative_text(argument: Negative) -> str:
+def _negative_text(argument: Negative, wrong: str) -> str:
     points, rows = argument.points, argument.weights
     axes = ", ".join(f"x[{axis}]" for axis in argument.axes)
     how = "an integral" if argument.square == tree.ZERO else "a Fourier transform"
@@ -151,12 +163,14 @@ def _negative_text(argument: Negative) -> str:
     if len(points) == 1:
         return f"{start}{_value(points[0], points[0])} is negative."
     is_listed = len(points) <= _MOST_LISTED
-    listed = f"the points {', '.join(map(_point, points))}" if is_listed else f"{len(points)} points"
+    listed = (
+        f"the points {', '.join(map(_point, points))}" if is_listed else f"{len(points)} points"
+    )
     if all(w == tree.number(int(i == j)) for i, row in enumerate(rows) for j, w in enumerate(row)):
         return f"{start}the Gram matrix of {listed} has a negative determinant."
     weights = " and ".join(map(_point, rows)) if is_listed else "that the saved file lists"
     if len(rows) == 1:
-        return f"{start}{listed} with the weights {weights} have a negative sum."
+        return f"{start}{listed} with the weights {weights} have a {wrong} sum."
     return f"{start}at {listed}, the sums with the weights {weights} break Cauchy-Schwarz."
 
 

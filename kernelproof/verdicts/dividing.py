@@ -27,8 +27,12 @@ def varied_name(claim: Claim, vary: str | None) -> str:
         return str(vary)
     if vary == "n":
         wider = claim.domain.with_dimension(None) if len(claim.domain.factors) == 1 else "R^n"
-        raise InputError(f"{claim.domain} has one dimension; to vary it, give a domain such as {wider}")
+        raise InputError(
+            f"{claim.domain} has one dimension; to vary it, give a domain such as {wider}"
+        )
     if not names:
-        raise InputError("there is nothing to vary: the formula has no parameter, and one dimension")
+        raise InputError(
+            "there is nothing to vary: the formula has no parameter, and one dimension"
+        )
     problem = "say which name to vary" if vary is None else f"there is no parameter {vary!r:.40}"
     raise InputError(f"{problem}; the choices are {', '.join(names)}")

@@ -22,8 +22,8 @@ from kernelproof.logic.symbolic.normal import context_of, normal
 from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.prove.trees import Writer
 from kernelproof.verdicts.attempts import checked_attempt
-from kernelproof.verdicts.hint import Hint, Hints
 from kernelproof.verdicts.guesses import proved_ranges
+from kernelproof.verdicts.hint import Hint, Hints
 
 _STEPS = 70_000  # for all hints together: some two seconds
 _SHARE = 0.4  # of the steps that are left, for any one proof

@@ -14,7 +14,7 @@ from kernelproof.logic.ranges.files import piece_to_dict, read_pieces
 from kernelproof.logic.ranges.spans import Family
 from kernelproof.render.ranges import range_headline, range_report, span_condition
 
-FORMAT = 1
+FORMAT = 1  # shared with verdicts, as `check` reads both
 _CUT_SHORT = "The timeout cut the search short. A longer one may decide more."
 
 
@@ -107,6 +107,7 @@ class Range:
             "formula": self.formula,
             "domain": self.domain,
             "assume": list(self.claim.assumptions.texts),
+            "property": self.claim.property,
             "vary": self.vary,
             "exact": self.exact,
             **{name: list(map(piece_to_dict, self._having(name))) for name in STANDINGS},
@@ -118,6 +119,13 @@ class Range:
     def to_json(self) -> str:
         """The text of a file that `check` replays."""
         return json.dumps(self.to_dict(), indent=1)
+
+    def to_html(self) -> str:
+        """One self-contained page, which draws the pieces on a line."""
+        return shown("range as a page", self)
+
+    def _repr_html_(self) -> str:
+        return shown("range as HTML", self)
 
     def _having(self, standing: Standing) -> list[Piece]:
         return [piece for piece in self.pieces if piece.standing == standing]
@@ -136,7 +144,7 @@ def checked_range(data: Mapping[str, Any]) -> Range:
     """A saved range, if all that it states is established."""
     match data:
         case {"formula": str(formula), "domain": str(domain), "vary": str(vary)}:
-            claim = read_claim(formula, domain, data.get("assume", ()))
+            claim = read_claim(formula, domain, data.get("assume", ()), data.get("property", "psd"))
         case _:
             raise InputError("this is not a saved range: it needs a formula, a domain and vary")
     found = Range(claim, vary, tuple(read_pieces(claim, vary, data)))

@@ -3,9 +3,10 @@
 import json
 import os
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from kernelproof.budget import Budget, OutOfBudget, limited, now, require_timeout
 from kernelproof.errors import EvidenceError, InputError
@@ -13,23 +14,25 @@ from kernelproof.formula.limits import MAX_FILE_BYTES
 from kernelproof.logic.evidence import checked_evidence, status_of_excerpt
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.tables.excerpt import Excerpt
+from kernelproof.verdicts.ranges import Range, checked_range
 from kernelproof.verdicts.saved_table import ExcerptVerdict
 from kernelproof.verdicts.verdict import FORMAT, Verdict
 
-Source = str | os.PathLike[str] | Mapping[str, Any] | Verdict
+T = TypeVar("T")
+Source = str | os.PathLike[str] | Mapping[str, Any] | Verdict | Range
 
 
-def check(saved: Source, *, timeout: float = 60) -> Verdict | ExcerptVerdict:
+def check(saved: Source, *, timeout: float = 60) -> Verdict | Range | ExcerptVerdict:
     """Replay saved evidence, without any search.
 
     Args:
-        saved: The path of a file from `verify -o` or `table --save`; the text or the dictionary
-            of one, as from `Verdict.to_json()` or `Verdict.to_dict()`; or a `Verdict`.
+        saved: The path of a file from `verify -o`, `range -o` or `table --save`; the text or the
+            dictionary of one, as from `to_json()` or `to_dict()`; or a `Verdict` or a `Range`.
         timeout: Seconds after which a formula's evidence is rejected as too slow to check.
 
     Returns:
-        The `Verdict` that the evidence establishes. For a table's file it is an object with the
-        `status` "not_psd" and the `witness`, which prints as the command's report.
+        The `Verdict` or the `Range` that the evidence establishes. For a table's file it is an
+        object with the `status` "not_psd" and the `witness`, which prints as the command's report.
 
     Raises:
         EvidenceError: If the evidence fails, or there is none, as for "unknown".
@@ -45,17 +48,22 @@ def check(saved: Source, *, timeout: float = 60) -> Verdict | ExcerptVerdict:
         require_timeout(timeout)
         excerpt = Excerpt.from_dict(data)
         return ExcerptVerdict(status_of_excerpt(excerpt), excerpt)
+    if "vary" in data:
+        return _within_limits(lambda _: checked_range(data), timeout)
     return check_verdict(data, timeout)
 
 
 def check_verdict(saved: Source, timeout: float = 60) -> Verdict:
     """`check`, where only a verdict on a formula will do."""
+    return _within_limits(partial(_established, _read(saved)), timeout)
+
+
+def _within_limits(replay: Callable[[Budget], T], timeout: float) -> T:
     require_timeout(timeout)
     deadline = now() + timeout
-    data = _read(saved)
     try:
         with limited(deadline):
-            return _established(data, Budget(deadline=deadline))
+            return replay(Budget(deadline=deadline))
     except OutOfBudget:
         raise EvidenceError(f"checking the evidence took more than {timeout:g} seconds") from None
     except (RecursionError, MemoryError):
@@ -72,7 +80,7 @@ def _established(data: Mapping[str, Any], budget: Budget) -> Verdict:
 
 def _read(saved: Source) -> Mapping[str, Any]:
     """The JSON object of a saved result, once its format is known to be one that can be read."""
-    data: object = saved.to_dict() if isinstance(saved, Verdict) else saved
+    data: object = saved.to_dict() if isinstance(saved, Verdict | Range) else saved
     if isinstance(saved, str | os.PathLike):
         is_text = isinstance(saved, str) and saved.lstrip().startswith("{")
         name = "the text" if is_text else os.fspath(saved)

@@ -12,7 +12,7 @@ from kernelproof.formula.tree import Expr
 from kernelproof.logic.evidence import status_of
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.ranges.padding import need_dimensions_from, need_nested
-from kernelproof.logic.ranges.points import Asymmetric, Negative, Undefined
+from kernelproof.logic.ranges.points import Asymmetric, Diagonal, Negative, Undefined
 from kernelproof.logic.ranges.roughness import Rough
 from kernelproof.logic.ranges.scope import Scope
 from kernelproof.logic.ranges.spans import Family, Span
@@ -23,7 +23,7 @@ from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.logic.witness import Witness
 
 Standing = Literal["valid", "invalid", "open"]
-Argument = Negative | Asymmetric | Undefined | Spectrum | Tail | Lags | Rough
+Argument = Negative | Asymmetric | Diagonal | Undefined | Spectrum | Tail | Lags | Rough
 
 STANDINGS: tuple[Standing, ...] = ("valid", "invalid", "open")
 FAILURES = (EvidenceError, FormulaError, TooLarge, NotSmooth)
@@ -94,8 +94,10 @@ def family_of(claim: Claim, vary: str, spans: Sequence[Span]) -> Family:
     return Family.of(claim, vary, [end for span in spans for end in span.ends])
 
 
-def checked_division(claim: Claim, vary: str, pieces: Sequence[Piece]) -> tuple[Family, list[Piece]]:
-    """The pieces from left to right, if they divide the admitted values and their evidence holds."""
+def checked_division(
+    claim: Claim, vary: str, pieces: Sequence[Piece]
+) -> tuple[Family, list[Piece]]:
+    """The pieces from left to right, if they divide the admitted values and the evidence holds."""
     spans = [each.span for piece in pieces for each in (piece, *piece.parts)]
     try:
         family = family_of(claim, vary, spans)
@@ -114,11 +116,15 @@ def checked_division(claim: Claim, vary: str, pieces: Sequence[Piece]) -> tuple[
 
 def _check_in_piece(family: Family, piece: Piece, part: Part) -> None:
     try:
-        need(part.standing == piece.standing, f"it is evidence for a piece that is {piece.standing}")
+        need(
+            part.standing == piece.standing, f"it is evidence for a piece that is {piece.standing}"
+        )
         check_part(family, part)
     except FAILURES as error:
         cause = str(error) or "it is too large to check"
-        raise EvidenceError(f"the evidence for {family.vary} in {part.span} fails: {cause}") from None
+        raise EvidenceError(
+            f"the evidence for {family.vary} in {part.span} fails: {cause}"
+        ) from None
 
 
 def subject_of(family: Family, span: Span, dimension: int | None) -> Claim:

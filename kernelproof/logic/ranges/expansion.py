@@ -73,7 +73,9 @@ class Expander(Arithmetic):
                 is_larger = self.sign(self.expand(u - v)) > 0
                 return self.expand(u if is_larger == (atom.kind == "max") else v)
             case "where", (test, then, otherwise):
-                return self.expand(then if self.sign(self.expand(test)) in atom.label else otherwise)
+                return self.expand(
+                    then if self.sign(self.expand(test)) in atom.label else otherwise
+                )
             case "log", (u,):
                 return self._log(self.expand(u))
             case name, (*leading, u) if not any(arg.has(self.t) for arg in leading):
@@ -86,7 +88,9 @@ class Expander(Arithmetic):
             below = self.expand(apply(at, "cos", [argument])) if name == "tan" else u
             if below.is_zero:
                 raise NoExpansion
-            return self.multiply(self.expand(apply(at, "sin", [argument])), self._power(below, -ONE))
+            return self.multiply(
+                self.expand(apply(at, "sin", [argument])), self._power(below, -ONE)
+            )
         if self._grows(u):
             if name in ("tanh", "erf"):
                 return self.add(fixed(constant(self.sign(u))), _NEGLIGIBLE)

@@ -19,17 +19,12 @@ from kernelproof.logic.ranges.division import (
     family_of,
     subject_of,
 )
-from kernelproof.logic.ranges.points import Asymmetric, Negative, Undefined
-from kernelproof.logic.ranges.roughness import Rough
 from kernelproof.logic.ranges.spans import Family, Span
-from kernelproof.logic.ranges.spectrum import Lags, Spectrum, Tail
 from kernelproof.logic.transforms.witness import read_spectral
 from kernelproof.logic.witness import Witness
 
 _MOST_PARTS = 500
-_KINDS: Mapping[str, type[Argument]] = {
-    kind.__name__.lower(): kind for kind in get_args(Argument)
-}
+_KINDS: Mapping[str, type[Argument]] = {kind.__name__.lower(): kind for kind in get_args(Argument)}
 
 
 def piece_to_dict(piece: Piece) -> dict[str, Any]:

@@ -46,7 +46,9 @@ def need_nested(claim: Claim) -> None:
 
 def _is_unseen(claim: Claim, filler: Expr) -> bool:
     """Whether each reduction over all coordinates gains only a term 0 or a factor 1."""
-    others = Assumptions(comparisons=tuple(c for c in claim.assumptions.comparisons if "n" not in c.names))
+    others = Assumptions(
+        comparisons=tuple(c for c in claim.assumptions.comparisons if "n" not in c.names)
+    )
     at = context_of(Domain(), others, Budget())
 
     def at_filler(node: Expr) -> Expr:
@@ -63,10 +65,8 @@ def _is_unseen(claim: Claim, filler: Expr) -> bool:
             continue
         if not isinstance(node, tree.Reduce):
             return False
-        if node.name == "norm":  # 0^p is 0, as p = 0 and p < 0 leave no value
-            entry = node.args[0]
-        else:
-            entry = tree.multiply(*node.args)
+        # In a p-norm 0^p is 0, as p = 0 and p < 0 leave no value.
+        entry = node.args[0] if node.name == "norm" else tree.multiply(*node.args)
         if not same_function(at, at_filler(entry), tree.ONE if node.name == "prod" else tree.ZERO):
             return False
     return True

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from kernelproof.formula import tree
-from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.domain import Domain
+from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.ranges.scope import Point, Scope, bounds_of
 from kernelproof.logic.ranges.spectrum import transform
@@ -24,7 +24,8 @@ class Negative:
     """The Gram matrix of the weighted sums in the rows of `weights` has a negative determinant.
 
     With one row, that is the sum of a_i a_j k(x_i, x_j). With `axes`, each k(x_i, x_j) is replaced
-    by its Fourier transform along them, at a frequency with this `square`.
+    by its Fourier transform along them, at a frequency with this `square`. For a claim that k
+    is conditionally negative definite, all this is said of -k.
     """
 
     points: tuple[Point, ...]
@@ -40,6 +41,8 @@ class Negative:
         for point in points:
             scope.need_inside(point)
         rows = [list(map(scope.constant, row)) for row in self.weights]
+        is_balanced = not any(map(total, rows))
+        need(is_balanced or not scope.is_conditional, "the weights add up to 0")
         # If the formula is not symmetric, the claim fails anyway.
         upper = {(i, j): self._entry(scope, i, j) for j in range(size) for i in range(j + 1)}
 
@@ -49,7 +52,7 @@ class Negative:
             )
 
         value = _determinant([[inner(a, b) for b in rows] for a in rows])
-        scope.need_signs(value, "<", "the witness is negative")
+        scope.need_wrong_sign(value, "the witness", len(rows))
 
     def _entry(self, scope: Scope, i: int, j: int) -> Poly:
         x, z = self.points[i], self.points[j]
@@ -77,6 +80,18 @@ class Asymmetric:
         x, z = _pair(scope, self.points)
         gap = normal(scope.at, tree.subtract(scope.between(x, z), scope.between(z, x)))
         scope.need_signs(gap, "!=", "the two values differ")
+
+
+@dataclass(frozen=True)
+class Diagonal:
+    """k(x, x) is not 0, as a variogram's is."""
+
+    points: tuple[Point, ...]
+
+    def check(self, scope: Scope) -> None:
+        x, z = _pair(scope, self.points)
+        need(scope.claim.property == "variogram" and x == z, "a variogram is claimed, and x is z")
+        scope.need_signs(normal(scope.at, scope.between(x, z)), "!=", "the value is not 0")
 
 
 @dataclass(frozen=True)

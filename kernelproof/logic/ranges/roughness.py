@@ -9,6 +9,8 @@ expansions as they are. By Schoenberg's theorem, f(r) is then the integral of W(
 measure F. Differences of a high order remove the even polynomial, and show that F has a mass of
 O(w^-b) beyond w. W and all of its derivatives are O(s^(-(d - 1)/2)). So away from 0, high
 differences of f with step h are O(h^(b + (d - 1)/2)), which puts f in that Hölder-Zygmund class.
+
+For a conditionally negative definite f, the theorem applies to exp(-f), and so to f.
 """
 
 from dataclasses import dataclass

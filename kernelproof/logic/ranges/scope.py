@@ -105,12 +105,24 @@ class Scope:
         self.at = context(known, integers)
         self._stretch = None
         if family.vary != "n" and not span.only_value:
-            outer = context([c for c in known if family.vary not in c.names], integers - {family.vary})
+            outer = context(
+                [c for c in known if family.vary not in c.names], integers - {family.vary}
+            )
             low, high = (e and normal(outer, self.given(e)) for e in (span.low, span.high))
             self._stretch = Stretch(outer, symbol(family.vary), low, high, span.closed)
             self.at = self.at.given(Guard(of(symbol(family.vary)), self._stretch.hull))
         self.at = self.at.given(Guard(of(self.t), _SMALL))
         self.asymptotics = Asymptotics(self.at, self.signs, self.t)
+
+    @property
+    def is_conditional(self) -> bool:
+        """Whether the claim is that -k is a kernel for weights that add up to 0."""
+        return self.claim.property in ("cnd", "variogram")
+
+    def need_wrong_sign(self, value: Poly, what: str, factors: int = 1) -> None:
+        """Of a product of sums that the claim says are not negative, or else not positive."""
+        is_turned = self.is_conditional and factors % 2 == 1
+        self.need_signs(value, ">" if is_turned else "<", f"{what} has the wrong sign")
 
     def signs(self, form: Poly) -> Signs:
         """Those that a form without t may have."""
@@ -127,7 +139,10 @@ class Scope:
         is_plain = not (expr.inputs or expr.has_unknowns) and names_in(expr) <= {*self._names, "n"}
         need(is_plain, f"{short_text(expr)} depends only on t and on parameters without a value")
         require_scalar(expr, None)
-        need(tree.N not in tree.walk(expr) or "n" in self._names or tree.N in self._given, "n is known")
+        need(
+            tree.N not in tree.walk(expr) or "n" in self._names or tree.N in self._given,
+            "n is known",
+        )
         try:
             require_defined(self.at, self.given(expr))
         except NotDefined as refusal:
@@ -172,7 +187,10 @@ class Scope:
         need(len(point) == self.domain.dimension, "each point has the domain's dimension")
         start, inside = 0, f"each point lies in {self.domain}"
         for factor in self.domain.factors:
-            block, start = point[start : start + factor.least_dimension], start + factor.least_dimension
+            block, start = (
+                point[start : start + factor.least_dimension],
+                start + factor.least_dimension,
+            )
             for value in dict.fromkeys(block):
                 need(is_integer(self.at, self.constant(value)) or not factor.integer, inside)
                 for relation, end in bounds_of(factor):

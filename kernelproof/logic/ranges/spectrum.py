@@ -1,7 +1,8 @@
 """The converses of the theorems of Bochner and Herglotz, by exact transforms.
 
 The mean of a kernel times a wave and a wide Gaussian is never negative. For an integrable profile,
-those means tend to its Fourier transform.
+those means tend to its Fourier transform. If k is conditionally negative definite, the same holds
+for -k at every frequency but 0, and there by continuity.
 """
 
 import math
@@ -39,7 +40,7 @@ class Spectrum:
 
     def check(self, scope: Scope) -> None:
         value = whole_transform(scope, _frequency(scope, self.square))
-        scope.need_signs(value, "<", "the transform is negative")
+        scope.need_wrong_sign(value, "the transform")
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Tail:
 
     def check(self, scope: Scope) -> None:
         f = whole_profile(scope, on_integers=True)
+        need(not scope.is_conditional, "a kernel is claimed")
         need(not f.has(scope.t), "nothing depends on t")
         far = rebuild(scope.at, f, {DISTANCE: of(scope.t) ** -1})
 
@@ -72,7 +74,7 @@ class Lags:
         u = scope.constant(self.cosine)
         for gap in (ONE - u, ONE + u):
             scope.need_signs(gap, ">=", "the cosine lies between -1 and 1")
-        scope.need_signs(lag_sum(scope, self.reach, u), "<", "the sum is negative")
+        scope.need_wrong_sign(lag_sum(scope, self.reach, u), "the sum")
 
 
 def lag_sum(scope: Scope, reach: int, cosine: Poly) -> Poly:
@@ -139,7 +141,9 @@ def _of_term(scope: Scope, line: Line, monomial: Monomial, d: Poly, square: Poly
     if m == 1:
         value = rate * power(inner, rate**2 + square, -(d + 1) * HALF)
     else:
-        value = power(inner, rate, -d * HALF) * exponential(inner, square * rate**-1 * Fraction(-1, 4))
+        value = power(inner, rate, -d * HALF) * exponential(
+            inner, square * rate**-1 * Fraction(-1, 4)
+        )
     for _ in range(order):
         value = -Line(inner, _RATE, POSITIVE).derivative(value)
     return scale * rebuild(at, value, {_RATE: a})

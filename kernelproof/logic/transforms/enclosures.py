@@ -7,9 +7,9 @@ around kinks, jumps and singularities. So a negative enclosure contradicts the h
 from collections.abc import Callable
 from fractions import Fraction
 
-from flint import acb, acb_poly, arb, fmpq
+from flint import acb, acb_poly, arb, ctx, fmpq
 
-from kernelproof.formula.reals import rational
+from kernelproof.formula.reals import precision, rational
 from kernelproof.logic.transforms.balls import constant_ball, integral, on_ball
 from kernelproof.logic.transforms.isotropy import DISTANCE, Isotropic
 
@@ -25,12 +25,10 @@ def in_space(
     """
     w, end, half = arb(rational(frequency)), arb(rational(reach)), arb(d) / 2
 
-    def mean_wave(r: acb) -> acb:
-        """Of cos(w*r*u[0]) over the unit vectors u."""
-        return (-((w * r / 2) ** 2)).hypgeom_0f1(half)
-
     def weight(r: acb) -> acb:
-        return _wave(mean_wave, w, r) * r ** (d - 1) * _gaussian(r, width)
+        return (
+            _wave(lambda near: _mean_wave(d, w * near), w, r) * r ** (d - 1) * _gaussian(r, width)
+        )
 
     inside = _weighted(f, weight, end, end**d / 2**bits)
     return 2 * arb.pi() ** half / half.gamma() * (inside + _tail(f, d, end, width))
@@ -79,6 +77,21 @@ def _weighted(f: Isotropic, weight: Callable[[acb], acb], end: arb, share: arb) 
         return value if analytic else bound * weight(t)  # if not analytic, t is on the real line
 
     return integral(integrand, end, (height * share).mid())
+
+
+def _mean_wave(d: int, phase: acb) -> acb:
+    """The mean of cos(phase*u[0]) over the unit vectors u of R^d.
+
+    Its series cancels, so it is summed at an exact point with more bits. Its slope bounds the rest.
+    """
+    centre, order = phase.real.mid(), fmpq(d - 2, 2)
+    error = _up_to(abs(phase - centre) * phase.imag.abs_upper().exp())
+    with precision(ctx.prec + 2 * int(min(abs(float(centre)), ctx.prec))):
+        if centre > 1:
+            value = arb(order + 1).gamma() * (2 / centre) ** order * centre.bessel_j(order)
+        else:
+            value = (-centre * centre / 4).hypgeom_0f1(order + 1)
+    return acb(value + error, error)
 
 
 def _wave(mean: Callable[[acb], acb], frequency: arb, t: acb) -> acb:

@@ -123,7 +123,7 @@ def check_spectral(claim: Claim, witness: SpectralWitness) -> SpectralWitness:
 
 
 def spectrum_at(f: Isotropic, witness: SpectralWitness) -> arb:
-    """To four digits, or as well as it can be enclosed."""
+    """A negative value is enclosed to four digits, if it can be; a positive one only roughly."""
     d, value = len(witness.axes), arb.nan()
     degree = int(witness.frequency) if witness.geometry == "sphere" else 0
     for bits in _ACCURACIES:

@@ -37,6 +37,7 @@ def place(dimension, frequency, reach=1, width=None, geometry="space"):
         ("max(1 - abs(x-z), 0)", "R", place(1, 3), 2 * (1 - math.cos(3)) / 9),
         ("where(abs(x-z) < 1, 1, 0)", "R", place(1, 4, 2), math.sin(4) / 2),
         (ASKEY, "R^3", place(3, 9), 8 * math.pi * (18 + 9 * math.cos(9) - 3 * math.sin(9)) / 9**5),
+        ("max(1 - abs(x-z), 0)", "R", place(1, 700), 2 * (1 - math.cos(700)) / 700**2),
         ("exp(-norm(x-z)^2)", "R^4", place(4, 2, 8, 1), (math.pi / 2) ** 2 * math.exp(-0.5)),
         ("1 + 0*norm(x-z)", "R^2", place(2, 1, 20, 2), 4 * math.pi / math.e),
         ("max(2 - abs(x-z), 0)", "Z", place(1, 1, 2, None, "integers"), 2 + 2 * math.cos(1)),
@@ -46,7 +47,9 @@ def place(dimension, frequency, reach=1, width=None, geometry="space"):
 )
 def test_the_enclosure_is_the_known_spectrum(formula, domain, witness, expected):
     f = isotropic(read_claim(formula, domain), {}, witness.dimension, witness.axes)
-    assert float(spectrum_at(f, witness)) == pytest.approx(expected, rel=1e-4)
+    value = spectrum_at(f, witness)
+    assert value.overlaps(arb(expected, 1e-12 * abs(expected)))
+    assert value.rad() < abs(expected) / 100
 
 
 @pytest.mark.parametrize(
@@ -55,6 +58,7 @@ def test_the_enclosure_is_the_known_spectrum(formula, domain, witness, expected)
         ("where(norm(x-z) < 1, 1 - 1.5*norm(x-z) + 0.5*norm(x-z)^3, 0)", "R^4", []),
         ("max(1 - norm(x-z), 0)^3", "R^n", []),
         ("max(1 - norm(x-z)/l, 0)^1.4", "(0,inf)^2", ["l > 0"]),
+        ("max(1 - norm(x-z), 0)^1.9", "R^3", []),
         ("sinc(norm(x-z))", "R^4", []),
         ("exp(-10*acos(dot(x,z))^2)", "sphere^3", []),
         ("where(x == z, 1, where(abs(x-z) <= 2, 0.4445, 0))", "Z", []),

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from kernelproof.formula.interval import POSITIVE, Interval, is_infinite
+from kernelproof.formula.interval import POSITIVE, End, Interval, is_infinite
 from kernelproof.logic.context import Context, Guard
 from kernelproof.logic.rules.rule import need
 from kernelproof.logic.symbolic import poly as forms
@@ -213,7 +213,7 @@ def band_density(piece: Piece) -> list[Piece]:
         if edge:
             share = Fraction((-1) ** (k // 2), math.factorial(k - 1))
             bands[edge] = bands.get(edge, ZERO) + c * (-w + edge) ** (k - 1) * share
-    edges = [Fraction(0), *sorted(bands), math.inf]
+    edges: list[End] = [Fraction(0), *sorted(bands), math.inf]
     return [
         Piece(
             Line(line.outer, FREQUENCY, Interval(low, high, True, True)),

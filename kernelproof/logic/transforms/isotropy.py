@@ -83,7 +83,7 @@ def isotropic(
     at = context_of(Domain(dimension=len(axes)), Assumptions(), Budget())
     line = Line(at, DISTANCE, NONNEGATIVE)
     start, step = [rest] * len(axes), tree.add(rest, tree.Param(DISTANCE.label))
-    along = {tree.X: placed([step, *start[1:]]), tree.Z: placed(start)}
+    along: dict[Expr, Expr] = {tree.X: placed([step, *start[1:]]), tree.Z: placed(start)}
     form = normal(line.at, tree.substitute(formula, along))
     if len(axes) < dimension:
         formula = tree.substitute(

@@ -85,7 +85,7 @@ def read_pieces(
     need_constant(line.at, profile)
     unit, ends = _ends(at, variable, breaks)
     form = rebuild(line.at, normal(line.at, profile), {line.t: of(line.t) * unit})
-    intervals = [Interval(low, high, True, True) for low, high in pairwise([0, *ends])]
+    intervals = [Interval(low, high, True, True) for low, high in pairwise([Fraction(0), *ends])]
     lines = [line.on(each) for each in intervals + [Interval(1, low_open=True)] * (not is_cut)]
     f = Piecewise(profile, variable, unit, [_piece(each, form) for each in lines])
     for piece in f.pieces:

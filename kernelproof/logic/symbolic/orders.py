@@ -8,7 +8,7 @@ from kernelproof.logic.symbolic.poly import ONE, ZERO, Factor, Poly, of, term, t
 from kernelproof.logic.symbolic.powers import exponential, logarithm, power
 from kernelproof.logic.symbolic.signs import is_integer, is_nonnegative, is_positive, signs
 
-_MAX_DERIVATIVES = 3
+_MAX_REFINEMENTS = 6
 
 Leading = tuple[Poly, Poly]  # (c, p) such that f/t^p tends to c, which may be 0
 
@@ -16,7 +16,7 @@ Leading = tuple[Poly, Poly]  # (c, p) such that f/t^p tends to c, which may be 0
 def limit_at_zero(line: Line, f: Poly) -> Poly:
     """The finite limit, on an interval that starts at 0. Raises `NotSmooth` if none is found."""
     with suppress(NotSmooth):
-        c, order = _leading(line, f, _MAX_DERIVATIVES)
+        c, order = _leading(line, f, _MAX_REFINEMENTS)
         if is_positive(line.outer, order):
             return ZERO
         if not order:
@@ -34,15 +34,23 @@ def _leading(line: Line, f: Poly, attempts: int) -> Leading:
         by_order.setdefault(total(order for _, order in parts), []).append(c)
     for order, sizes in by_order.items():
         if all(is_positive(line.outer, other - order) for other in by_order if other != order):
-            if not total(sizes) and is_nonnegative(line.outer, order):
+            if not total(sizes) and attempts:
                 with suppress(NotSmooth):
-                    return _by_slope(line, f, attempts)
-            common, rest = common_factor(f)
-            if not total(sizes) and common and attempts:
-                (a, p), (b, q) = (_leading(line, g, attempts - 1) for g in (term(common), rest))
-                return a * b, p + q
+                    finer = _by_slope if is_nonnegative(line.outer, order) else _by_factors
+                    c, own = finer(line, f, attempts)
+                    if is_nonnegative(line.outer, own - order):
+                        return c, own
             return total(sizes), order
     raise NotSmooth
+
+
+def _by_factors(line: Line, f: Poly, attempts: int) -> Leading:
+    """For a sum whose growing terms cancel."""
+    common, rest = common_factor(f)
+    if not common:
+        raise NotSmooth
+    (a, p), (b, q) = (_leading(line, each, attempts - 1) for each in (term(common), rest))
+    return a * b, p + q
 
 
 def _by_slope(line: Line, f: Poly, attempts: int) -> Leading:

@@ -24,7 +24,7 @@ from kernelproof.ranges.roots import close_roots, exact_roots
 Values = Mapping[str, Expr]
 Conditions = Callable[[Scope], Iterator[Condition]]
 
-_STEPS = 9_000  # for one condition on one gap
+_STEPS = 40_000  # for one condition on one gap
 _MOST_SPLITS = 4
 _MOST_POINTS = 24
 

@@ -20,7 +20,7 @@ from kernelproof.prove.tactics import (
     waves,
     widening,
 )
-from kernelproof.prove.tactics.mixtures import means, moments, widths
+from kernelproof.prove.tactics.mixtures import densities, means, moments, widths
 from kernelproof.prove.tactics.operators import conditioning, derivatives, integrals
 from kernelproof.prove.tactics.spectral import series
 from kernelproof.prove.tactics.spellings import bessel, guards, spheres, variables, vectors
@@ -98,7 +98,8 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         waves.cut_wave,
         waves.shifted_triangle,
         means.divided_sum,
-        widths.lie_ball,
+        densities.lie_ball,
+        densities.multivariate_beta,
         expansion.expanded,
         variables.in_ratios,
         spheres.on_circle,
@@ -108,6 +109,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         profiles.series,
         moments.of_sum,
         means.homogeneous,
+        means.of_exponentials,
         expansion.one_term,
         vectors.as_reductions,
         special.single_angles,

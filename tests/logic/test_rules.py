@@ -441,12 +441,20 @@ USES = {
         ],
     ),
     "wallach": (
-        {"on": "ball^3", "map": "x", "exponent": "1/2"},
+        {"on": "ball^3", "map": "x", "index": "1/2"},
         [
-            ({"exponent": "0.4"}, ">="),
-            ({"on": "(-1,1)", "exponent": "-0.4"}, ">= 0"),
+            ({"index": "0.4"}, ">="),
+            ({"on": "(-1,1)", "index": "-0.4"}, ">= 0"),
             ({"map": "2*x"}, "> 0"),
         ],
+    ),
+    "poisson_ball": (
+        {"on": "ball^2", "map": "x", "index": "0"},
+        [({"on": "ball^3"}, ">="), ({"map": "2*x"}, "> 0")],
+    ),
+    "multivariate_beta": (
+        {"on": "(0,inf)^n", "map": "x"},
+        [({"map": "[x[0], x[0] - 1]"}, "> 0"), ({"on": "N^n"}, "> 0"), ({"map": "z"}, "x alone")],
     ),
     "loewner": (
         {"on": "(0,inf)", "function": "x", "profile": "log(t)", "slope": "1/t"},

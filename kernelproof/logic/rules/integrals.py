@@ -1,22 +1,27 @@
 """Special functions that are integrals of simpler kernels against a nonnegative density."""
 
 from kernelproof.formula import tree
+from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
+from kernelproof.logic.defined import signs_of
 from kernelproof.logic.rules.profile import values_of
 from kernelproof.logic.rules.rule import (
     Fact,
     at_z,
     diagonal,
     filled,
+    need,
     need_at_least,
     need_constant,
     need_coordinates,
     need_function,
+    need_map,
     need_signs,
     rule,
     scaled_distance,
 )
+from kernelproof.logic.symbolic.normal import indices
 
 
 @rule("", "psd", "Kummer's function, which mixes Bessel kernels that suit this dimension")
@@ -68,3 +73,36 @@ def beta_of_sums(at: Context, *, first: Expr, second: Expr) -> Expr:
         need_function(at, function)
         need_signs(at, function, ">")
     return tree.call("beta", *(tree.add(f, at_z(f)) for f in (first, second)))
+
+
+@rule("", "psd", "Dirichlet's integral of the features prod(t^a(x)), with a(x) = {map}")
+def multivariate_beta(at: Context, *, map: Expr) -> Expr:
+    """For a vector a(x) of positive numbers and u = a(x) + a(z), prod(gamma(u))/gamma(sum(u)) is a
+    kernel: the integral of prod(t^(u - 1)) over the simplex."""
+    need_map(at, map)
+    is_positive = all(signs_of(at, map, index) <= {1} for index in indices(at, map))
+    need(is_positive, f"{short_text(map)} > 0", map)
+    return filled("prod(gamma(u))/gamma(sum(u))", u=tree.add(map, at_z(map)))
+
+
+@rule("", "psd", "the generating function of Gegenbauer polynomials that suit this dimension")
+def wallach(at: Context, *, map: Expr, index: Expr) -> Expr:
+    """Let u = φ(x) and v = φ(z) lie in the open unit ball of R^d, and B = 1 - 2*dot(u,v) +
+    dot(u,u)*dot(v,v). For a >= 0 and a >= d/2 - 1, B^-a is a kernel: the sum over k of
+    (norm(u)*norm(v))^k times the Gegenbauer polynomial of degree k and index a, at their cosine."""
+    return filled("b^(-a)", b=_lie_ball(at, map, index), a=index)
+
+
+@rule("", "psd", "a series of Gegenbauer polynomials that suit this dimension (Poisson)")
+def poisson_ball(at: Context, *, map: Expr, index: Expr) -> Expr:
+    """With u, v, B and a as for `wallach`, (1 - dot(u,u)*dot(v,v))/B^(a + 1) is a kernel: it is the
+    same series, with the weights (k + a)/a."""
+    template = "(1 - dot(u,u)*dot(v,v))/b^(a + 1)"
+    return filled(template, b=_lie_ball(at, map, index), a=index, u=map, v=at_z(map))
+
+
+def _lie_ball(at: Context, map: Expr, index: Expr) -> Expr:
+    need_at_least(at, index, filled("d/2 - 1", d=need_coordinates(at, map)))
+    need_constant(at, index, ">=")
+    need_signs(at, filled("1 - dot(u,u)", u=map), ">")
+    return filled("1 - 2*dot(u,v) + dot(u,u)*dot(v,v)", u=map, v=at_z(map))

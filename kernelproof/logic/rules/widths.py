@@ -10,7 +10,6 @@ from kernelproof.logic.defined import require_defined, signs_of
 from kernelproof.logic.rules.profile import line_of, read_profile
 from kernelproof.logic.rules.rule import (
     Fact,
-    at_z,
     diagonal,
     filled,
     need,
@@ -90,14 +89,3 @@ def cressie_huang(
         need_at_least(at, filled("2*m", m=m), exponent)
     r = scaled_distance(at, map, scale)
     return filled("u^p/(u^2 + r^2)^v", u=width.formula, r=r, p=exponent, v=order)
-
-
-@rule("", "psd", "the generating function of Gegenbauer polynomials that suit this dimension")
-def wallach(at: Context, *, map: Expr, exponent: Expr) -> Expr:
-    """Let u = φ(x) and v = φ(z) lie in the open unit ball of R^d. For a >= 0 and a >= d/2 - 1,
-    (1 - 2*dot(u,v) + dot(u,u)*dot(v,v))^-a is a kernel: the sum of (norm(u)*norm(v))^k times the
-    Gegenbauer polynomial of degree k and index a, at the cosine of their angle."""
-    need_at_least(at, exponent, filled("d/2 - 1", d=need_coordinates(at, map)))
-    need_constant(at, exponent, ">=")
-    need_signs(at, filled("1 - dot(u,u)", u=map), ">")
-    return filled("(1 - 2*dot(u,v) + dot(u,u)*dot(v,v))^(-a)", u=map, v=at_z(map), a=exponent)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from kernelproof.logic.symbolic.calculus import Line, NotSmooth
-from kernelproof.logic.symbolic.poly import Factor, Monomial, Poly, of
+from kernelproof.logic.symbolic.poly import Atom, Factor, Monomial, Poly, of
 from kernelproof.logic.symbolic.powers import logarithm
 from kernelproof.logic.symbolic.signs import is_integer, is_nonnegative, is_positive
 
@@ -50,8 +50,18 @@ def _factor_holds(line: Line, factor: Factor, depth: int) -> bool:
     is_affine = bool(atom.args) and line.varies_in_last(atom) and bool(_slope(line, atom.args[-1]))
     if is_positive(at, base) and is_nonnegative(at, -exponent):
         return (is_affine and atom.kind in _REAL_ROOTED) or bends_up(-base)
-    is_mean = atom.kind in ("cosh", "besselk") or (atom.kind == "besseli" and not atom.args[0])
-    return is_affine and is_mean and is_integer(at, exponent) and is_nonnegative(at, exponent)
+    is_whole = is_integer(at, exponent) and is_nonnegative(at, exponent)
+    return is_affine and is_whole and _has_a_density(line, atom)
+
+
+def _has_a_density(line: Line, atom: Atom) -> bool:
+    """Those of two points, of an arcsine law and of a beta law; and besselk's integral."""
+    match atom.kind, atom.args:
+        case "besseli", (order, _):
+            return not order
+        case "hyp1f1", (a, b, _):
+            return is_nonnegative(line.at, a) and is_nonnegative(line.at, b - a)
+    return atom.kind in ("cosh", "besselk")
 
 
 def _gammas_hold(line: Line, gammas: list[Factor]) -> bool:

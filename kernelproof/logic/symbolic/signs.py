@@ -292,6 +292,9 @@ def _is_nonzero(at: Context, poly: Poly) -> bool:
         case [((), c), (((wave, own),), d)] if c == -d and wave.kind == "cos" and own == ONE:
             if is_within_half_turn(at, wave.args[0] * forms.HALF):
                 return _is_nonzero(at, wave.args[0])
+    gap = _gap_of_same_sign(at, poly) if any(guard.nonzero for guard in at.guards) else None
+    if gap is not None and _is_guarded(at, gap):
+        return True
     parts = _as_product(poly)
     return bool(parts) and all(_is_nonzero(at, base) for base, _ in parts)
 
@@ -323,18 +326,21 @@ def _by_factors(at: Context, poly: Poly) -> Iterator[Interval]:
 
 
 def _by_trend(at: Context, poly: Poly) -> Iterator[Interval]:
+    if (gap := _gap_of_same_sign(at, poly)) is not None:
+        yield Guard.of_signs(poly, signs(at, gap)).interval
+
+
+def _gap_of_same_sign(at: Context, poly: Poly) -> Poly | None:
     """For a rising function f, f(a) - f(b) has the sign of a - b."""
     match poly.ordered:
         case [(((f, p),), c), (((g, q),), d)] if c == -d and p == q:
             if p == ONE and f.kind == g.kind and f.kind in FUNCTIONS:
                 trend = {"rising": 1, "falling": -1, None: 0}[FUNCTIONS[f.kind].trend]
-                gap = (f.args[0] - g.args[0]) * trend if trend else None
-            else:
-                rises = p != ONE and is_positive(at, p)
-                rises = rises and is_nonnegative(at, of(f)) and is_nonnegative(at, of(g))
-                gap = of(f) - of(g) if rises else None
-            if gap is not None:
-                yield Guard.of_signs(poly, signs(at, gap * c)).interval
+                return (f.args[0] - g.args[0]) * (trend * c) if trend else None
+            rises = p != ONE and is_positive(at, p)
+            if rises and is_nonnegative(at, of(f)) and is_nonnegative(at, of(g)):
+                return (of(f) - of(g)) * c
+    return None
 
 
 def _by_exponents(at: Context, poly: Poly) -> Iterator[Interval]:

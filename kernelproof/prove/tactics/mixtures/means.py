@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kernelproof.formula import tree
 from kernelproof.formula.interval import POSITIVE, is_infinite
+from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.rules import closure, distances, means, mixtures
 from kernelproof.logic.rules.rule import Rule, diagonal
@@ -19,6 +20,7 @@ from kernelproof.prove.separation import (
     additive_parts,
     half_of_difference,
     half_of_sum,
+    mixed_atoms,
     multiplicative_parts,
     swapped,
 )
@@ -88,10 +90,32 @@ def homogeneous(goal: Goal) -> Lemma | None:
     profile = rebuild(t.line.at, level, {x: of(z) * term([(E, power(t.line.at, t.form, HALF))])})
     if profile.inputs or (height * factor**-2).inputs or not profile.has(t.line.t):
         return None
-    gap = goal.by(distances.squared_distance, map=tree.call("log", tree.X))
-    rule = mixtures.completed_at_zero if is_split else mixtures.completely_monotone
-    arguments = t.arguments(goal.factored(profile))
-    if is_split:
-        arguments["at_zero"] = height * factor**-2
-    lemma = goal.by(rule, gap, **arguments)
+    top = height * factor**-2 if is_split else None
+    lemma = _of_gap(goal, tree.call("log", tree.X), t, profile, top)
     return lemma if factor == ONE else goal.by(closure.conformal, lemma, factor=factor)
+
+
+def of_exponentials(goal: Goal) -> Lemma | None:
+    """A quotient of hyperbolic functions of a(x) - a(z), written out in exponentials."""
+    is_split = isinstance(goal.formula, tree.Where)
+    _, at_zero, elsewhere = zero_case(goal) if is_split else (None, None, goal.formula)
+    form, t = goal.normal(elsewhere), Variable.fresh(goal, POSITIVE)
+    sums = (atom.args[0] for atom in mixed_atoms(form) if atom.kind == "group")
+    rates = [e for each in sums for atom, e in each.factors() if atom == E and len(e.inputs) == 2]
+    if not rates:
+        return None
+    function = half_of_difference(goal, rates[0])
+    root = power(t.line.at, t.form, HALF)
+    profile = rebuild(t.line.at, form, t.solving(rates[0], root))
+    if profile.inputs:
+        return None
+    return _of_gap(goal, goal.write(function), t, profile, at_zero and goal.normal(at_zero))
+
+
+def _of_gap(goal: Goal, function: Expr, t: Variable, profile: Poly, at_zero: Poly | None) -> Lemma:
+    """The profile, as a completely monotone function of (a(x) - a(z))^2."""
+    gap = goal.by(distances.squared_distance, map=function)
+    arguments = t.arguments(goal.factored(profile))
+    if at_zero is None:
+        return goal.by(mixtures.completely_monotone, gap, **arguments)
+    return goal.by(mixtures.completed_at_zero, gap, at_zero=at_zero, **arguments)

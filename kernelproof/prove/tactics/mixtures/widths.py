@@ -15,9 +15,7 @@ from kernelproof.logic.symbolic.normal import rebuild
 from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, E, Poly, of, symbol, term
 from kernelproof.logic.symbolic.powers import power
 from kernelproof.prove.abstraction import Variable, distance_variable
-from kernelproof.prove.embedding import embedding
 from kernelproof.prove.goal import Goal, Stuck
-from kernelproof.prove.separation import additive_parts, mixed_atoms
 from kernelproof.prove.tactics.mixtures.outline import RADIUS, Outline, outlines
 from kernelproof.prove.trees import opposite, quotient, typed_factors, typed_terms
 
@@ -80,7 +78,7 @@ def _separated(outline: Outline, form: Poly, width: Poly) -> tuple[Poly, Poly]:
     return weight, profile
 
 
-def _times(goal: Goal, lemma: Lemma, factor: Expr) -> Lemma:
+def times(goal: Goal, lemma: Lemma, factor: Expr) -> Lemma:
     if factor.inputs:
         return goal.multiplied([lemma, goal.show("psd", factor)])
     return goal.scaled(lemma, factor)
@@ -95,7 +93,7 @@ def _gneiting(outline: Outline, weight: Poly, profile: Poly, width: Poly) -> Lem
     premise = goal.show("cnd", outline.restored(width))
     lemma = goal.by(mixtures.varying_width, premise, map=outline.map, **t.arguments(profile))
     rest = weight * power(outline.at, width, _dimension(outline) * HALF)
-    return _times(goal, lemma, outline.restored(rest))
+    return times(goal, lemma, outline.restored(rest))
 
 
 def _completed(outline: Outline, weight: Poly, profile: Poly, width: Poly, height: Poly) -> Lemma:
@@ -134,7 +132,7 @@ def _cauchy(outline: Outline, weight: Poly, profile: Poly, width: Poly) -> Lemma
                     lemma = goal.by(widths.cressie_huang, premise, **arguments)
                     size = power(goal.at, line[0], exponent) * c
                     rest = weight * size * power(outline.at, root, order * 2 - p)
-                    return _times(goal, lemma, outline.restored(rest))
+                    return times(goal, lemma, outline.restored(rest))
     raise Stuck
 
 
@@ -165,7 +163,7 @@ def _by_axis(goal: Goal, weight: Expr, squares: list[Expr], rate: Expr) -> Lemma
     lemmas = [_one_gaussian(goal, square, rate) for square in squares]
     volume = tree.substitute(tree.multiply(*(lemma.formula for lemma in lemmas)), {rate: tree.ZERO})
     rest = goal.cancelled(with_roots_split(goal.at, goal.normal(tree.divide(weight, volume))))
-    return _times(goal, goal.multiplied(lemmas), goal.write(rest))
+    return times(goal, goal.multiplied(lemmas), goal.write(rest))
 
 
 def _one_gaussian(goal: Goal, square: Expr, rate: Expr) -> Lemma:
@@ -190,21 +188,3 @@ def _by_coordinate(goal: Goal, weight: Expr, squares: list[Expr], rate: Expr) ->
 
 def _fresh_rate(goal: Goal) -> tree.Param:
     return Variable.fresh(goal, letter="s").expr
-
-
-def lie_ball(goal: Goal) -> Lemma | None:
-    """A power of 1 - 2*dot(u,v) + dot(u,u)*dot(v,v), times whatever else there is."""
-    for atom, exponent in goal.form.factors() if len(goal.form.terms) == 1 else ():
-        level = additive_parts(of(atom)).constant
-        if atom.kind == "group" and len(atom.inputs) == 2 and len(level.terms) == 1:
-            base = of(atom) * level**-1
-            cross = Poly({m: c for m, c in base.terms.items() if c < 0})
-            if cross and len(base.terms) > len(cross.terms) + 1:
-                scale, map = embedding(goal, cross)
-                if scale != ONE:
-                    map = tree.multiply(goal.write(power(goal.at, scale, HALF)), map)
-                lemma = goal.by(widths.wallach, map=map, exponent=-exponent)
-                rest = goal.form * goal.normal(lemma.formula) ** -1
-                if not any(each.kind == "group" for each in mixed_atoms(rest)):
-                    return _times(goal, lemma, goal.write(rest))
-    return None

@@ -94,7 +94,23 @@ def read_claim(
     doubts = [f"{name} has an assumption but is not in the formula" for name in unused]
     warnings = (*reading.warnings, *doubts)
     asked = read_property(property)
-    return Claim(reading.formula, reading.domain, assumptions, warnings, reading.notes, asked)
+    claim = Claim(reading.formula, reading.domain, assumptions, warnings, reading.notes, asked)
+    require_free_inputs(claim, reading.roles)
+    return claim
+
+
+def require_free_inputs(claim: Claim, roles: Mapping[str, str]) -> None:
+    """An assumption on what the text called an input or a distance would restrict nothing."""
+    for name in sorted(roles.keys() & claim.assumptions.names - {"n"}):
+        own = (c for c in claim.assumptions.comparisons if name in c.names)
+        is_idle = roles[name] == "distance" and all(
+            str(c) in (f"{name} > 0", f"{name} >= 0") for c in own
+        )
+        if not (is_idle or name in tree.parameters(claim.formula)):
+            raise FormulaError(
+                f"{name} is the formula's {roles[name]}, which an assumption cannot restrict; "
+                "give a domain, such as [0,1]"
+            )
 
 
 def read_property(name: object) -> Property:

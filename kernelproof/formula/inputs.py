@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kernelproof.errors import FormulaError
 from kernelproof.formula.domain import Domain
@@ -13,6 +13,9 @@ _HEAD = re.compile(r"N\((N'?(?:[,;]N'?)*|N\(N'?\),N\(N'?\))\)=")
 _LONGEST_HEAD = 30  # tokens
 _LAGS = ("h", "r", "d", "tau")
 _PRIMES = "'′’"  # the other characters of this token are transposes
+REDUCTIONS = ("norm", "dot", "sum", "prod")
+DISTANCE_AS_VECTOR = "is the distance, but is used as a vector here; call a lag h"
+SPECTRUM = "this seems to be a spectral density; give the kernel itself, as in k(r) ="
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,12 @@ class Renamed:
 
     tokens: list[Token]
     notes: tuple[str, ...] = ()
+    roles: Mapping[str, str] = field(default_factory=dict)  # "input", "lag" or "distance", by name
+
+
+def names_spectrum(function: str, argument: str) -> bool:
+    """Whether a head such as S(f) is that of a spectral density."""
+    return argument == "omega" or (function == "S" and argument not in (*_LAGS, "t", "x"))
 
 
 def with_standard_inputs(text: str, tokens: list[Token], domain: Domain | None) -> Renamed:
@@ -44,6 +53,8 @@ def with_standard_inputs(text: str, tokens: list[Token], domain: Domain | None) 
         raise FormulaError(cause, text, tokens[4].column)
     if is_listed or named[1:] == [named[0] + "'"]:
         return _with_inputs(text, body, *named[:2])
+    if names_spectrum(tokens[0].text, named[0]):
+        raise FormulaError(SPECTRUM, text, tokens[2].column)
     return _with_lags(text, body, named[:1], domain)
 
 
@@ -65,7 +76,7 @@ def _without_head(text: str, tokens: list[Token]) -> Renamed:
     if "z" in letters:
         return Renamed(tokens)
     if "y" in letters:
-        return Renamed([_renamed(token, {"y": "z"}) for token in tokens])
+        return Renamed([_renamed(token, {"y": "z"}) for token in tokens], roles={"y": "input"})
     if "x" not in letters:
         return _with_lags(text, tokens, ["r"], None, may_be_lag=False)
     primes = [
@@ -107,7 +118,7 @@ def _with_inputs(text: str, tokens: list[Token], first: str, second: str) -> Ren
             done.append(_renamed(token, renaming))
     if not any(map(_input_letter, done)):
         return _with_lags(text, done, ["r"], None, may_be_lag=False)
-    return Renamed(done)
+    return Renamed(done, roles=dict.fromkeys(stems, "input"))
 
 
 def _renamed(token: Token, names: Mapping[str, str]) -> Token:
@@ -122,7 +133,7 @@ def _renamed(token: Token, names: Mapping[str, str]) -> Token:
 def _with_lags(
     text: str, tokens: list[Token], lags: list[str], domain: Domain | None, may_be_lag: bool = True
 ) -> Renamed:
-    """The first is the lag if it stands in a norm, and else the distance. A second is in time."""
+    """The first is the lag if it is used as a vector, or else the distance. A second is in time."""
     for token in tokens:
         if _input_letter(token) and token.text not in lags:
             cause = f"the formula is a function of {lags[0]}, so {token.text} is unclear"
@@ -137,6 +148,11 @@ def _with_lags(
     is_lag = may_be_lag and any(_is_in_norm(tokens, place) for place in places)
     # Between single bars only its length is used, and those are not for vectors.
     is_lag = is_lag and not (is_barred and not any(tokens[i + 2].text == "|" for i in places))
+    if may_be_lag and (vectors := [i for i in places if _is_vector(tokens, i)]):
+        if lags[0] in ("r", "d") and not is_lag:
+            cause = f"{lags[0]} {DISTANCE_AS_VECTOR}"
+            raise FormulaError(cause, text, tokens[vectors[0]].column)
+        is_lag = True
     meanings = {lags[0]: ("lag", lag) if is_lag else ("distance", f"norm({lag})")}
     meanings |= dict.fromkeys(lags[1:], ("lag", f"x{time} - z{time}"))
     if meanings[lags[0]][0] == "distance" and lags[0] not in ("r", "h") and "sphere" in str(domain):
@@ -153,7 +169,20 @@ def _with_lags(
             ]
         else:
             done.append(token)
-    return Renamed(done, tuple(notes))
+    roles = {name: role for name, (role, _) in meanings.items() if notes}
+    return Renamed(done, tuple(notes), roles)
+
+
+def _is_vector(tokens: list[Token], place: int) -> bool:
+    """Whether it has an index, or stands anywhere in what takes a vector."""
+    around: list[str] = []
+    for position, token in enumerate(tokens[:place]):
+        if token.text == "(":
+            around.append(tokens[position - 1].text)
+        elif token.text == ")":
+            del around[-1:]
+    is_reduced = any(name in REDUCTIONS for name in around)
+    return is_reduced or tokens[place + 1].text == "[" or tokens[place - 1].text == "@"
 
 
 def _is_in_norm(tokens: list[Token], place: int) -> bool:

@@ -1,6 +1,7 @@
 """A similarity formula as people type it, with guards against reading it as another formula."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -31,6 +32,7 @@ class Reading:
     domain: Domain
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
+    roles: Mapping[str, str]
 
 
 def read_formula(
@@ -61,7 +63,7 @@ def read_formula(
         warnings += _doubts_about_default(
             formula, chosen, [expr for expr, _ in parser.barred.values()]
         )
-    return Reading(formula, chosen, tuple(warnings), renamed.notes)
+    return Reading(formula, chosen, tuple(warnings), renamed.notes, renamed.roles)
 
 
 def read_function(text: str) -> Expr:

@@ -85,6 +85,8 @@ def kernel(
     /,
     domain: str | None = None,
     assume: str | Iterable[str] = (),
+    *,
+    positive: bool = False,
     **params: ArrayLike,
 ) -> Kernel:
     """Prove a formula, a catalog name or a function, and return it as a `Kernel`.
@@ -93,6 +95,7 @@ def kernel(
         formula: Anything that `verify` takes.
         domain: As for `verify`. The kernel refuses points outside it.
         assume: Conditions that the values must meet. An equation such as `"c = 1"` gives a value.
+        positive: Require a positive value for each parameter that has no assumption.
         **params: A number for each parameter of a formula and an array for each vector or matrix,
             or keyword arguments for a function. A catalog name has defaults.
             `Kernel.with_parameters` changes them later.
@@ -111,7 +114,7 @@ def kernel(
         >>> kernel("(x*z + c)^2", c=1).with_parameters(c=2)(1, 2)
         16.0
     """
-    return subject_of(formula).to_kernel(Request(domain, assume, params))
+    return subject_of(formula).to_kernel(Request(domain, assume, params, positive=positive))
 
 
 def subject_of(value: object) -> Subject:

@@ -1,7 +1,7 @@
 """A pasted formula, assumption or domain in the plain language."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -30,6 +30,7 @@ class Translation:
     domain: Domain | None
     assume: tuple[str, ...]
     notes: tuple[str, ...]
+    roles: Mapping[str, str]  # of the names that stood for an "input", a "lag" or a "distance"
 
 
 def translate(
@@ -122,6 +123,8 @@ def _scope(
     limits = [node.parts[1] for node in everything if node.kind == "big" and len(node.parts) > 1]
     scope.dimensions = {str(limit): "n" for limit in limits[:1] if isinstance(limit, Symbol)}
     scope.standalone = frozenset(_standalone(everything))
+    waves = [node for node in everything if node.text in ("cos", "sin")]
+    scope.has_pi_in_wave = "pi" in map(str, symbols(*waves))
     printed = set(map(str, symbols(*nodes)))
     conditions = statement.clauses.conditions
     on_inputs = [pair for pair in conditions if clauses.is_about_inputs(scope, pair[0])]
@@ -134,10 +137,16 @@ def _scope(
                     scope.dimensions[name] = "n"
                 elif symbol.key in _standalone(list(walk(condition))):
                     scope.declared.setdefault(name, clauses.kind_given(condition))
-    own = clauses.domain_of(Interpreter(scope), on_inputs)
+    own = clauses.domain_of(Interpreter(scope), on_inputs, any(map(_is_of_vectors, everything)))
     if own and domain and not domain.within(parse_domain(own)):
         scope.note(f"The domain that was given takes the place of the formula's own, {own}.")
     return scope, parse_domain(own) if own else None
+
+
+def _is_of_vectors(node: Node) -> bool:
+    if node.kind == "power":
+        return str(node.parts[1]) == "T"
+    return node.kind in ("big", "transposed") or (node.kind == "fence" and node.text in ("(‖", "⟨"))
 
 
 def _standalone(everything: Sequence[Node]) -> set[Key]:
@@ -170,7 +179,11 @@ def _translated(
     notes = [*_notes_on_heads(statement, scope), *scope.notes]
     for name in scope.inverted:  # a singular matrix gives the formula no value
         texts = [re.sub(rf"\b{name} is psd\b", f"{name} is pd", text) for text in texts]
-    found = Translation(value.text, domain, (*_declarations(scope), *texts), tuple(notes))
+    roles = {
+        scope.name_of(role.symbol): "input" if role.plain in ("x", "z") else role.plain
+        for role in scope.roles
+    }
+    found = Translation(value.text, domain, (*_declarations(scope), *texts), tuple(notes), roles)
     return found, scope.notation
 
 

@@ -5,7 +5,6 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 
-from kernelproof.errors import FormulaError
 from kernelproof.formula import tree
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.domain import parse_domain
@@ -37,9 +36,7 @@ def test_a_random_formula_reads_back_as_the_same_function(formula):
             assert first[0] <= second[1] and second[0] <= first[1]
 
 
-@pytest.mark.parametrize(
-    "name", [n for n, entry in entries().items() if "sinc" not in entry.formula]
-)
+@pytest.mark.parametrize("name", entries())
 def test_each_kernel_of_the_catalog_reads_back(name):
     entry = entries()[name]
     claim = read_claim(entry.formula, entry.domain)
@@ -50,8 +47,4 @@ def test_each_kernel_of_the_catalog_reads_back(name):
 def test_each_function_reads_back(name):
     orders = [tree.number(order + 2) for order in range(FUNCTIONS[name].arity - 1)]
     formula = tree.call(name, *orders, tree.multiply(tree.X, tree.Z))
-    if name == "sinc":  # print has two meanings for it
-        with pytest.raises(FormulaError, match="may be"):
-            read_back(formula, parse_domain("R"))
-    else:
-        assert read_back(formula, parse_domain("R")) == formula
+    assert read_back(formula, parse_domain("R")) == formula

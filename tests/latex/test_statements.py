@@ -123,3 +123,42 @@ def test_latex_is_taken_wherever_a_formula_is():
     assert len(kp.feature_map(text, dim=2).features) == 6
     model = kp.SVC(kernel=text, C=10).fit([[0, 0], [2, 0]], ["no", "yes"])
     assert model.predict([[1.9, 0]]).tolist() == ["yes"]
+
+
+@pytest.mark.parametrize(
+    ("text", "assume"),
+    [
+        ("k(s,t) = min(s,t)", "s >= 0, t >= 0"),
+        (r"K(s,t) = \min(s,t)", r"s,t \ge 0"),
+        ("min(x,y)", "y >= 0"),
+        ("1 - r", "r < 1"),
+        (r"C(h) = 1 - \frac{h}{2}", "h < 1"),
+    ],
+)
+def test_an_assumption_on_a_renamed_input_is_refused(text, assume):
+    with pytest.raises(kp.InputError, match="give a domain"):
+        kp.verify(text, assume=assume)
+
+
+def test_a_bound_on_vectors_holds_for_each_coordinate():
+    verdict = kp.verify(r"K(x,y) = (1-\|x-y\|)_+, \quad x, y \ge 0", timeout=60)
+    assert (verdict.status, str(verdict.claim.domain)) == ("refuted", "[0,inf)^n")
+
+
+def test_a_value_for_an_unused_d_is_the_dimension():
+    assert kp.verify(r"k(r) = (1-r)_+^2, \quad d = 3", timeout=60).status == "proved"
+    assert kp.verify(r"k(r) = (1-r)_+, \quad d = 3", timeout=60).status == "refuted"
+
+
+def test_a_strict_sign_makes_a_matrix_definite():
+    assert "A is pd" in kp.verify(r"x^\top A y, \quad A \succ 0").to_dict()["assume"]
+
+
+def test_a_lag_after_a_transposed_vector_is_a_vector():
+    assert kp.verify(r"k(\tau) = \cos(\mu^\top \tau)", "R^2", timeout=60).status == "proved"
+
+
+def test_a_kernel_can_require_positive_values():
+    assert kp.kernel("x*z + c^2", c=2, positive=True)(1, 1) == 5
+    with pytest.raises(kp.InputError, match="c > 0"):
+        kp.kernel("x*z + c^2", c=-2, positive=True)

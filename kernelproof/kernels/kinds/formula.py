@@ -37,9 +37,9 @@ class Formula(Subject):
         return Domain(dimension=request.dimension) if request.dimension else None
 
     def read(self, request: Request) -> Reading:
+        """The claim as it is meant. With `request.values`, the caller must put those in."""
         if request.values:
             request = replace(request, assume=with_declarations(request.assume, request.values))
-        """The claim as it is meant. With `request.values`, the caller must put those in."""
         reading = self.parse(request)
         if request.warns:
             warn_of_doubts(reading.claim)

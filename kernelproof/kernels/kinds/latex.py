@@ -5,7 +5,7 @@ from numbers import Real
 
 from kernelproof.errors import FormulaError, InputError
 from kernelproof.formula.assumptions import listed_assumptions
-from kernelproof.formula.claim import read_claim
+from kernelproof.formula.claim import read_claim, require_free_inputs
 from kernelproof.formula.printing import short_text
 from kernelproof.kernels.kinds.formula import Formula
 from kernelproof.kernels.subject import Reading, Request
@@ -77,4 +77,5 @@ class Latex(Formula):
         except FormulaError as error:
             shown = found.formula[:200]
             raise FormulaError(f"the LaTeX is read as {shown}, but {error.cause}") from None
+        require_free_inputs(claim, found.roles)
         return Reading(claim, found.notes)

@@ -14,7 +14,7 @@ VECTOR_VALUED = "an unknown function gives one number; write k_1(x, y) for a pro
 _FEATURES = ("phi", "varphi", "Phi", "psi", "Psi")
 # Before a bracket, these letters are as likely to be functions as factors.
 _FUNCTIONS = (*_FEATURES, *"fgFGHKW", "Theta", "Lambda", "Pi", "chi", "zeta")
-_FUNCTIONS_IF_BARE = (*"hkpquCEPR", "sigma", "theta", "rho", "kappa")
+_FUNCTIONS_IF_BARE = (*"hkpquCENPR", "sigma", "theta", "rho", "kappa")
 _FUNCTIONS_IF_NUMBERED = (*"jBCDEHLMPQTU",)
 
 
@@ -91,9 +91,23 @@ def _is_call(scope: Scope, before: Node, after: Node, mark: str) -> bool:
         return True
     is_in_norm = scope.vectors and scope.per_coordinate and _is_difference(scope, argument)
     is_matrix = name.text[0].isupper() and (name.bold or is_in_norm)
-    if not mark and not is_matrix and (is_lone or _looks_like_function(name, before, after)):
+    is_of_lag = before is name and after is bracket and _is_lag_argument(scope, name, argument)
+    is_likely = is_lone or is_of_lag or _looks_like_function(name, before, after)
+    if not mark and not is_matrix and is_likely:
         raise _function_or_product(name)
     return False
+
+
+def _is_lag_argument(scope: Scope, name: Symbol, argument: Node) -> bool:
+    """As in k_0(x - y), or in m(|x - y|/l), where a product would need no brackets."""
+    if name.text in ("k", "kappa", "rho", "R") and _is_difference(scope, argument):
+        return True
+    first = argument.parts[0] if argument.kind in ("product", "frac") else argument
+    if isinstance(first, Symbol):
+        return any(
+            role.plain == "distance" and role.symbol.key == first.key for role in scope.roles
+        )
+    return first.kind == "fence" and first.text in ("(|", "(‖") and _varies(scope, first)
 
 
 def _function_or_product(name: Symbol) -> FormulaError:

@@ -9,11 +9,13 @@ from kernelproof.latex.meaning.scope import Scope
 from kernelproof.latex.meaning.sets import read_set
 from kernelproof.latex.shape.layout import spelling
 from kernelproof.latex.shape.source import refusal
+from kernelproof.latex.shape.statement import ONE_CASE
 from kernelproof.latex.shape.syntax import Node, Symbol, symbols, walk
 
 Conditions = Sequence[tuple[Node, bool]]
 
 _FROM_ZERO = (r"\{0,1,…\}", r"\{0,1,2,…\}", "N_0", "Z_>=0")
+_DEFINITE = {"⪰0": "psd", "≻0": "pd"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -28,13 +30,16 @@ def is_about_inputs(scope: Scope, condition: Node) -> bool:
 def kind_given(condition: Node) -> str:
     """What a condition on parameters shows them to be."""
     where = spelling(condition.script) if condition.kind == "in" else ""
-    if where == "⪰0":
-        return "psd"
+    if where in _DEFINITE:
+        return _DEFINITE[where]
     return "matrix" if "×" in where else "vector" if re.match(r"R\S*\^\w", where) else "number"
 
 
-def domain_of(reader: Reader, conditions: Conditions) -> str | None:
-    """From the conditions on the inputs, which must say the same of both. It sets `dimensions`."""
+def domain_of(reader: Reader, conditions: Conditions, of_vectors: bool) -> str | None:
+    """From the conditions on the inputs, which must say the same of both. It sets `dimensions`.
+
+    With `of_vectors`, a bound such as x >= 0 holds for each coordinate.
+    """
     scope = reader.scope
     sets: dict[str, Node] = {}
     bounds: dict[str, dict[str, str]] = {"x": {}, "z": {}}
@@ -53,7 +58,7 @@ def domain_of(reader: Reader, conditions: Conditions) -> str | None:
         raise refusal("both inputs must range over one set", conditions[-1][0])
     if bounds["x"]:
         text = f"{bounds['x'].get('low', '(-inf')},{bounds['x'].get('high', 'inf)')}"
-        return text + "^n" * any(role.symbol.bold for role in scope.roles)
+        return text + "^n" * (of_vectors or any(role.symbol.bold for role in scope.roles))
     return next(iter(sets), None)
 
 
@@ -70,30 +75,27 @@ def _member_of(reader: Reader, condition: Node) -> str | None:
             return None
         raise refusal("give the set of space and time together, as a product", condition)
     found = read_set(condition.script, condition, lambda end: reader.entry(end).text)
-    is_point = re.fullmatch(r"[xz](\[.*\])?", value.text)
+    is_point = re.fullmatch(r"[xz](\[.*\])?" if member.kind == "fence" else "[xz]", value.text)
     is_lag = "x" in value.text and "z" in value.text
     if not is_point and not (is_lag and re.fullmatch(r"[RZ](\^\w+)?( x R)?", found.text)):
-        raise refusal(_PARTIAL, condition)
+        raise refusal(ONE_CASE, condition)
     scope.dimensions.update(found.dimensions)
     return found.text
-
-
-_PARTIAL = "this leaves open what the kernel is elsewhere; give all cases, or remove the condition"
 
 
 def _bounds(reader: Reader, chain: Node) -> tuple[str, dict[str, str]] | None:
     """An input and its ends. None for what always holds, such as r >= 0."""
     if chain.kind != "chain" or not set(chain.marks) <= _MIRRORED.keys():
-        raise refusal(_PARTIAL, chain)
+        raise refusal(ONE_CASE, chain)
     sides = [None if _is_infinity(part) else reader.value(part) for part in chain.parts]
     varying = [place for place, side in enumerate(sides) if side and side.varies]
     if len(varying) != 1 or len(sides) > 3:
-        raise refusal(_PARTIAL, chain)
+        raise refusal(ONE_CASE, chain)
     ends, (place,) = dict[str, str](), varying
     for other, side in enumerate(sides):
         if side and other != place:
             if abs(other - place) > 1:
-                raise refusal(_PARTIAL, chain)
+                raise refusal(ONE_CASE, chain)
             mark = chain.marks[place] if other > place else _MIRRORED[chain.marks[other]]
             low, high = "[("[mark == ">"] + side.text, side.text + "])"[mark == "<"]
             ends |= {"low": low} if ">" in mark else {"high": high}
@@ -102,7 +104,7 @@ def _bounds(reader: Reader, chain: Node) -> tuple[str, dict[str, str]] | None:
     if point.text in ("x", "z"):
         return point.text, ends
     if point.signed or ends not in ({"low": "[0"}, {"low": "(0"}):
-        raise refusal(_PARTIAL, chain)
+        raise refusal(ONE_CASE, chain)
     return None
 
 
@@ -130,7 +132,7 @@ def _assumption(reader: Reader, condition: Node) -> str | None:
         return None  # the range of an index
     if kind != "number":
         name = scope.name_of(member)
-        text = f"{name} is psd" if kind == "psd" else f"{name} is a {kind}"
+        text = f"{name} is {kind}" if where in _DEFINITE else f"{name} is a {kind}"
         return text + (f", {name} > 0" if kind == "vector" and "+" in where else "")
     name = reader.entry(member).text
     if where in _FROM_ZERO:

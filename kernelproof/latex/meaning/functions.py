@@ -1,18 +1,19 @@
 """Functions: named ones, letters such as K_nu, and those that are defined or left unknown."""
 
+import re
 from dataclasses import replace
 
+from kernelproof.formula.inputs import REDUCTIONS
 from kernelproof.latex.meaning import cases, values
 from kernelproof.latex.meaning.calls import BESSEL, VECTOR_VALUED, script_of, with_calls
 from kernelproof.latex.meaning.reader import Reader
+from kernelproof.latex.meaning.scope import Scope
 from kernelproof.latex.meaning.values import Value
 from kernelproof.latex.shape.layout import spelling
 from kernelproof.latex.shape.parser import parse
 from kernelproof.latex.shape.source import refusal
 from kernelproof.latex.shape.syntax import Node, Symbol, base_of, symbols, walk
 from kernelproof.latex.shape.vocabulary import INVERTIBLE, RECIPROCALS
-
-_REDUCTIONS = ("norm", "dot", "sum", "prod")
 
 
 def call(reader: Reader, node: Node) -> Value:
@@ -69,6 +70,14 @@ def _special(reader: Reader, name: Symbol, argument: Node) -> Value | None:
             f"{name} may be Bessel's function or the arc-cosine kernel's; define it", name
         )
     if name.text in BESSEL and not name.tag:
+        is_word = len(name.script) > 1 and all(t.kind == "letter" for t in name.script)
+        is_label = (
+            re.fullmatch("[ht]|(?![DHN])[A-Z]", name.subscript) or name.script[0].kind == "name"
+        )
+        if (is_word or is_label) and not reader.scope.is_number(
+            replace(name, text=name.subscript, script=())
+        ):
+            raise refusal(f"{name} may not be Bessel's function; define it after a comma", name)
         order = reader.entry(parse(name.script, name))
         return values.applied(BESSEL[name.text], order, reader.entry(argument))
     inside = reader.entry(argument) if name.text in ("P", "C") else None
@@ -96,7 +105,7 @@ def _unknown(reader: Reader, name: Symbol, kind: str, arguments: list[Value]) ->
 
 def function(reader: Reader, node: Node) -> Value:
     name = node.text
-    if name in _REDUCTIONS and not node.marks:
+    if name in REDUCTIONS and not node.marks:
         with reader.scope.changed(per_coordinate=True):
             vectors = [reader.value(part) for part in node.parts]
         if any(vector.indexes for vector in vectors):
@@ -113,9 +122,8 @@ def function(reader: Reader, node: Node) -> Value:
     if is_cosine and arguments[0].text == "norm(x - z)" and not reader.scope.definitions:
         cause = f"{node.parts[0]} may be the distance or an inner product; define it after a comma"
         raise refusal(cause, node.parts[0])
-    if name == "sinc" and not any(str(symbol) == "pi" for symbol in symbols(node)):
-        cause = r"sinc(t) may be sin(t)/t or sin(\pi t)/(\pi t); write the one that is meant"
-        raise refusal(cause, node)
+    if name == "sinc":
+        _note_sinc(reader.scope, node)
     if node.marks:
         if name not in INVERTIBLE:
             raise refusal(f"{name}^{{-1}} may be an inverse or a reciprocal; write it out", node)
@@ -128,6 +136,15 @@ def function(reader: Reader, node: Node) -> Value:
     if node.script and spelling(node.script) != "e":
         return values.quotient(value, values.applied("log", reader.entry(parse(node.script, node))))
     return value
+
+
+def _note_sinc(scope: Scope, node: Node) -> None:
+    """Signal processing, which has whole lags and waves cos(2 pi f t), puts a pi inside sinc."""
+    is_of_signals = scope.has_pi_in_wave or (scope.domain and scope.domain.integer)
+    if is_of_signals and not any(str(symbol) == "pi" for symbol in symbols(node)):
+        cause = r"sinc(t) may be sin(t)/t or sin(\pi t)/(\pi t); write the one that is meant"
+        raise refusal(cause, node)
+    scope.note("sinc(t) is sin(t)/t. For sin(pi*t)/(pi*t), put pi in its argument.")
 
 
 def _require_clear_end(reader: Reader, node: Node) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from kernelproof.formula.inputs import DISTANCE_AS_VECTOR, REDUCTIONS
 from kernelproof.latex.shape.layout import has, spelling, split
 from kernelproof.latex.shape.parser import parse
 from kernelproof.latex.shape.source import refusal
@@ -37,12 +38,13 @@ def roles_in(statement: Statement, declared: Collection[str]) -> list[Role]:
     letters = {symbol.text for symbol in used}
     inputs = next((pair for pair in pairs if letters & {s.text for s in pair}), ())
     lags = next((head.lags for head in statement.heads if head.lags), ())
-    lags = lags if letters & {lag.text for lag in lags} else ()
+    tested = {t.text for node in nodes for n in walk(node) if _is_test(n) for t in n.script}
+    lags = lags if (letters | tested) & {lag.text for lag in lags} else ()
     is_free = not lags and all(head.is_moment for head in statement.heads if head.inputs)
     if not inputs and is_free:
         inputs = _without_head(used, nodes)
     if not inputs and not lags:
-        names = _DISTANCES if pairs else ("r",)
+        names = set(_DISTANCES if pairs else ("r",)) - _nuggets(nodes)
         found = {
             s.text: s for s in used if s.is_bare and s.text in names and s.text not in declared
         }
@@ -61,26 +63,54 @@ def roles_in(statement: Statement, declared: Collection[str]) -> list[Role]:
     return roles
 
 
+def _is_test(node: Node) -> bool:
+    """Whether it may be Kronecker's delta or an indicator, with a condition in its subscript."""
+    return bool(node.script) and (node.text == "delta" or base_of(node).kind == "blackboard")
+
+
+def _nuggets(nodes: Sequence[Node]) -> set[str]:
+    """The letters that multiply a test of equality. No distance does, as the product would be 0."""
+    products = (part.parts for node in nodes for part in walk(node) if part.kind == "product")
+    return {
+        str(base_of(left))
+        for factors in products
+        for left, right in pairwise(factors)
+        if _is_test(right) and (right.text == "delta" or any(t.is_a("=") for t in right.script))
+    }
+
+
 def index_of(big: Node) -> str:
     """The letter that a sum or product runs over."""
     return spelling(split(big.script, "=", "∈")[0])
 
 
 def _is_lag(lag: Symbol, used: Sequence[Symbol], nodes: Sequence[Node]) -> bool:
-    """Whether it is used as a vector: in bold, in a norm, transposed, or with a sum's index."""
+    """Whether it is used as a vector: in bold, in a norm or an inner product, or with an index."""
     everything = [part for node in nodes for part in walk(node)]
     indexes = {index_of(node) for node in everything if node.kind == "big"}
     mine = [symbol for symbol in used if symbol.text == lag.text]
     if lag.bold or any(symbol.bold or symbol.subscript in indexes - {""} for symbol in mine):
         return True
+    if not lag.script and {symbol.subscript for symbol in mine} == {"1", "2"}:
+        return True
     for node in everything:
+        for left, right in pairwise(node.parts if node.kind == "product" else ()):
+            is_row = left.kind == "transposed" or (
+                left.kind == "power" and str(left.parts[1]) == "T"
+            )
+            if is_row and isinstance(right, Symbol) and right.key == lag.key:
+                return True
         is_norm = node.kind == "fence" and node.text in ("(|", "(‖", "⟨")
         is_transposed = node.kind == "power" and str(node.parts[1]) == "T"
         if is_norm or is_transposed or node.kind == "transposed":
             inside = node.parts[:1] if is_transposed else node.parts
             if any(isinstance(f, Symbol) and f.key == lag.key for f in _factors(inside)):
                 return True
-    return False
+    reductions = [n for n in everything if n.kind == "function" and n.text in REDUCTIONS]
+    reduced = [symbol for symbol in symbols(*reductions) if symbol.key == lag.key]
+    if reduced and lag.text in ("r", "d"):
+        raise refusal(f"{lag} {DISTANCE_AS_VECTOR}", reduced[0])
+    return bool(reduced)
 
 
 def _factors(nodes: Sequence[Node]) -> Iterator[Node]:

@@ -133,6 +133,10 @@ class Interpreter:
         if products.is_transpose(self, node):
             return products.transposed(self, below)
         base, exponent = self.value(below), self.entry(above)
+        if below.kind == "positive" and exponent.text == "0":  # a truncated power is 0 below 0
+            zero = Node("number", node.column, text="0")
+            test = Node("chain", node.column, (below.parts[0], zero), marks=(">",))
+            return cases.indicator(self, test)
         if str(above) == "n" and "n" in self.scope.declared and "n" not in self.scope.dimensions:
             raise refusal("n is the dimension; use another letter for a degree", above)
         if base.is_vector and self.scope.vectors and not self.scope.per_coordinate:

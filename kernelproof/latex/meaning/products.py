@@ -20,6 +20,8 @@ def product(reader: Reader, node: Node) -> Value:
         is_fraction = right.kind == "frac" and all(part.kind == "number" for part in right.parts)
         if mark in _BESIDE and left.kind == "number" and (right.kind == "number" or is_fraction):
             raise refusal(r"two numbers stand side by side; write \cdot or + between them", right)
+        if mark in _BESIDE and (right.text, [p.kind for p in right.parts]) == ("(", ["number"]):
+            raise refusal(r"this may be a label or a factor; remove it, or write \cdot", right)
     terms = _values(reader, marks, factors)
     return _contracted(
         reader, _with_divisors(reader, list(zip(marks, factors, terms, strict=True)))

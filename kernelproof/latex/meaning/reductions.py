@@ -55,7 +55,11 @@ def _fence(reader: Reader, node: Node) -> Value:
     if node.text == "(|":
         return _bars(reader, node)
     is_iverson = node.text == "[" and cases.is_condition(first)
-    return cases.indicator(reader, first) if is_iverson else reader.value(first)
+    value = cases.indicator(reader, first) if is_iverson else reader.value(first)
+    if node.text == r"\{" and value.text in ("x", "z", "x - z", "z - x"):
+        cause = r"these braces may mean the fractional part; write ( ) or \operatorname{frac}( )"
+        raise refusal(cause, node)
+    return value
 
 
 def _bars(reader: Reader, node: Node) -> Value:

@@ -26,6 +26,7 @@ class Scope:
     definitions: list[Definition] = field(default_factory=list)
     dimensions: dict[str, str] = field(default_factory=dict)  # as d is n
     standalone: frozenset[Key] = frozenset()  # the symbols that occur before no bracket
+    has_pi_in_wave: bool = False  # as cos(2 pi f t) has
 
     # What holds at the place that is being read.
     bound: dict[Key, Value] = field(default_factory=dict)  # a definition's arguments

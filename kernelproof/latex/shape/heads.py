@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from kernelproof.errors import FormulaError
+from kernelproof.formula.inputs import SPECTRUM, names_spectrum
 from kernelproof.latex.shape.layout import Tokens, has, levels, spelling, split, trimmed
 from kernelproof.latex.shape.parser import parse
 from kernelproof.latex.shape.source import refusal
@@ -114,6 +115,8 @@ def _of_arguments(name: str, inside: Tokens) -> Head | None:
         if after[0].text != "u" and not given[0].bold:
             raise refusal(f"{after[0]} may be the lag in time or not; call that lag u", after[0])
         return Head(name, lags=(given[0], after[0]))
+    if len(given) == 1 and names_spectrum(name, given[0].text):
+        raise refusal(SPECTRUM, given[0])
     if len(given) == 1:
         is_pair = later and later[0].text == given[0].text
         return Head(name, (given[0], later[0])) if is_pair else Head(name, lags=(given[0],))

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from kernelproof.latex.shape.source import pieces_of, refusal
 from kernelproof.latex.shape.tokens import Token, tokens_of
-from kernelproof.latex.shape.vocabulary import CLOSERS, RELATIONS
+from kernelproof.latex.shape.vocabulary import CLOSERS, MEMBERSHIPS, RELATIONS
 
 Tokens = Sequence[Token]
 
 _OPENERS = (*CLOSERS, "{", "begin cases", "begin grid")
 _CLOSERS = (*CLOSERS.values(), "}", "end cases", "end grid")
-_OPERATORS = ("+", "-", "·", "×", "*", "/", *RELATIONS, "∈", "⪰")
+_OPERATORS = ("+", "-", "·", "×", "*", "/", *RELATIONS, *MEMBERSHIPS)
 _GAPS = ("quad", "newline", "space")
 # Beside these, braces around a sum change nothing.
 _LOOSE = (*RELATIONS, *_GAPS, "+", ",", ";", ".", "&", "|", "‖", "begin lines", "end lines")

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from kernelproof.latex.shape.cursor import STARTS, Cursor
 from kernelproof.latex.shape.layout import Tokens, has, spelling, split, trimmed
 from kernelproof.latex.shape.source import MAX_LATEX_NESTING, Placed, refusal, too_deep
-from kernelproof.latex.shape.syntax import Node, Symbol
+from kernelproof.latex.shape.syntax import Node, Symbol, symbols
 from kernelproof.latex.shape.tokens import Token
 from kernelproof.latex.shape.vocabulary import CLOSERS, RELATIONS
 
@@ -39,10 +40,26 @@ def parse_cases(rows: list[list[Token]], place: Placed, depth: int = 0) -> Node:
                 trimmed(part) for part in split([t for t in condition if t.text != "&"], ",")
             ]
             tests = tuple(parse(clause, row[-1], depth) for clause in clauses)
+            for first, second in pairwise(tests):
+                _refuse_unclear_comma(first, second)
             parts.append(tests[0] if len(tests) == 1 else Node("and", row[0].column, tests))
     if not parts:
         raise refusal("there are no cases", place)
     return Node("cases", place.column, tuple(parts))
+
+
+def _refuse_unclear_comma(first: Node, second: Node) -> None:
+    """It is not "and" in `0 < s, t < 1`, nor in `t < -1, t > 1`."""
+    if first.kind == second.kind == "chain":
+        shares_bounds = all(isinstance(p, Symbol) for p in (first.parts[-1], second.parts[0]))
+        shares_bounds = shares_bounds and first.marks[-1][0] == second.marks[0][0] in "<>"
+        if shares_bounds or _spelled(first) == _spelled(second) != []:
+            raise refusal('this comma is unclear; join whole conditions by "and" or "or"', second)
+
+
+def _spelled(chain: Node) -> list[str]:
+    """The symbols of its first side."""
+    return [str(symbol) for symbol in symbols(chain.parts[0])]
 
 
 class _Parser(Cursor):

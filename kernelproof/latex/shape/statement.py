@@ -8,11 +8,12 @@ from kernelproof.latex.shape.heads import Head, read_head
 from kernelproof.latex.shape.layout import Tokens, has, levels, spelling, split, trimmed
 from kernelproof.latex.shape.parser import parse, parse_cases
 from kernelproof.latex.shape.source import refusal
-from kernelproof.latex.shape.syntax import Node, Symbol
+from kernelproof.latex.shape.syntax import Node, Symbol, symbols, walk
 from kernelproof.latex.shape.tokens import Token
-from kernelproof.latex.shape.vocabulary import RELATIONS
+from kernelproof.latex.shape.vocabulary import MEMBERSHIPS, RELATIONS
 
 _SEPARATORS = (",", ";", ".", "quad", "newline", "where", "for", "all", "and", "if")
+ONE_CASE = "this leaves open what the kernel is elsewhere; give all cases, or remove the condition"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +48,57 @@ def read_statement(tokens: Tokens) -> Statement:
     heads = [read_head(trimmed(side)) for side in lefts]
     if heads and heads[0] is None:
         raise refusal("expected a head such as k(x, x') before the = sign", tokens[0])
+    found = tuple(head for head in heads if head)
+    for side in lefts[1:]:
+        _refuse_run_on_definition(found[0], trimmed(side), right)
     if has(tokens, "otherwise"):
         formula, later = _inline_cases(tokens[len(first) - len(right) :]), []
     else:
         formula = parse(trimmed(right), first[-1] if first else tokens[0])
     later += [("where", list(head.setting)) for head in heads if head and head.setting]
-    found = tuple(head for head in heads if head)
-    return Statement(found, formula, _clauses(later), len(found) < len(heads))
+    clauses = _clauses(later)
+    _refuse_single_case(found, clauses)
+    return Statement(found, formula, _with_dimension(clauses, formula), len(found) < len(heads))
+
+
+def _refuse_run_on_definition(head: Head, side: Tokens, last: Tokens) -> None:
+    """`k = exp(-r) r = |x - y|` lacks a comma, and is no chain of equal sides."""
+    outer = [i for i, (depth, token) in enumerate(levels(side)) if depth == 0]
+    place = next((i for i in reversed(outer) if side[i].kind in ("letter", "name")), 0)
+    later = {token.text for token in last if token.kind in ("letter", "name")}
+    if not place or side[place].text in later:
+        return
+    if side[-1].is_a(")"):
+        runs_on = side[place - 1].is_a("space") and not {s.text for s in head.inputs} <= later
+    else:
+        runs_on = any(token.text == side[place].text for token in side[:place])
+    if runs_on or not later:
+        raise refusal("a definition seems to start here; put a comma before it", side[place])
+
+
+def _refuse_single_case(heads: tuple[Head, ...], clauses: Clauses) -> None:
+    """`, x = y` and `, r = 0` define nothing."""
+    inputs = {symbol.key for head in heads for symbol in head.inputs}
+    named = inputs | {symbol.key for head in heads for symbol in head.lags}
+    for definition in clauses.definitions:
+        body = definition.body
+        is_fixed = body.kind == "number" or (isinstance(body, Symbol) and body.key in inputs)
+        if definition.name.key in named and is_fixed and not definition.arguments:
+            raise refusal(ONE_CASE, definition.name)
+
+
+def _with_dimension(clauses: Clauses, formula: Node) -> Clauses:
+    """`, d = 3` gives the dimension, if d is at most the end of a sum."""
+    nodes = [formula, *(definition.body for definition in clauses.definitions)]
+    ends = {id(n.parts[-1]) for node in nodes for n in walk(node) if n.kind == "big"}
+    used = {str(symbol) for symbol in symbols(*nodes) if id(symbol) not in ends}
+    sizes = [
+        d
+        for d in clauses.definitions
+        if str(d.name) in {"n", "d", "D"} - used and d.body.kind == "number" and not d.arguments
+    ]
+    stated = [(Node("chain", d.name.column, (d.name, d.body), marks=("=",)), False) for d in sizes]
+    return Clauses([d for d in clauses.definitions if d not in sizes], clauses.conditions + stated)
 
 
 def read_clauses(tokens: Tokens) -> Clauses:
@@ -82,7 +127,9 @@ def _segments(tokens: Tokens) -> list[tuple[str, list[Token]]]:
         ):
             joined += [(mark or "where", clause) for mark, clause in _segments(part[1:-1])]
             continue
-        is_break = re.fullmatch("(quad|newline)+", before) and not has(part, *RELATIONS, "∈", "⪰")
+        is_break = re.fullmatch("(quad|newline)+", before) and not has(
+            part, *RELATIONS, *MEMBERSHIPS
+        )
         if is_break and _is_label(part):
             continue
         if is_break and part and (part[0].is_a("-") or before == "quad") and len(part) > 1:
@@ -99,7 +146,14 @@ def _is_label(tokens: Tokens) -> bool:
     """The number or the name of the equation, in brackets."""
     is_number = re.fullmatch(r"\([A-Z]?[0-9.]+[a-z]?\)", spelling(tokens)) is not None
     others = [token for token in tokens if token.kind != "prose"]
-    return is_number or (spelling(others) == "()" and tokens[0].is_a("(") and tokens[-1].is_a(")"))
+    if is_number or not (others and tokens[0].is_a("(") and tokens[-1].is_a(")")):
+        return is_number
+    rest = others[1:-1]
+    if all(token.kind == "name" for token in rest):
+        return True
+    if all(token.kind in ("letter", "number") or token.is_a("*", ".") for token in rest):
+        raise refusal(r"this may be a label or a factor; remove it, or write \cdot", tokens[0])
+    return False
 
 
 def _inline_cases(tokens: Tokens) -> Node:
@@ -120,10 +174,10 @@ def _clauses(segments: list[tuple[str, list[Token]]]) -> Clauses:
     for before, part in _with_enumerations(segments):
         if waiting and before not in (",", "and"):
             break
-        if not has(part, *RELATIONS, "∈", "⪰"):
+        if not has(part, *RELATIONS, *MEMBERSHIPS):
             waiting.append(part)
             continue
-        name = split(part, *RELATIONS, "∈", "⪰")[0]
+        name = split(part, *RELATIONS, *MEMBERSHIPS)[0]
         for listed in [*waiting, name]:
             if waiting and not isinstance(parse(trimmed(listed), part[0]), Symbol):
                 raise refusal(_NO_CLAUSE, (listed or part)[0])
@@ -157,16 +211,19 @@ def _with_enumerations(segments: list[tuple[str, list[Token]]]) -> list[tuple[st
 
 
 def _add(clauses: Clauses, tokens: list[Token], after_comma: bool) -> None:
-    if has(tokens, "∈", "⪰"):
-        name = split(tokens, "∈", "⪰")[0]
+    if has(tokens, *MEMBERSHIPS):
+        name = split(tokens, *MEMBERSHIPS)[0]
         where = trimmed(tokens[len(name) + tokens[len(name)].is_a("∈") :])
         node = Node("in", tokens[0].column, (parse(trimmed(name), tokens[0]),), script=tuple(where))
     else:
         node = parse(trimmed(tokens), tokens[0])
     if node.kind == "chain" and set(node.marks) == {"="}:
         match node.parts[0]:
-            case Symbol() as defined:
-                clauses.definitions.append(Definition(defined, (), node.parts[-1]))
+            case Symbol():  # a = b = 1 defines both
+                body = next((p for p in node.parts[::-1] if not isinstance(p, Symbol)), None)
+                body = body or node.parts[-1]
+                names = (p for p in node.parts if isinstance(p, Symbol) and p is not body)
+                clauses.definitions += [Definition(name, (), body) for name in names]
                 return
             case Node("product", _, (Symbol() as defined, Node("fence", _, listed, "("))):
                 arguments = tuple(part for part in listed if isinstance(part, Symbol))

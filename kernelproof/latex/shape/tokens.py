@@ -11,6 +11,8 @@ from kernelproof.latex.shape import vocabulary as known
 from kernelproof.latex.shape.source import MAX_LATEX_NESTING, Piece, refusal, too_deep
 from kernelproof.latex.shape.words import word_kind
 
+_WIDE = r"([1-9][0-9.]*|0?\.[3-9][0-9]*)(cm|in)|[1-9][0-9.]*em|([3-9]|[0-9]{2,})mm|[0-9]{2,}pt"
+
 
 class Token(NamedTuple):
     """`kind` is "letter", "name", "number", "symbol", "function", "connective", "blackboard",
@@ -203,14 +205,18 @@ class _Printer:
                 font = known.FONTS[name]
                 font = "bold" if "bold" in self.font and font == "upright" else font
                 yield from self._styled(piece, argument, font)
+            elif name == "hspace" and self.depth == 0:
+                is_wide = re.fullmatch(_WIDE, "".join(part.text for part in argument))
+                yield from [_symbol("quad", piece)] * bool(is_wide)
         elif name not in known.NOISE:
             yield from self._command(piece)
 
     def _styled(self, at: Piece, argument: tuple[Piece, ...], font: str) -> list[Token]:
         tokens = (self._inner if "text" in font else self._hidden)(at, argument, font)
         words = [token for token in tokens if token.kind in ("name", "letter", "prose")]
-        if at.text == "operatorname" or ("text" in font and len(words) > 1):
-            # Several words are a remark, and an operator's name is no parameter.
+        is_set_off = any(first.spaced or first.is_char("(") for first in argument[:1])
+        if at.text == "operatorname" or ("text" in font and (len(words) > 1 or is_set_off)):
+            # Such words are a remark, and an operator's name is no parameter.
             return [t._replace(kind="prose") if t.kind == "name" else t for t in tokens]
         return tokens
 
@@ -240,7 +246,10 @@ class _Printer:
         elif name in ("forall", "lnot", "neg"):
             yield Token("connective", "all" if name == "forall" else "not", piece.column)
         elif name in ("overset", "stackrel") and self._argument(piece):
-            yield from self._inner(piece, self._argument(piece), self.font)
+            below = self._inner(piece, self._argument(piece), self.font)
+            if not all(token.is_a(*known.RELATIONS) for token in below):
+                raise refusal(rf"\{name} is only read on a sign such as =", piece)
+            yield from below
         elif word_kind(name, "upright", "(")[0] == "function":
             yield Token(*word_kind(name, "upright", "("), piece.column)
         elif name in known.DEFINITIONS:

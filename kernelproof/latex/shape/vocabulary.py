@@ -34,7 +34,8 @@ SYMBOLS = _meaning(
         ">=": "ge geq geqslant geqq",
         "∈": "in",
         "→": "to rightarrow",
-        "⪰": "succeq succ succcurlyeq",
+        "⪰": "succeq succcurlyeq",
+        "≻": "succ",
         "∞": "infty",
         "…": "dots ldots cdots dotsc",
         "[": "lbrack",
@@ -55,7 +56,7 @@ SYMBOLS = _meaning(
         "‖)": "rVert",
         "∑": "sum",
         "∏": "prod",
-        "quad": "quad qquad",
+        "quad": "quad qquad hfill",
         "newline": "\\ cr newline",
         ":": "colon",
     }
@@ -68,6 +69,7 @@ CHARACTERS = {
 }
 INVISIBLE = "\u200b\u2060\u2061\u2062\ufeff"
 RELATIONS = ("=", "!=", "<", "<=", ">", ">=")
+MEMBERSHIPS = ("∈", "⪰", "≻")  # what follows one is a set, or 0 for a matrix
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "(|": "|)", "(‖": "‖)"}
 
 OPENING_SIZES = _words("left mleft bigl Bigl biggl Biggl")

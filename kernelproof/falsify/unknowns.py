@@ -17,6 +17,7 @@ from kernelproof.falsify.conditional import ConditionalFalsifier, Search
 from kernelproof.falsify.instances import MOST_COORDINATES, admitted, choices, uniform
 from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.settings import Settings
+from kernelproof.falsify.singular import StrictFalsifier
 from kernelproof.falsify.source import FormulaSource, GramSource, Params
 from kernelproof.falsify.stages.simple import simple_pool
 from kernelproof.formula import tree
@@ -48,9 +49,12 @@ def falsifier_for(
     if claim.property in ("cnd", "variogram"):
         search_for = partial(falsifier_for, seed=seed, deadline=deadline)
         return ConditionalFalsifier(claim, deadline, source, search_for)
-    if claim.unknowns:
-        return InstanceFalsifier(claim, seed, deadline)
-    return Falsifier(claim, seed, deadline, source)
+    search: Search = (
+        InstanceFalsifier(claim, seed, deadline)
+        if claim.unknowns
+        else Falsifier(claim, seed, deadline, source)
+    )
+    return StrictFalsifier(claim, deadline, search) if claim.property == "strict" else search
 
 
 class InstanceFalsifier:

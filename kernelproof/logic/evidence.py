@@ -12,6 +12,7 @@ from kernelproof.errors import EvidenceError, InputError
 from kernelproof.formula.claim import Claim, read_claim
 from kernelproof.logic.observed import ObservedWitness
 from kernelproof.logic.proof import Proof, replay
+from kernelproof.logic.singular import SingularWitness, check_singular, read_singular
 from kernelproof.logic.tables.distances import excess
 from kernelproof.logic.tables.excerpt import Excerpt
 from kernelproof.logic.tables.similarities import witness_value
@@ -27,6 +28,7 @@ _STATUS_OF_KIND: Mapping[Kind, Status] = {
     "spectral": "refuted",
     "positive": "refuted",
     "diagonal": "refuted",
+    "singular": "refuted",
     "undefined": "undefined",
 }
 
@@ -52,6 +54,10 @@ def status_of(claim: Claim, evidence: Evidence | None, budget: Budget | None = N
             if evidence._accepted_for != claim:
                 check_spectral(claim, evidence)
             return "refuted"
+        case SingularWitness():
+            if evidence._accepted_for != claim:
+                check_singular(claim, evidence, budget)
+            return "refuted"
         case Witness():
             if evidence._accepted_for != claim:
                 check_witness(claim, evidence, budget)
@@ -73,6 +79,8 @@ def checked_evidence(data: Mapping[str, Any], budget: Budget) -> tuple[Claim, Ev
         evidence = Proof.from_dict(claim, data["proof"])
     elif isinstance(saved := data.get("witness"), dict) and saved.get("kind") == "spectral":
         evidence = check_spectral(claim, read_spectral(saved))
+    elif isinstance(saved, dict) and saved.get("kind") == "singular":
+        evidence = check_singular(claim, read_singular(claim, saved), budget)
     elif stated in _STATUS_OF_KIND.values() and data.get("witness") is not None:
         evidence = check_witness(claim, Witness.from_dict(data["witness"], claim.unknowns), budget)
     if evidence is None or status_of(claim, evidence, budget) != stated:

@@ -28,7 +28,9 @@ from kernelproof.logic.pairs import common_denominator, pair_keys
 
 Point = tuple[Fraction, ...]
 Term = tuple[Fraction, Point, Point]  # weight * k(x, z)
-Kind = Literal["negative", "asymmetric", "undefined", "spectral", "positive", "diagonal"]
+Kind = Literal[
+    "negative", "asymmetric", "undefined", "spectral", "positive", "diagonal", "singular"
+]
 T = TypeVar("T")
 
 PRECISIONS = (96, 384, 1536, 6144)  # bits, tried in turn
@@ -41,8 +43,9 @@ _TELLS_AGAINST: Mapping[Kind, tuple[Property, ...]] = {
     "spectral": ("psd", "strict"),
     "positive": ("cnd", "variogram"),
     "diagonal": ("variogram",),
+    "singular": ("strict",),
 }
-WEIGHTED: tuple[Kind, ...] = ("negative", "positive")
+WEIGHTED: tuple[Kind, ...] = ("negative", "positive", "singular")
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Witness:
             differs from k(x_1, x_0), and "undefined" if k(x_0, x_1) has no real value. For
             "spectral" there are no points: see `SpectralWitness`. Against the other properties,
             "positive" has weights that add up to 0 and a sum above 0, and "diagonal" has one
-            point at which k(x_0, x_0) is not 0.
+            point at which k(x_0, x_0) is not 0. For "singular", see `SingularWitness`.
         points: The x_i, each a tuple of fractions.
         params: A value for each of the formula's parameters.
         instances: A formula for each unknown kernel or function, and a list of numbers for each
@@ -138,7 +141,9 @@ class Witness:
 
 def check_witness(claim: Claim, witness: Witness, budget: Budget | None = None) -> Witness:
     """Return the witness with its `value` filled in, or raise `EvidenceError`."""
-    _require_admitted(claim, witness)
+    if witness.kind == "singular":
+        raise EvidenceError("a sum of exactly 0 needs a `SingularWitness`")
+    require_admitted(claim, witness)
     budget = budget or Budget()
     formula = witness.formula_for(claim)
     terms = _terms(formula, witness, budget)
@@ -201,7 +206,7 @@ def require_kind(claim: Claim, kind: Kind) -> None:
         )
 
 
-def _require_admitted(claim: Claim, witness: Witness) -> None:
+def require_admitted(claim: Claim, witness: Witness) -> None:
     points = witness.points
     require_kind(claim, witness.kind)
     if witness.kind == "spectral":

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from kernelproof.formula.claim import Property
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.rules import variograms
-from kernelproof.prove.goal import Goal, Stuck
+from kernelproof.prove.goal import Goal
+from kernelproof.prove.tactics.strictness import made_strict
 
 # What the search shows first.
 BASES: Mapping[Property, Property] = {
@@ -20,7 +21,7 @@ def with_property(goal: Goal, lemma: Lemma, property: Property) -> Lemma:
     if property == "variogram":
         return goal.by(variograms.variogram, lemma)
     if property == "strict":
-        raise Stuck
+        return made_strict(goal, lemma)
     return lemma
 
 

@@ -5,12 +5,19 @@ from itertools import groupby
 
 from flint import arb, fmpq
 
+from kernelproof.budget import Budget
 from kernelproof.formula import reals, tree
+from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.claim import Claim
+from kernelproof.formula.domain import Domain
 from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.numbers import number_text
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.reals import Real, Undecided, Undefined
+from kernelproof.formula.shapes import length
+from kernelproof.logic.singular import SingularWitness
+from kernelproof.logic.symbolic.normal import context_of, normal
+from kernelproof.logic.symbolic.poly import Poly
 from kernelproof.logic.transforms.witness import SpectralWitness
 from kernelproof.logic.witness import WEIGHTED, Point, Witness, value_text, with_enough_precision
 from kernelproof.render.blocks import WIDTH, Block, Grid, blocks_text
@@ -55,7 +62,9 @@ def is_sum(witness: Witness) -> bool:
 
 def point_grid(witness: Witness, most: int) -> Grid:
     rows = [["point", "x"]]
-    rows += [[f"x_{i}", _point_text(point)] for i, point in enumerate(witness.points[:most], 1)]
+    rows += [
+        [f"x_{i}", _point_text(witness, point)] for i, point in enumerate(witness.points[:most], 1)
+    ]
     if is_sum(witness):
         weights = (_shortened(number_text(weight), 30) for weight in witness.coefficients)
         rows = [[*row, text] for row, text in zip(rows, ["weight a", *weights], strict=False)]
@@ -65,6 +74,7 @@ def point_grid(witness: Witness, most: int) -> Grid:
 
 def sum_sentence(witness: Witness) -> str:
     total = f"{witness.value}, which is {witness.kind}" if witness.value else witness.kind
+    total = "exactly 0" if witness.kind == "singular" else total
     return f"The sum of a_i*a_j*{_name(witness)}(x_i, x_j) over all i and j is {total}."
 
 
@@ -93,6 +103,13 @@ def _finding(claim: Claim, witness: Witness) -> str:
         return (
             f"{_call(witness, 0, 1)} = {there} and {_call(witness, 1, 0)} = {back}, "
             f"but {SUBJECTS[claim.property]} is symmetric."
+        )
+    if isinstance(witness, SingularWitness):
+        if size == 1:
+            return f"{_call(witness, 0, 0)} = 0, but a strict kernel is positive at (x, x)."
+        return (
+            f"the Gram matrix of {size} distinct points{_place(claim, witness)} is not positive "
+            "definite: a weighted sum of its entries is exactly 0."
         )
     if witness.kind == "diagonal":
         value = _text(_entry(claim, witness, 0, 0), _DIGITS)
@@ -135,6 +152,8 @@ def gram_blocks(claim: Claim, witness: Witness) -> list[Block]:
     if len(witness.points) > MOST_IN_MATRIX:
         return []
     span = range(len(witness.points))
+    if isinstance(witness, SingularWitness):
+        return _exact_blocks(claim, witness)
     gram = [[_entry(claim, witness, i, j) for j in span] for i in span]
     weights = [reals.rational(weight) for weight in witness.coefficients]
     with reals.precision(_bits(_MOST_DIGITS)):
@@ -148,6 +167,31 @@ def gram_blocks(claim: Claim, witness: Witness) -> list[Block]:
         if max(map(len, str(table).splitlines())) <= WIDTH:
             return [table]
     return ["The entries of the Gram matrix cancel to more digits than fit here."]
+
+
+def exact_entries(claim: Claim, witness: SingularWitness) -> list[list[tree.Expr]]:
+    """The Gram matrix in closed form, since rounded entries would not add up to 0."""
+    at = context_of(Domain(dimension=1), Assumptions(), Budget())
+    span = range(len(witness.points))
+    spellings: dict[Poly, tree.Expr] = {}
+
+    def spelled(entry: tree.Expr) -> tree.Expr:
+        form = normal(at, entry) if length(entry, 1) == 1 else None
+        if form is not None and form.value is not None:
+            return tree.number(form.value)
+        inner = entry.children if isinstance(entry, tree.Call) else ()
+        plain = entry.with_children(list(map(spelled, inner))) if inner else entry
+        return plain if form is None else spellings.setdefault(form, plain)
+
+    return [[spelled(witness.entry(claim, i, j)) for j in span] for i in span]
+
+
+def _exact_blocks(claim: Claim, witness: SingularWitness) -> list[Block]:
+    rows = exact_entries(claim, witness)
+    names = [f"x_{i + 1}" for i in range(len(rows))]
+    cells = [[name, *map(short_text, row)] for name, row in zip(names, rows, strict=True)]
+    table = Grid([[_name(witness), *names], *cells])
+    return [table] * (max(map(len, str(table).splitlines())) <= WIDTH)
 
 
 def _entry(claim: Claim, witness: Witness, i: int, j: int) -> Real:
@@ -207,7 +251,7 @@ def _call(witness: Witness, i: int, j: int) -> str:
     k = _name(witness)
     if not _is_inline(witness):
         return f"{k}(x_{i + 1}, x_{j + 1})"
-    return f"{k}({_point_text(witness.points[i])}, {_point_text(witness.points[j])})"
+    return f"{k}({', '.join(_point_text(witness, witness.points[p]) for p in (i, j))})"
 
 
 def _name(witness: Witness) -> str:
@@ -216,10 +260,13 @@ def _name(witness: Witness) -> str:
 
 
 def _is_inline(witness: Witness) -> bool:
-    return all(len(_point_text(point)) <= _INLINE_WIDTH for point in witness.points)
+    return all(len(_point_text(witness, point)) <= _INLINE_WIDTH for point in witness.points)
 
 
-def _point_text(point: Point) -> str:
+def _point_text(witness: Witness, point: Point) -> str:
+    if isinstance(witness, SingularWitness) and witness.in_pi:
+        listed = _shortened(", ".join(map(short_text, witness.coordinates(point))), _POINT_WIDTH)
+        return f"[{listed}]" if len(point) > 1 else listed
     if len(point) == 1:
         return _shortened(number_text(point[0]), _POINT_WIDTH)
     parts: list[str] = []

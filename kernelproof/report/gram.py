@@ -13,6 +13,7 @@ from kernelproof.formula.exact import evaluate_exact
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.reals import Undecided, Undefined
 from kernelproof.logic.pairs import pair_keys
+from kernelproof.logic.singular import SingularWitness
 from kernelproof.logic.witness import PRECISIONS, Witness
 from kernelproof.report.spectrum import Spectrum, float_spectrum
 
@@ -93,9 +94,10 @@ def _gram_at(claim: Claim, witness: Witness, bits: int) -> Gram:
         position = known.setdefault(key(i, j), len(values))
         if position == len(values):
             try:
-                value = evaluate_exact(
-                    witness.formula_for(claim), points[i], points[j], witness.params
-                )
+                formula = witness.formula_for(claim)
+                if isinstance(witness, SingularWitness) and witness.in_pi:
+                    formula = witness.entry(claim, i, j)
+                value = evaluate_exact(formula, points[i], points[j], witness.params)
                 values.append(reals.ball(value))
             except (Undefined, Undecided):
                 values.append(arb("nan"))

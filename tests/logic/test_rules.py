@@ -33,6 +33,7 @@ MIXTURE = {
     "rate": "s",
     "profile": "1/(1 + t)",
 }
+GAUSSIAN = "strict exp(-(x-z)^2)"
 SIGNED = ("cnd x+z", ">= 0")
 
 # name: (a correct use, [(what is changed, part of the refusal), ...])
@@ -54,6 +55,127 @@ USES = {
             ({"product": "[[c,0],[0,1]]@x"}, "rational"),
             ({"product": "[[1,0],[0,1]]@log(x)"}, "x > 0"),
             ({"product": "x"}, "the form"),
+        ],
+    ),
+    "variogram": (
+        {"from": [GAP]},
+        [({"from": ["cnd 1 + abs(x-z)"]}, "is 0 where"), ({"from": ["psd 0"]}, "right kind")],
+    ),
+    "strict_sum": ({"from": [GAUSSIAN, LINEAR]}, [({"from": [LINEAR, LINEAR]}, "right kind")]),
+    "strict_product": (
+        {"from": [GAUSSIAN, "psd 1 + x*z"]},
+        [({"from": [GAUSSIAN, LINEAR]}, "!= 0"), ({"from": ["psd 1", "psd 1"]}, "right kind")],
+    ),
+    "strict_scale": (
+        {"from": [GAUSSIAN], "by": "2"},
+        [({"by": "c", "assume": "c >= 0"}, "> 0"), ({"by": "1 + x^2"}, "not depend")],
+    ),
+    "strict_power": (
+        {"from": [GAUSSIAN], "exponent": "2"},
+        [({"exponent": "0"}, "> 0"), ({"exponent": "1/2"}, "whole")],
+    ),
+    "strict_conformal": (
+        {"from": [GAUSSIAN], "factor": "1 + x^2"},
+        [({"factor": "x"}, "!= 0"), ({"factor": "exp(z)"}, "x alone")],
+    ),
+    "strict_map": (
+        {"from": ["strict exp(-norm(x-z)) @ R^n"], "map": "x + x^3"},
+        [
+            *(({"map": text}, "one-to-one") for text in ("x^2", "c*x", "sin(x)", "x - x^3", "1")),
+            *(({"map": text}, "one-to-one") for text in ("floor(x)", "max(x, 0)", "x + abs(x)")),
+            ({"on": "(0,inf)", "map": "x^c"}, "one-to-one"),
+            ({"on": "nonzero^1", "map": "x + 1/x"}, "one-to-one"),
+            ({"on": "nonzero^1", "map": "c/x"}, "one-to-one"),
+            ({"on": "R^2", "map": "[1, 0]*x"}, "one-to-one"),
+            ({"on": "R^2", "map": "[[1,2],[2,4]]@x"}, "one-to-one"),
+            ({"on": "R^2", "map": "[x[0] + x[1], exp(x[0] + x[1])]"}, "one-to-one"),
+            ({"on": "R^2", "map": "[x[0], x[-2]]"}, "one-to-one"),
+            ({"on": "R^n", "map": "sum(x)"}, "one-to-one"),
+            ({"on": "R^n", "map": "x[1:]"}, "one-to-one"),
+            ({"from": ["strict min(x,z) @ (0,inf)"], "map": "x"}, "always lies"),
+        ],
+    ),
+    "strict_metric": (
+        {"on": "R^2", "from": ["strict exp(-norm(x-z))"], "product": "[[2,1],[1,2]]@x"},
+        [({"product": "[[1,1],[1,1]]@x"}, "one-to-one"), ({"product": "[[1,2],[2,1]]@x"}, "PSD")],
+    ),
+    "strict_tensor": (
+        {"on": "R^2", "from": [f"{GAUSSIAN} @ R"] * 2, "first": "x[0]", "second": "x[1]"},
+        [
+            ({"second": "x[0]"}, "one-to-one"),
+            ({"on": "R^3"}, "one-to-one"),
+            ({"from": [f"{GAUSSIAN} @ [0,1]"] * 2}, "always lies"),
+            ({"from": ["strict exp(x[1] + z[1] - norm(x-z)) @ R^n"] * 2}, "from dimension 1"),
+        ],
+    ),
+    "strict_coordinate_product": (
+        {"on": "R^n", "from": [f"{GAUSSIAN} @ R"]},
+        [({"from": ["strict min(x,z) @ (0,inf)"]}, "lies in"), ({"from": [LINEAR]}, "right kind")],
+    ),
+    "nugget": (
+        {"on": "R^2", "test": "norm(x-z)"},
+        [
+            ({"test": "x[0] - z[0]"}, "wherever x != z"),
+            ({"test": "sum(x-z)"}, "wherever x != z"),
+            ({"test": "norm((x-z)*(x+z))"}, "wherever x != z"),
+            ({"test": "norm(x^2 - z^2)"}, "wherever x != z"),
+            ({"test": "prod(abs(x-z))"}, "wherever x != z"),
+            ({"test": "norm(x-z) + 1"}, "is 0 where"),
+            ({"test": "sqrt(sum(x-z))"}, "lies in"),
+        ],
+    ),
+    "strict_minimum": (
+        {"function": "exp(x)"},
+        [({"on": "[0,1]", "function": "x"}, "> 0"), ({"function": "1 + x^2"}, "one-to-one")],
+    ),
+    "strict_markov": (
+        {"on": "(0,1)", "key": "x", "rising": "t", "falling": "1 - t"},
+        [
+            ({"on": "[0,1)"}, "> 0"),
+            ({"on": "(0,1]"}, "> 0"),
+            ({"falling": "t"}, "rises faster"),
+            ({"on": "(-1,1)", "key": "(1 + x^2)/3"}, "one-to-one"),
+        ],
+    ),
+    "strict_schoenberg": (
+        {"from": [GAP]},
+        [
+            ({"from": [f"cnd {text}"]}, "wherever x != z")
+            for text in ("sin(x-z)^2", "c^2*abs(x-z)", "1 + x^2 + z^2", "abs(x^2 - z^2)")
+        ],
+    ),
+    "strict_exp": (
+        {"from": [LINEAR]},
+        [({"from": [f"psd {text}"]}, "wherever x != z") for text in ("x^2*z^2", "cos(x-z)", "0")],
+    ),
+    "strict_mixture": (
+        {"from": [SQUARE], "profile": "1/(1 + t)"},
+        [
+            ({"profile": "2"}, "not constant"),
+            ({"profile": "(1 + t)^-c", "assume": "c >= 0"}, "not constant"),
+            ({"profile": "1 + c*exp(-t)", "assume": "c >= 0"}, "not constant"),
+            ({"profile": "exp(-t^2)"}, "completely monotone"),
+            ({"from": ["cnd 1 - cos(x-z)"]}, "wherever x != z"),
+        ],
+    ),
+    "strict_radial": (
+        {"from": ["psd max(1 - abs(x-z), 0)"], "profile": "max(1 - t, 0)"},
+        [
+            ({"on": "[0,1]"}, "whole space"),
+            ({"profile": "exp(-t)"}, "the premise is"),
+            ({"from": ["psd cos(abs(x-z))"], "profile": "cos(t)"}, "tends to less"),
+            ({"from": ["psd 1"], "profile": "1"}, "tends to less"),
+            ({"from": ["psd c^2*exp(-abs(x-z))"], "profile": "c^2*exp(-t)"}, "tends to less"),
+            ({"from": ["psd exp(-c^2*abs(x-z))"], "profile": "exp(-c^2*t)"}, "tends to less"),
+            ({"from": ["psd sinc(c*abs(x-z))"], "profile": "sinc(c*t)"}, "tends to less"),
+            (
+                {"from": ["psd max(1 - c^2*abs(x-z), 0)"], "profile": "max(1 - c^2*t, 0)"},
+                "tends to less",
+            ),
+            (
+                {"from": ["psd exp(-floor(abs(x-z)))"], "profile": "exp(-floor(t))"},
+                "is continuous",
+            ),
         ],
     ),
     "assumed": (
@@ -865,16 +987,26 @@ def apply(name, use):
     premises = []
     for text in use.pop("from", []):
         statement, _, own = text.partition(" @ ")
-        formula = parse_term(statement[4:], declared=LISTS)
-        fact = Fact(
-            statement[:3], formula, parse_domain(own) if own else domain, least_dimension(formula)
-        )
+        kind, _, text = statement.partition(" ")
+        formula = parse_term(text, declared=LISTS)
+        fact = Fact(kind, formula, parse_domain(own) if own else domain, least_dimension(formula))
         premises.append(Lemma(fact, "given", (), ()))
     if "variable" in RULES[name].arguments:
         use.setdefault("variable", "t")
     arguments = {key: parse_term(text, declared={"k1": "kernel"}) for key, text in use.items()}
     lemma = Checker(assumptions, dimension).apply(RULES[name], domain, *premises, **arguments)
     return lemma.fact, assumptions
+
+
+@pytest.mark.parametrize("kind", ["strict", "variogram"])
+def test_only_respelling_and_restricting_keep_every_property(kind):
+    premise = {"from": [f"{kind} abs(x-z)"]}
+    assert apply("rewrite", premise | {"to": "abs(z-x)"})[0].kind == kind
+    for name, rule in RULES.items():
+        if "same" in rule.premises and name not in ("rewrite", "restrict"):
+            count = len(USES[name][0]["from"])
+            with pytest.raises(Refusal, match="right kind"):
+                apply(name, USES[name][0] | {"from": premise["from"] * count})
 
 
 def test_every_rule_has_a_case_and_a_statement():
@@ -888,7 +1020,7 @@ def test_a_correct_use_survives_the_falsifier(name):
     if fact.kind == "cnd":
         assert not looks_indefinite(tree.negate(fact.formula), fact.domain, assumptions, True)
     else:
-        falsifier = falsifier_for(Claim(fact.formula, fact.domain, assumptions))
+        falsifier = falsifier_for(Claim(fact.formula, fact.domain, assumptions, property=fact.kind))
         assert falsifier.quick() is None
         assert falsifier.undefined is None
 

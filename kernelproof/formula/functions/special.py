@@ -146,6 +146,7 @@ ENTRIES: Mapping[str, Function] = {
                 when="v - 0.5 in Z and 1 < v < 10 and t > 0",
             ),
         ),
+        is_continuous=True,
         price=0.6,
         exact_price=400,
         is_reserved=True,

@@ -20,6 +20,7 @@ from kernelproof.logic.rules import (
     radial,
     series,
     spectra,
+    strict,
     transforms,
     unknowns,
     variograms,
@@ -50,6 +51,7 @@ FAMILIES = (
     projections,
     parts,
     variograms,
+    strict,
 )
 RULES: Mapping[str, Rule] = MappingProxyType(
     {rule.name: rule for module in FAMILIES for rule in vars(module).values() if type(rule) is Rule}
@@ -65,6 +67,8 @@ FOR_ANY_SET = frozenset(
         *(closure.sum_, closure.product, closure.scale, closure.power, closure.exp),
         *(closure.conformal, closure.normalise, closure.rewrite),
         *(unknowns.metric, unknowns.listed, variograms.variogram),
+        *(strict.strict_sum, strict.strict_product, strict.strict_scale, strict.strict_conformal),
+        *(strict.strict_schoenberg, strict.strict_exp, strict.strict_mixture, strict.strict_metric),
         *(inputs.restrict, inputs.map_inputs, inputs.coordinate_sum, inputs.coordinate_product),
         *(integrals.hartman_watson, integrals.nicholson),
         *(operators.condition, parts.guard, parts.rewrite_part),

@@ -95,8 +95,8 @@ class _ZeroTest:
                 return all(self.holds(at, rebuild(at, value, {atom: bit})) for bit in (ZERO, ONE))
         # In a branch that is not taken, a test may have no value, and then no sign either.
         for atom in sorted(_evaluated_atoms(value), key=_split_order):
-            if cases := [case for case in _cases(atom) if signs(at, case[0]) & case[1]]:
-                return all(self._holds_given(at, value, atom, *case) for case in cases)
+            if possible := [case for case in cases(atom) if signs(at, case[0]) & case[1]]:
+                return all(self._holds_given(at, value, atom, *case) for case in possible)
         return False
 
     def _holds_given(
@@ -122,7 +122,7 @@ def _shares(at: Context) -> Iterator[Poly]:
         yield (normal(at, X) + normal(at, Z)) * HALF
 
 
-def _cases(atom: Atom) -> Iterator[tuple[Poly, Signs, Poly]]:
+def cases(atom: Atom) -> Iterator[tuple[Poly, Signs, Poly]]:
     """A test, signs of it that cover every point between them, and the atom's value for those."""
     match atom.kind, atom.args:
         case "abs", (value,):
@@ -145,9 +145,9 @@ def _split_order(atom: Atom) -> tuple[bool, bool, bool, int, int]:
 
     Among those, plainer tests come first, as their signs may settle the others.
     """
-    is_nested = any(any(_cases(inner)) for inner in atom.args[0].walk()) if atom.args else False
+    is_nested = any(any(cases(inner)) for inner in atom.args[0].walk()) if atom.args else False
     kinds = is_nested and atom.kind != "where", atom.kind != "sign", atom.kind != "where"
-    test = next((case[0] for case in _cases(atom)), ZERO)
+    test = next((case[0] for case in cases(atom)), ZERO)
     return *kinds, len(test.inputs), len(test.key)
 
 

@@ -93,15 +93,19 @@ def constant_answer(test: tree.Where) -> bool | None:
 
 def is_total(expr: Expr) -> bool:
     """Whether its form alone shows that it has a value everywhere."""
-    for node in tree.walk(expr):
-        match node:
-            case tree.Call("/", (_, bottom)) if tree.as_rational(bottom):
-                continue
-            case tree.Call("^", (_, tree.Number(exponent))) if exponent.denominator == 1:
-                continue
-            case tree.Call(name) if not FUNCTIONS[name].is_total:
-                return False
-    return True
+    return not any(map(may_fail, tree.walk(expr)))
+
+
+def may_fail(node: Expr) -> bool:
+    """Whether it may have no value though its parts have one."""
+    match node:
+        case tree.Call("/", (_, bottom)):
+            return not tree.as_rational(bottom)
+        case tree.Call("^", (_, tree.Number(exponent))):
+            return exponent.denominator > 1
+        case tree.Call(name):
+            return name in FUNCTIONS and not FUNCTIONS[name].is_total
+    return False
 
 
 def running_index(depth: int) -> int:

@@ -39,6 +39,11 @@ class Run:
     domain: Domain
     dispatch: Callable[..., Any]
     known: conditions.Known = field(default_factory=dict)
+    guards: tuple[Expr, ...] = ()  # truth values that are all 1 on this path
+    # What must have a value, under which guards, even if the formula leaves it out.
+    needs: dict[tuple[tuple[Expr, ...], Expr], None] = field(default_factory=dict)
+    floats: dict[int, tuple[Expr, float]] = field(default_factory=dict)  # of constants, by id
+    least_dimension: int = 1  # in which each slice has the length that it was given
     handlers: tuple[Any, ...] = ()  # the classes that the enclosing `try` statements catch
     thrown: list[BaseException] = field(default_factory=list)
     sizes: set[int] = field(default_factory=set)  # whole numbers that may be counts of rows
@@ -47,6 +52,7 @@ class Run:
     has_loop: bool = False  # over coordinates
     takes_single_rows: bool = False  # of a matrix, so that many rows are slow
     needs_real_booleans: bool = False  # as compiled code may ask `is True`
+    may_ask_identity: bool = False  # as in `Z is X`
     raises_on_floats: bool = False  # NumPy was told to
     multiplies_integers: bool = False  # of fixed width, which may wrap round
 
@@ -71,9 +77,19 @@ class Run:
             if (holds := conditions.answer(self.known, expr)) is None:
                 holds = cells.constant_answer(expr)
             if holds is None:
+                self.need(*expr.operands)
                 raise Fork(expr)
             expr = expr.then if holds else expr.otherwise
         return expr
+
+    def need(self, *parts: Expr) -> None:
+        self.needs.update({(self.guards, part): None for part in parts if not cells.is_total(part)})
+
+    def float_of(self, constant: Expr) -> float:
+        """As the real function has it: 0.3/0.1 is 3 in a formula, and a little less in floats."""
+        if id(constant) in self.floats:
+            return self.floats[id(constant)][1]
+        return cells.constant_value(constant)
 
     def holds(self, condition: Expr) -> bool:
         return self.settled(conditions.choice(condition, tree.ONE, tree.ZERO)) == tree.ONE

@@ -21,6 +21,7 @@ from kernelproof.trace.arrays.array import Cells, Traced
 from kernelproof.trace.arrays.library import running
 from kernelproof.trace.calling import Caller, Fault, outputs
 from kernelproof.trace.code.scope import run_traced
+from kernelproof.trace.needs import require_needs
 from kernelproof.trace.net.calls import CHANGES_ARGUMENTS
 from kernelproof.trace.net.check import Net
 from kernelproof.trace.net.comparison import TOLERANCE, Comparison
@@ -47,7 +48,7 @@ def point(name: Expr, dimension: int | None, kind: type = float) -> Traced:
 
 def trace_kernel(caller: Caller, domain: Domain) -> Trace:
     """Raises `Untraceable`; `NeedsDimension` if a domain of one dimension might do."""
-    formula, run = _rolled_up(caller, domain) or _kernel_formula(caller, domain, domain.dimension)
+    formula, run = kernel_formula(caller, domain)
     try:
         require_scalar(formula, domain.dimension)
     except FormulaError as error:
@@ -55,6 +56,11 @@ def trace_kernel(caller: Caller, domain: Domain) -> Trace:
     comparison = Comparison(formula, domain)
     net = Net(caller, comparison, run.sizes, not run.takes_single_rows, run.multiplies_integers)
     return Trace(net, tuple(net.check()))
+
+
+def kernel_formula(caller: Caller, domain: Domain) -> tuple[Expr, Run]:
+    """What the tracer reads, before the net has seen it."""
+    return _rolled_up(caller, domain) or _kernel_formula(caller, domain, domain.dimension)
 
 
 def _rolled_up(caller: Caller, domain: Domain) -> tuple[Expr, Run] | None:
@@ -83,7 +89,12 @@ def _kernel_formula(caller: Caller, domain: Domain, dimension: int | None) -> tu
     shape = (len(cells.LEFT_ROWS), len(cells.RIGHT_ROWS)) if caller.style == "matrices" else (1, 1)
     if table.size != shape[0] * shape[1]:
         raise Untraceable(f"its trace has the shape {table.shape}")
-    return _common_formula(table.reshape(shape)), run
+    formula = _common_formula(table.reshape(shape))
+    if run.least_dimension > least_dimension(formula):
+        raise NeedsDimension  # a slice is cut short in a dimension that the formula admits
+    is_rolled_up = dimension != domain.dimension
+    require_needs(formula, run, Domain(domain.coordinates) if is_rolled_up else domain)
+    return formula, run
 
 
 def _common_formula(table: Cells) -> Expr:

@@ -68,6 +68,12 @@ def home_of(function: Any) -> str | None:
     return None
 
 
+def takes_iterators(home: str | None, name: str) -> bool:
+    """To the rest of NumPy an iterator is one object, so `np.all(a == b for ...)` is true."""
+    is_python = home in ("builtins", "math", "statistics")
+    return is_python or (home == "numpy" and name in ("fromiter", "sum"))
+
+
 def _is_pure(function: Any) -> bool:
     """A function of arrays, a type of number, or one that builds an array from its arguments."""
     if isinstance(function, type) and issubclass(function, np.generic | np.dtype):

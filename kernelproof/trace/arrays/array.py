@@ -150,7 +150,7 @@ class Traced(Operand):
             raise Untraceable(f"it {use}")
         if not array.is_constant:
             raise NeedsDimension
-        floats = each(cells.constant_value, array.unpacked().cells).astype(float)
+        floats = each(current().float_of, array.unpacked().cells).astype(float)
         plain = (
             floats if issubclass(self.kind, float) else np.asarray(floats.round()).astype(self.kind)
         )

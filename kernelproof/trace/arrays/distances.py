@@ -71,7 +71,8 @@ def _of_points(metric: Function) -> Function:
 
 def _of_rows(function: Function) -> Function:
     def apply(X: Any, Y: Any, *args: Any, **options: Any) -> Any:
-        return function(traced(X)[:, None, :], traced(Y)[None, :, :], *args, **options)
+        left, right = converted(X, float), converted(Y, float)
+        return function(left[:, None, :], right[None, :, :], *args, **options)
 
     return apply
 

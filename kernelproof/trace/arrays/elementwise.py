@@ -12,6 +12,7 @@ from kernelproof.formula.tree import ONE, PI, TWO, ZERO, Expr, call
 from kernelproof.trace import cells
 from kernelproof.trace.arrays.array import Traced, traced, widest
 from kernelproof.trace.arrays.broadcasting import combine
+from kernelproof.trace.arrays.rounding import with_floats
 from kernelproof.trace.conditions import choice, indicator, truth
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.run import current
@@ -51,6 +52,12 @@ def _angle(up: Expr, across: Expr) -> Expr:
 
 def _times_log(a: Expr, b: Expr) -> Expr:
     return choice(indicator("==", a, ZERO), ZERO, _times(a, call("log", b)))
+
+
+def _relative_entropy(a: Expr, b: Expr) -> Expr:
+    """SciPy's is infinite wherever b is negative."""
+    current().need(call("sqrt", b))
+    return _times_log(a, _over(a, b))
 
 
 def _as_quotient(a: Expr) -> tuple[Expr, Expr]:
@@ -109,7 +116,7 @@ _NUMERIC: Mapping[str, Rule] = {
     "arctan2": _angle,
     "xlogy": _times_log,
     "entr": lambda a: cells.negative(_times_log(a, a)),
-    "rel_entr": lambda a, b: _times_log(a, _over(a, b)),
+    "rel_entr": _relative_entropy,
     "sinc": lambda a: call("sinc", _times(PI, a)),
     "i0": partial(call, "besseli", ZERO),
     "i1": partial(call, "besseli", ONE),
@@ -153,6 +160,7 @@ _ON_BOOLEANS = {
     "invert": "logical_not",
     "absolute": "truth",
 }
+_TAKE_BOOLEANS = ("divide", "float_power", "power", "square", "floor", "ceil", "trunc")
 _NO_BOUND = {"minimum": math.inf, "maximum": -math.inf}
 
 
@@ -173,13 +181,24 @@ def elementwise(name: str, *values: Any) -> Traced:
     if kind is bool:
         name = _ON_BOOLEANS.get(name, name)
     if name in _LOGICAL:
-        return combine(_LOGICAL[name], *arrays, kind=bool)
+        return combine(with_floats(name, _LOGICAL[name], arrays), *arrays, kind=bool)
+    if kind is bool and name not in _TAKE_BOOLEANS:
+        raise Untraceable(f"it calls {name} on truth values, for which NumPy has no float64")
     if name not in _NUMERIC or (name == "reciprocal" and kind is not float):
         raise Untraceable(f"it calls {name}, which has no formula")
     kind = widest([kind, int]) if name in _KEEP_INTEGERS else float
     if kind is int and name in ("multiply", "power", "square", "lcm"):
         current().multiplies_integers = True
-    return combine(_NUMERIC[name], *arrays, kind=kind)
+    if kind is int and name == "power":  # NumPy raises for a negative exponent
+        current().need(*(call("sqrt", e) for e in arrays[1].cells.flat if not _is_natural(e)))
+    result = combine(with_floats(name, _NUMERIC[name], arrays), *arrays, kind=kind)
+    if current().raises_on_floats:
+        current().need(*result.cells.flat)
+    return result
+
+
+def _is_natural(exponent: Expr) -> bool:
+    return isinstance(exponent, tree.Number)
 
 
 def cast(array: Traced, kind: type) -> Traced:

@@ -9,7 +9,7 @@ import numpy as np
 
 from kernelproof.formula import tree
 from kernelproof.trace import cells
-from kernelproof.trace.arrays.array import Link, Traced, each, traced
+from kernelproof.trace.arrays.array import Link, Traced, each, traced, widest
 from kernelproof.trace.arrays.broadcasting import aligned, combine, without_axes
 from kernelproof.trace.arrays.elementwise import cast
 from kernelproof.trace.arrays.selection import Places, Selection
@@ -61,8 +61,17 @@ def set_item(array: Traced, key: Any, value: Any) -> None:
 
 def assign(array: Traced, value: Any) -> None:
     """`array[...] = value`, which may also pack the array."""
-    result = combine(lambda _, new: new, array, cast(traced(value), array.kind))
+    result = combine(lambda _, new: new, array, value)
+    if widest([array.kind, traced(value).kind]) is not array.kind:
+        raise Untraceable("it writes a result into an array of a narrower type")
+    if _lengths(result) != _lengths(array):
+        raise Untraceable("it writes a result into an array of another shape")
     array.overwrite(result)
+
+
+def _lengths(array: Traced) -> list[int | None]:
+    sizes = enumerate(array.cells.shape, -array.ndim)
+    return [array.width if axis == array.packed else size for axis, size in sizes]
 
 
 def _mask(array: Traced, key: Any) -> Traced | None:
@@ -95,6 +104,7 @@ def _part(parts: list[Any], array: Traced) -> Traced:
     if array.width is not None and array.width < 0:
         raise NeedsDimension
     if array.width is None and (ends := _open_ends(own)):
+        current().least_dimension = max(current().least_dimension, sum(ends))
         content = each(cells.sliced, array.cells, fixed=ends)
         return Traced(content, axis, -sum(ends) or None, array.kind) if any(ends) else array
     indices = _indices(own, array.width)
@@ -150,7 +160,10 @@ def _indices(part: Any, width: int | None) -> tuple[int, ...]:
     )
     if step < 0 or not (is_from_start or (is_from_end and stop != 0)):
         raise NeedsDimension
-    return tuple(range(start, stop or 0, step))
+    indices = tuple(range(start, stop or 0, step))
+    reach = -start if start < 0 else max(indices, default=0) + 1
+    current().least_dimension = max(current().least_dimension, reach)
+    return indices
 
 
 def _parts(key: Any) -> tuple[Any, ...]:

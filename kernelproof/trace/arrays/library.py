@@ -17,6 +17,7 @@ from kernelproof.trace.arrays.allowed import (
     STAND_INS,
     Function,
     home_of,
+    takes_iterators,
 )
 from kernelproof.trace.arrays.array import LENT, Traced, traced, traced_parts
 from kernelproof.trace.arrays.broadcasting import reduced
@@ -24,6 +25,7 @@ from kernelproof.trace.arrays.elementwise import elementwise
 from kernelproof.trace.arrays.linear_algebra import matmul
 from kernelproof.trace.arrays.numpy_functions import NUMPY, total
 from kernelproof.trace.arrays.operators import as_python_gives, operate
+from kernelproof.trace.arrays.row_count import OfRows, of_rows
 from kernelproof.trace.arrays.selection import Selection
 from kernelproof.trace.arrays.series import Series
 from kernelproof.trace.refusal import PENDING, Untraceable, unmodelled
@@ -46,6 +48,7 @@ def running(domain: Domain) -> AbstractContextManager[Run]:
 def dispatch(way: str, /, *args: Any, **options: Any) -> Any:
     """Apply an operation. No error of a stand-in gets out as one that traced code might catch."""
     try:
+        _require_wide_types(args)
         return _WAYS[way](*args, **options)
     except (Untraceable, *EXHAUSTION):
         raise
@@ -53,6 +56,14 @@ def dispatch(way: str, /, *args: Any, **options: Any) -> Any:
         if error in current().thrown:
             raise
         raise unmodelled(error) from None
+
+
+def _require_wide_types(args: tuple[Any, ...]) -> None:
+    """Beside truth values, an array of bytes keeps its type, and so wraps round at 256."""
+    types = [arg.dtype for arg in args if isinstance(arg, np.ndarray | np.generic)]
+    narrow = next((kind for kind in types if kind.kind in "iu" and kind.itemsize < 8), None)
+    if narrow is not None and {part.kind for part in traced_parts(args)} == {bool}:
+        raise Untraceable(f"it computes with whole numbers of type {narrow}")
 
 
 def _call_function(function: Any, /, *args: Any, **options: Any) -> Any:
@@ -64,6 +75,8 @@ def _call_function(function: Any, /, *args: Any, **options: Any) -> Any:
         return stand_in(*args, **options)
     if isinstance(function, np.ufunc):
         stand_in = partial(_call_ufunc, function, "__call__")
+    if any(isinstance(arg, Iterator) for arg in args) and not takes_iterators(home, name):
+        raise Untraceable(f"it gives an iterator to {name}, which does not read its items")
     series = args[0] if args and isinstance(args[0], Series) else None
     args = tuple(list(arg) if isinstance(arg, Iterator) else _gathered(arg) for arg in args)
     if series is not None and isinstance(args[0], Selection) and not _takes_selection(name):
@@ -72,9 +85,17 @@ def _call_function(function: Any, /, *args: Any, **options: Any) -> Any:
         result = _of_selection(name, stand_in, *args, **options)
     else:
         result = _modelled_or_run(function, stand_in, args, options)
+    if _is_of_rows(args) and name not in ("len", "size", "ndim"):
+        is_number = isinstance(result, Traced) and result.form != "array" and result.is_constant
+        result = of_rows(result.value() if is_number else result)
     if isinstance(result, Traced):
         _set_form(result, home, name, series)
     return as_python_gives(result)
+
+
+def _is_of_rows(value: Any) -> bool:
+    is_list = type(value) in (list, tuple)
+    return any(map(_is_of_rows, value)) if is_list else isinstance(value, OfRows)
 
 
 def _set_form(result: Traced, home: str, name: str, series: Series | None) -> None:
@@ -157,6 +178,8 @@ def _of_selection(name: str, stand_in: Function, /, *args: Any, **options: Any) 
 def _call_method(name: str, owner: Any, /, *args: Any, **options: Any) -> Any:
     if isinstance(owner, Selection):
         return _of_selection(name, NUMPY[name], owner, *args, **options)
+    if name == "copy" and owner.form != "array":
+        return owner  # a number cannot be changed
     owner = _gathered(owner)
     if name == "stack" and isinstance(owner, Traced):
         return owner  # a list with an item for each coordinate

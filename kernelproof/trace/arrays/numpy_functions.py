@@ -147,8 +147,12 @@ def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     return default
 
 
-def _piecewise(x: Any, condlist: list[Any], funclist: list[Any]) -> Traced:
+def _piecewise(x: Any, condlist: Any, funclist: list[Any]) -> Traced:
     array = shaping.at_least(1, x)
+    if isinstance(condlist, Traced) and condlist.ndim == traced(x).ndim <= 1:
+        condlist = [condlist]
+    if any(traced(condition).ndim != traced(x).ndim for condition in condlist):
+        raise Untraceable("it calls piecewise with conditions of another shape")
     masks = [shaping.at_least(1, cast(traced(condition), bool)) for condition in condlist]
     if len(funclist) == len(masks) + 1:
         masks.append(~reduce(partial(elementwise, "logical_or"), masks))

@@ -9,7 +9,7 @@ from kernelproof.trace.conditions import choice
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.run import current
 
-_COUNT_TRUTHS = ("add", "multiply", "absolute")  # NumPy's results are truth values again
+_KEEP_TRUTHS = ("bitwise_and", "bitwise_or", "bitwise_xor")  # in Python, as they do in NumPy
 _DIVISIONS = ("divide", "floor_divide", "remainder")
 
 
@@ -20,22 +20,20 @@ def operate(name: str, *values: Any) -> Any:
     if forms & {"numpy", "array"}:
         return elementwise(name, *arrays)
     form: Form = "either" if "either" in forms else "python"
-    if all(array.kind is bool for array in arrays) and name in (*_COUNT_TRUTHS, "invert"):
+    if all(array.kind is bool for array in arrays) and name not in _KEEP_TRUTHS:
         if name == "invert" or (form == "either" and name == "add"):
             raise Untraceable("it uses + or ~ on truth values that may be Python's own")
         arrays = [cast(array, int) for array in arrays] if form == "python" else arrays
     if name in (*_DIVISIONS, "power") and current().catches(ZeroDivisionError):
         fails = arrays[1] == 0 if name != "power" else (arrays[1] < 0) and (arrays[0] == 0)
         raise_if(fails, ZeroDivisionError("division by zero"), is_certain=form == "python")
+    if name == "power" and not isinstance(arrays[1].cells.item(), tree.Number):
+        arrays[0] = cast(arrays[0], float)
     with current().changed(multiplies_integers=False):  # Python's have no fixed width
         result = elementwise(name, *arrays)
-    if name == "power" and result.kind is int and not _is_natural(arrays[1]):
-        result = cast(result, float)
+    if name in (*_DIVISIONS, "power"):
+        current().need(result.cells.item())
     return as_python_gives(result.formed(form))
-
-
-def _is_natural(exponent: Traced) -> bool:
-    return isinstance(exponent.cells.item(), tree.Number)
 
 
 def raise_if(condition: Any, error: Exception, is_certain: bool = True) -> None:

@@ -14,10 +14,13 @@ from kernelproof.trace import cells
 from kernelproof.trace.arrays.array import IntOrFloat, Traced, common_form, common_kind, traced
 from kernelproof.trace.arrays.broadcasting import reduced
 from kernelproof.trace.arrays.elementwise import cast, elementwise
+from kernelproof.trace.arrays.indexing import RunningIndex
 from kernelproof.trace.arrays.linear_algebra import norm
 from kernelproof.trace.arrays.numpy_functions import NUMPY, item
 from kernelproof.trace.arrays.operators import raise_if
+from kernelproof.trace.arrays.selection import Places, Selection
 from kernelproof.trace.arrays.series import (
+    Coordinates,
     Series,
     traced_enumerate,
     traced_list,
@@ -61,9 +64,14 @@ def _listed(items: Iterable[Any]) -> Traced:
     return items if isinstance(items, Traced) else traced(list(items))
 
 
+_EXAMPLES: Mapping[type, Any] = {Series: [], Selection: np.zeros(1), RunningIndex: 0}
+
+
 def _about_type(ask: Callable[[Any, Any], bool], value: Any, question: Any) -> bool:
+    if isinstance(value, Coordinates | Places):
+        raise Untraceable("it branches on the type of a value")
     if not isinstance(value, Traced):
-        return ask([] if isinstance(value, Series) else value, question)
+        return ask(_EXAMPLES.get(type(value), value), question)
     types = [int, float] if value.kind is IntOrFloat else [value.kind]
     plain, numpy = [kind() for kind in types], [np.dtype(kind).type() for kind in types]
     may_be = {"python": plain, "numpy": numpy, "either": plain + numpy, "array": [np.zeros(1)]}
@@ -84,6 +92,8 @@ def _of_numbers(name: str, ufunc: str) -> Callable[..., Any]:
         if current().catches(ValueError):
             _raise_outside_domain(name, ufunc, numbers)
         result = elementwise(ufunc, *numbers)
+        if name not in ("isnan", "isinf", "isfinite"):
+            current().need(result.cells.item())
         kind = int if name in _GIVE_INTEGERS else result.kind
         return Traced(result.cells, kind=kind).formed("python")
 

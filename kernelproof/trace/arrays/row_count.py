@@ -1,50 +1,99 @@
-"""The number of rows in the small matrices that a function is traced on."""
+"""The number of rows in the small matrices that a function is traced on.
+
+It serves for shapes and loops. A test such as `len(X) > 5000` has no one answer, and nor has a test
+of anything that is computed from it. The run notes each whole number that it meets, so that the
+real function is tried on more rows.
+"""
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from kernelproof.trace.cells import RIGHT_ROWS
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.run import current
 
-_BRANCHES = "it branches on the number of rows"
+Operator = Callable[[Any, Any], Any]
+
+_ORDERS = (operator.lt, operator.le, operator.gt, operator.ge)
+_GROWING = ("add", "iadd", "mul", "imul")
+_GROWING_WITH_THE_LEFT = ("sub", "isub", "floordiv", "ifloordiv", "mod", "imod")
 
 
-def _comparison(holds: Callable[[int, Any], bool]) -> Callable[[int, Any], Any]:
-    def compare(count: int, other: Any) -> Any:
-        if isinstance(other, RowCount):
-            other = int(other)
-        elif holds in (operator.eq, operator.ne):
-            if isinstance(other, int) and other > len(RIGHT_ROWS):
-                current().sizes.add(other)
-        elif other >= int(count):
-            raise Untraceable(_BRANCHES)
-        return holds(int(count), other)
+def with_rows(apply: Operator, left: Any, right: Any) -> Any:
+    """An operator, of which at least one operand is `OfRows`."""
+    a, b = plain(left), plain(right)
+    if not isinstance(a, int | float | np.number) or not isinstance(b, int | float | np.number):
+        return apply(a, b)
+    counted, other = (left, right) if isinstance(left, OfRows) else (right, left)
+    if apply in (operator.eq, operator.ne):
+        if type(other) is int and other > len(RIGHT_ROWS):
+            current().sizes.add(other)
+        return apply(a, b)
+    if apply in _ORDERS:
+        # With more rows, a count stays above a number that it exceeds here.
+        is_settled = isinstance(other, RowCount) or plain(other) < plain(counted)
+        if not (isinstance(counted, RowCount) and is_settled):
+            raise Untraceable("it branches on the number of rows")
+        return apply(a, b)
+    result, name = apply(a, b), apply.__name__
+    grows = name in _GROWING or (name in _GROWING_WITH_THE_LEFT and counted is left)
+    if grows and isinstance(result, int) and isinstance(counted, RowCount):
+        current().sizes.add(abs(int(other)))
+        return RowCount(result)
+    return of_rows(result)
 
-    return compare
+
+def plain(value: Any) -> Any:
+    if not isinstance(value, OfRows):
+        return value
+    return int(value) if isinstance(value, int) else float(value)  # type: ignore[arg-type]
 
 
-def _arithmetic(apply: Callable[[Any, Any], Any]) -> Callable[[int, Any], Any]:
-    def compute(count: int, other: Any) -> Any:
-        if not isinstance(other, int):
-            return apply(int(count), other)
-        current().sizes.add(int(other))
-        return RowCount(apply(int(count), int(other)))
+def of_rows(value: Any) -> Any:
+    """Marks a number that was computed from a count of rows."""
+    if isinstance(value, bool | OfRows):
+        return value
+    if isinstance(value, int | np.integer):
+        return _Whole(value)
+    return _Real(value) if isinstance(value, float) else value
 
-    return compute
+
+def _method(apply: Operator) -> Operator:
+    return lambda self, other: with_rows(apply, self, other)
 
 
-class RowCount(int):
-    """It serves for shapes and loops. A test such as `len(X) > 5000` has no one answer.
+def _methods(apply: Operator) -> tuple[Operator, Operator]:
+    return _method(apply), lambda self, other: with_rows(apply, other, self)
 
-    The run notes each number that it meets, so that the real function is tried on more rows.
-    """
 
-    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
-    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
-    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
-    __hash__ = int.__hash__
-    __add__ = __radd__ = _arithmetic(operator.add)
-    __mul__ = __rmul__ = _arithmetic(operator.mul)
-    __floordiv__, __mod__ = _arithmetic(operator.floordiv), _arithmetic(operator.mod)
+class OfRows:
+    __lt__, __le__, __gt__, __ge__ = map(_method, _ORDERS)
+    __eq__, __ne__ = _method(operator.eq), _method(operator.ne)
+    __add__, __radd__ = _methods(operator.add)
+    __sub__, __rsub__ = _methods(operator.sub)
+    __mul__, __rmul__ = _methods(operator.mul)
+    __truediv__, __rtruediv__ = _methods(operator.truediv)
+    __floordiv__, __rfloordiv__ = _methods(operator.floordiv)
+    __mod__, __rmod__ = _methods(operator.mod)
+    __pow__, __rpow__ = _methods(operator.pow)
+
+    def __neg__(self) -> Any:
+        return of_rows(-plain(self))
+
+    def __hash__(self) -> int:
+        return hash(plain(self))
+
+
+class RowCount(OfRows, int):
+    """A count of rows, or a whole number that grows with it."""
+
+
+class _Whole(OfRows, int):
+    pass
+
+
+class _Real(OfRows, float):
+    pass

@@ -64,14 +64,17 @@ class Places:
     """What `np.nonzero(mask)` gives. It can only serve as an index."""
 
     mask: Traced
+    is_tuple: bool = True  # of one array for each axis, and not that array itself
 
     def __getitem__(self, axis: int) -> "Places":
-        if self.mask.ndim != 1 or axis != 0:
+        if not self.is_tuple or self.mask.ndim != 1 or axis != 0:
             raise Untraceable(BY_VALUE)
-        return self
+        return Places(self.mask, is_tuple=False)
 
-    def __bool__(self) -> bool:
+    def _refuse(self, *_: Any) -> NoReturn:
         raise Untraceable(BY_VALUE)
+
+    __bool__ = __eq__ = __hash__ = __array__ = __repr__ = _refuse
 
 
 def _is_sized(value: Any) -> bool:

@@ -11,6 +11,7 @@ from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
 from kernelproof.trace.arrays.array import Form, Traced, common_form, traced
 from kernelproof.trace.arrays.indexing import RunningIndex
+from kernelproof.trace.arrays.operand import Operand
 from kernelproof.trace.arrays.selection import Selection
 from kernelproof.trace.arrays.shaping import is_dimension, stack
 from kernelproof.trace.refusal import NeedsDimension
@@ -56,6 +57,26 @@ class Series(UserList[Any]):
 
     def append(self, item: Any) -> None:
         self.items.append(item)
+
+    def __add__(self, other: Any) -> Any:
+        """With anything but a list, it is for the other operand to say what `+` means."""
+        return super().__add__(other) if isinstance(other, list | Series) else self.data + other
+
+    def __radd__(self, other: Any) -> Any:
+        return super().__radd__(other) if isinstance(other, list) else other + self.data
+
+    def __iadd__(self, other: Any) -> Any:
+        is_array = isinstance(other, Operand | np.ndarray)
+        return self.data + other if is_array else super().__iadd__(other)
+
+    def __mul__(self, other: Any) -> Any:
+        product = self.data * other
+        return Series(product) if isinstance(product, list) else product
+
+    __rmul__ = __mul__
+
+    def __imul__(self, other: Any) -> Any:
+        return super().__imul__(other) if isinstance(other, int) else self * other
 
     def __bool__(self) -> bool:
         return bool(self.items) and (self.is_plain or bool(self.count_items() != 0))

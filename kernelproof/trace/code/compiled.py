@@ -39,6 +39,7 @@ def run_compiled(
     has_booleans = any(isinstance(value, bool) for code in codes for value in code.co_consts)
 
     paths = count()
+    run.may_ask_identity = True
 
     def call() -> Any:
         if next(paths) > _MOST_RUNS:

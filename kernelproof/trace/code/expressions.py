@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from kernelproof.trace.arrays.allowed import takes_iterators
 from kernelproof.trace.arrays.array import Traced
+from kernelproof.trace.arrays.operand import Operand
+from kernelproof.trace.arrays.row_count import OfRows, with_rows
 from kernelproof.trace.arrays.series import Coordinates, Series
 from kernelproof.trace.code.paths import evaluated
 from kernelproof.trace.code.source import Definition
@@ -21,6 +24,7 @@ from kernelproof.trace.run import current
 _CONSUMERS = frozenset(
     """all any dict fmean fromiter fsum list max mean min prod set sorted sum tuple""".split()  # noqa: SIM905
 )
+_TEXT_MAKERS = ("str", "repr", "format", "round", "type")
 
 
 def silent(*args: Any, **options: Any) -> None:
@@ -54,7 +58,7 @@ class Expressions(ABC):
             case ast.Name(name):
                 return self._variable(name)
             case ast.Attribute(owner, name):
-                return getattr(self.value(owner), name)
+                return _attribute(self.value(owner), name)
             case ast.Subscript(owner, key):
                 return self.value(owner)[self.value(key)]
             case ast.Slice(lower, upper, step):
@@ -150,21 +154,44 @@ class Expressions(ABC):
         function = self.value(node.func)
         name = getattr(function, "__name__", "")
         if function is silent:
-            return None  # without its arguments, since a traced value has no text
-        if node.args and isinstance(node.args[0], ast.GeneratorExp) and name in _CONSUMERS:
+            return self._effects_inside(node)
+        consumes = name in _CONSUMERS and takes_iterators(getattr(function, "__module__", ""), name)
+        if node.args and isinstance(node.args[0], ast.GeneratorExp) and consumes:
             before = State([self.frame]) if name in ("any", "all") else State()
             args = [self.collected(node.args[0]), *self._items(node.args[1:])]
             if not before.still_holds:
                 raise Untraceable(f"it changes something inside {name}, which may stop early")
         else:
             args = self._items(node.args)
-        if name in _CONSUMERS:
+        if consumes:
             args = [self.listed(arg) if isinstance(arg, Coordinates) else arg for arg in args]
         options: dict[str, Any] = {}
         for keyword in node.keywords:
             given = self.value(keyword.value)
             options.update({keyword.arg: given} if keyword.arg else given)
         return function(*args, **options)
+
+    def _effects_inside(self, node: ast.AST) -> None:
+        """Run what may change something in a message. A traced value has no text to show."""
+        for part in ast.iter_child_nodes(node):
+            is_call = isinstance(part, ast.Call) and not self._only_reads(part)
+            if is_call or isinstance(part, ast.NamedExpr):
+                self.value(part)  # type: ignore[arg-type]
+            elif not isinstance(part, ast.Lambda | Comprehension | ast.IfExp | ast.BoolOp):
+                self._effects_inside(part)
+            elif any(isinstance(inner, ast.Call | ast.NamedExpr) for inner in ast.walk(part)):
+                self.value(part)
+
+    def _only_reads(self, node: ast.Call) -> bool:
+        match node.func:
+            case _ if any(keyword.arg in ("out", None) for keyword in node.keywords):
+                return False
+            case ast.Attribute(ast.Constant()) | ast.Attribute(_, "round"):
+                return True
+            case ast.Name(name) if name in _TEXT_MAKERS:
+                return True
+        module = getattr(self.value(node.func), "__module__", None) or ""
+        return len(node.args) == 1 and module.partition(".")[0] == "numpy"
 
     def assign(self, target: ast.expr, value: Any) -> None:
         match target:
@@ -189,16 +216,35 @@ class Expressions(ABC):
         owner.variables[name] = value
 
 
+def _attribute(owner: Any, name: str) -> Any:
+    if name.startswith("_") and isinstance(owner, Operand | Series | Coordinates):
+        raise Untraceable(f"it uses .{name}, which has no formula")
+    return getattr(owner, name)
+
+
+def _number(value: Any) -> Any:
+    is_number = isinstance(value, Traced) and value.form != "array" and value.is_constant
+    return value.value() if is_number else value
+
+
 def applied(operator: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
     try:
+        if isinstance(left, OfRows) or isinstance(right, OfRows):
+            return with_rows(operator, _number(left), _number(right))
+        if isinstance(left, list) and isinstance(right, Series):
+            right = right.data  # or `+=` would make a new list
         return operator(left, right)
     except ZeroDivisionError as error:
         current().throw(error)
 
 
 def _compared(relation: ast.cmpop, left: Any, right: Any) -> Any:
-    if not isinstance(relation, ast.Is | ast.IsNot):
+    if isinstance(relation, ast.In | ast.NotIn):
         return OPERATORS[type(relation)](left, right)
+    if not isinstance(relation, ast.Is | ast.IsNot):
+        return applied(OPERATORS[type(relation)], left, right)
+    if isinstance(left, Traced) and isinstance(right, Traced):
+        current().may_ask_identity = True
     for one, other in ((left, right), (right, left)):
         is_number = isinstance(one, Traced) and one.form != "array" and one.kind is not float
         if is_number and isinstance(other, Traced | int | np.generic):

@@ -66,8 +66,9 @@ def _side(step: Step, roots: list[Any], test: tree.Where, holds: bool) -> Exits 
     run = current()
     if _is_of_size(test) and run.is_impossible(test, holds, Domain()):
         return None
+    guard = tree.Where(test.relations, test.operands, *((ONE, ZERO) if holds else (ZERO, ONE)))
     try:
-        with run.changed(known=learned(run.known, test, holds)):
+        with run.changed(known=learned(run.known, test, holds), guards=(*run.guards, guard)):
             exits = captured(attempt(step, *roots), roots)
     except Untraceable:
         if not run.is_impossible(test, holds):
@@ -142,7 +143,8 @@ def followed(exits: Exits, steps: Iterable[Step], *roots: Any, way: Hashable = N
                 left.append((exit.guard, {k: e for k, e in exits.items() if k != way}))
                 exit.state.restore()
                 roots = (*roots, *exit.state.objects)
-                assumptions.enter_context(run.changed(known=implied(run.known, exit.guard)))
+                known, guards = implied(run.known, exit.guard), (*run.guards, exit.guard)
+                assumptions.enter_context(run.changed(known=known, guards=guards))
             exits, way = step(), NEXT
             if NEXT not in exits:
                 break

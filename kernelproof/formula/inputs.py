@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from kernelproof.errors import FormulaError
 from kernelproof.formula.domain import Domain
@@ -77,6 +78,8 @@ def _without_head(text: str, tokens: list[Token]) -> Renamed:
         return Renamed(tokens)
     if "y" in letters:
         return Renamed([_renamed(token, {"y": "z"}) for token in tokens], roles={"y": "input"})
+    if "x" not in letters and all(token.text != "r" for token in tokens):
+        return Renamed(_with_kernels_applied(tokens))
     if "x" not in letters:
         return _with_lags(text, tokens, ["r"], None, may_be_lag=False)
     primes = [
@@ -89,6 +92,16 @@ def _without_head(text: str, tokens: list[Token]) -> Renamed:
         cause = "x' may be the second input or a transpose here; start with k(x,x') =, or use z"
         raise FormulaError(cause, text, tokens[transposes[0]].column)
     return _with_inputs(text, tokens, "x", "x'")
+
+
+def _with_kernels_applied(tokens: list[Token]) -> list[Token]:
+    """Where no input is written, k1 + k2 is k1(x, z) + k2(x, z)."""
+    done, inputs = list[Token](), tokenize("(x,z)")[:-1]
+    for token, following in pairwise(tokens):
+        done.append(token)
+        if re.fullmatch("[kK]_?[0-9]+", token.text) and following.text != "(":
+            done += [part._replace(column=token.column) for part in inputs]
+    return [*done, tokens[-1]]
 
 
 def _starts_vector(tokens: list[Token]) -> bool:

@@ -172,10 +172,11 @@ def _translated(
     scope.notation.clear()
     reader = Interpreter(scope)
     value = reader.entry(statement.formula)
-    require_no_doubt(scope, statement.formula, value)
+    require_no_doubt(scope, statement, value)
     conditions = statement.clauses.conditions
     own = [pair for pair in conditions if not clauses.is_about_inputs(scope, pair[0])]
     texts = [*_renamed(assume, scope), *clauses.assumptions_of(reader, own)]
+    texts = [each for text in texts for each in _for_each_number(text, value.text)]
     notes = [*_notes_on_heads(statement, scope), *scope.notes]
     for name in scope.inverted:  # a singular matrix gives the formula no value
         texts = [re.sub(rf"\b{name} is psd\b", f"{name} is pd", text) for text in texts]
@@ -191,6 +192,16 @@ def _renamed(assume: Sequence[str], scope: Scope) -> list[str]:
     """An assumption may use the formula's own ell_i, or its d for the dimension."""
     names = scope.renamed | {d: n for d, n in scope.dimensions.items() if n == "n"}
     return [re.sub(r"\b[A-Za-z]\w*", lambda m: names.get(m[0], m[0]), text) for text in assume]
+
+
+def _for_each_number(assumption: str, formula: str) -> list[str]:
+    """If the formula has w_1 and w_2, and no w_i, then w_i > 0 is said of each."""
+    names = re.findall(r"\w+", formula)
+    for stem, index in re.findall(r"\b(\w+)_([ijklmq])\b", assumption):
+        numbers = [name[len(stem) + 1 :] for name in names if re.fullmatch(rf"{stem}_\d+", name)]
+        if numbers and f"{stem}_{index}" not in names:
+            return [re.sub(rf"_{index}\b", f"_{k}", assumption) for k in dict.fromkeys(numbers)]
+    return [assumption]
 
 
 def _declarations(scope: Scope) -> Iterator[str]:

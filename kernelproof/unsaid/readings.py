@@ -106,8 +106,8 @@ def _with_limits(claim: Claim, texts: Iterable[str]) -> tuple[Claim, list[str]]:
         return claim, []
     require_readable_text(formula)
     notes = [
-        f"Where x = z, {short_text(part, 60)} has no value, and is read as its limit, "
-        f"{short_text(limit)}."
+        f"Where x = z, {'the formula' if part == claim.formula else short_text(part, 60)} "
+        f"has no value, and is read as its limit, {short_text(limit)}."
         for part, limit in completion.limits.items()
     ]
     return replace(claim, formula=formula), notes

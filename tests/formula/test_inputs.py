@@ -58,3 +58,7 @@ def test_a_head_with_h_and_u_names_the_lags_in_space_and_in_the_last_coordinate(
 def test_unclear_inputs_are_refused(text, words):
     with pytest.raises(FormulaError, match=re.escape(words)):
         read_claim(text)
+
+
+def test_numbered_kernels_need_no_inputs():
+    assert read_claim("a*k1 + exp(k2)").formula == read_claim("a*k1(x,z) + exp(k2(x,z))").formula

@@ -68,7 +68,7 @@ def test_the_default_domain_is_the_widest_that_fits(text, domain):
         ("cos(2*pi*f(x-z))", "", "f is a function"),
         ("K(1, norm(x-z))", "", "besselk"),
         ("g(x)*g(z)", "", "assume 'g is a function'$"),
-        ("k1*k2", "", r"write k1\(x, z\)$"),
+        ("a*k", "", r"write k\(x, z\)$"),
         ("f*f(x)*f(z)", "", "both as a number"),
         ("k1(x,z)", "k1 > 0", "both as a number"),
         ("k1(x,z)", "k1(x,y) > 0", "one fixed number"),

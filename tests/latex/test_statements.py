@@ -162,3 +162,23 @@ def test_a_kernel_can_require_positive_values():
     assert kp.kernel("x*z + c^2", c=2, positive=True)(1, 1) == 5
     with pytest.raises(kp.InputError, match="c > 0"):
         kp.kernel("x*z + c^2", c=-2, positive=True)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "domain"),
+    [
+        (r"\mathbb{R}^2", "R"),
+        (r"[0,1]^2", "[0,1]"),
+        (r"\mathbb{R} \times \mathbb{R}", "R"),
+        (r"\mathbb{R}^d \times \mathbb{R}^d", "R^n"),
+    ],
+)
+def test_a_set_of_pairs_is_the_square_of_the_domain(pairs, domain):
+    verdict = kp.verify(rf"k(x,y) = e^{{-|x-y|}}, \quad (x,y) \in {pairs}")
+    assert str(verdict.claim.domain) == domain
+
+
+def test_a_condition_with_an_index_holds_for_each_numbered_parameter():
+    verdict = kp.verify(r"k(x,y) = \theta_0 + \theta_1 xy, \quad \theta_i \ge 0", timeout=60)
+    assert verdict.status == "proved"
+    assert verdict.to_dict()["assume"] == ["theta_0 >= 0", "theta_1 >= 0"]

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kernelproof.latex.meaning import cases
 from kernelproof.latex.meaning.reader import Reader
 from kernelproof.latex.meaning.scope import Scope
 from kernelproof.latex.meaning.sets import read_set
-from kernelproof.latex.shape.layout import spelling
+from kernelproof.latex.shape.layout import spelling, split, trimmed
 from kernelproof.latex.shape.source import refusal
 from kernelproof.latex.shape.statement import ONE_CASE
 from kernelproof.latex.shape.syntax import Node, Symbol, symbols, walk
+from kernelproof.latex.shape.tokens import Token
 
 Conditions = Sequence[tuple[Node, bool]]
 
@@ -65,8 +67,11 @@ def domain_of(reader: Reader, conditions: Conditions, of_vectors: bool) -> str |
 def _member_of(reader: Reader, condition: Node) -> str | None:
     scope, member = reader.scope, condition.parts[0]
     where = spelling(condition.script)
-    if re.fullmatch("[XDT]|Omega", where):
+    is_disc = where == "D" and any(token.kind == "blackboard" for token in condition.script)
+    if re.fullmatch("[XDT]|Omega", where) and not is_disc:
         return None  # any set
+    if member.kind == "fence" and [reader.value(p).text for p in member.parts] == ["x", "z"]:
+        return _member_of(reader, replace(condition, parts=member.parts, script=_half(condition)))
     value = reader.value(member.parts[0] if member.kind == "fence" else member)
     if not value.signed and where in ("[0,∞)", "R_+", "R^+", "R_>=0"):
         return None
@@ -81,6 +86,17 @@ def _member_of(reader: Reader, condition: Node) -> str | None:
         raise refusal(ONE_CASE, condition)
     scope.dimensions.update(found.dimensions)
     return found.text
+
+
+def _half(condition: Node) -> tuple[Token, ...]:
+    """The set A, if the pair of inputs lies in A x A or in A^2."""
+    first, *others = map(trimmed, split(condition.script, "×"))
+    if [spelling(other) for other in others] == [spelling(first)]:
+        return tuple(first)
+    base, *exponents = split(first, "^")
+    if others or [spelling(exponent) for exponent in exponents] != ["2"]:
+        raise refusal(r"give the set of one input, as in x, y \in [0,1]", condition)
+    return tuple(base)
 
 
 def _bounds(reader: Reader, chain: Node) -> tuple[str, dict[str, str]] | None:

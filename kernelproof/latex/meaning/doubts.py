@@ -3,11 +3,18 @@
 from kernelproof.latex.meaning.scope import Scope
 from kernelproof.latex.meaning.values import Value
 from kernelproof.latex.shape.source import refusal
-from kernelproof.latex.shape.syntax import Node, walk
+from kernelproof.latex.shape.statement import Statement
+from kernelproof.latex.shape.syntax import walk
 
 
-def require_no_doubt(scope: Scope, formula: Node, value: Value) -> None:
-    """`scope` has been through `formula`, and gave this value."""
+def require_no_doubt(scope: Scope, statement: Statement, value: Value) -> None:
+    """`scope` has been through the formula, and gave this value."""
+    formula, skipped = statement.formula, statement.skipped_letters
+    for name, kind in scope.kinds.items():
+        symbol = scope.spellings[name]
+        if kind in ("kernel", "function") and skipped and symbol.text not in skipped:
+            cause = f"only the last side is read, and its {name} is not defined; give one side"
+            raise refusal(cause, symbol)
     if value.shape == "matrix":
         raise refusal("the formula is a matrix, not a number", formula)
     if not value.varies and scope.kinds:

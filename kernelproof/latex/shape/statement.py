@@ -37,6 +37,7 @@ class Statement:
     formula: Node
     clauses: Clauses
     skips_sides: bool  # whether it is a chain of equations, of which only the last side is read
+    skipped_letters: frozenset[str] = frozenset()  # of the sides that are formulas
 
 
 def read_statement(tokens: Tokens) -> Statement:
@@ -58,7 +59,15 @@ def read_statement(tokens: Tokens) -> Statement:
     later += [("where", list(head.setting)) for head in heads if head and head.setting]
     clauses = _clauses(later)
     _refuse_single_case(found, clauses)
-    return Statement(found, formula, _with_dimension(clauses, formula), len(found) < len(heads))
+    skipped = frozenset(
+        token.text
+        for side, head in zip(lefts[1:], heads[1:], strict=True)
+        if not (head and (head.inputs or head.lags))
+        for token in side
+        if token.kind in ("letter", "name")
+    )
+    clauses = _with_dimension(clauses, formula)
+    return Statement(found, formula, clauses, len(found) < len(heads), skipped)
 
 
 def _refuse_run_on_definition(head: Head, side: Tokens, last: Tokens) -> None:

@@ -10,6 +10,7 @@ from kernelproof.latex.shape.source import refusal
 from kernelproof.latex.shape.syntax import Node, Symbol, base_of, walk
 
 _BESIDE = ("", "space")
+_WAVE_VECTORS = ("omega", "mu", "xi", "k", "w")
 
 
 def product(reader: Reader, node: Node) -> Value:
@@ -22,10 +23,21 @@ def product(reader: Reader, node: Node) -> Value:
             raise refusal(r"two numbers stand side by side; write \cdot or + between them", right)
         if mark in _BESIDE and (right.text, [p.kind for p in right.parts]) == ("(", ["number"]):
             raise refusal(r"this may be a label or a factor; remove it, or write \cdot", right)
+        if mark == "·" and str(left) in _WAVE_VECTORS and _is_length_of_lag(reader, right):
+            cause = "this may be an inner product; write both in bold, or leave out the dot"
+            raise refusal(cause, right)
     terms = _values(reader, marks, factors)
     return _contracted(
         reader, _with_divisors(reader, list(zip(marks, factors, terms, strict=True)))
     )
+
+
+def _is_length_of_lag(reader: Reader, node: Node) -> bool:
+    """Whether it is h or tau, which is read as the distance but may be the lag itself."""
+    scope = reader.scope
+    distances = {str(role.symbol) for role in scope.roles if role.plain == "distance"}
+    is_line = scope.domain is not None and scope.domain.dimension == 1
+    return not is_line and str(node) in distances & {"h", "tau"}
 
 
 def is_transpose(reader: Reader, power: Node) -> bool:

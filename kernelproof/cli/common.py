@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -25,6 +26,10 @@ Property = Annotated[
 ]
 Timeout = Annotated[
     float, typer.Option("--timeout", metavar="S", help="Seconds to spend on verifying a formula.")
+]
+Latex = Annotated[
+    Path | None,
+    typer.Option("--latex", metavar="FILE.tex", help="Write a proposition and its proof."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

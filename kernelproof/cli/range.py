@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kernelproof.cli.common import EXIT_CODES, AsJson, Assume, Domain, Property, show, show_json
+from kernelproof.cli.common import EXIT_CODES, AsJson, Assume, Domain, Latex, Property, show, show_json
 from kernelproof.files.atomic import require_destinations, write_atomically
 
 
@@ -31,12 +31,13 @@ def valid_range(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the result as one web page.")
     ] = None,
+    latex: Latex = None,
 ) -> None:
     """Find the parameter values, or dimensions, for which a formula is a kernel.
 
     Exits 0 if every value is decided, and 3 if some stay open.
     """
-    require_destinations({"-o": output, "--html": html}, {})
+    require_destinations({"-o": output, "--html": html, "--latex": latex}, {})
 
     from kernelproof.kernels import ranges
 
@@ -48,6 +49,8 @@ def valid_range(
         write_atomically(output, found.to_json() + "\n")
     if html is not None:
         write_atomically(html, found.to_html())
+    if latex is not None:
+        write_atomically(latex, found.to_latex())
     if as_json:
         show_json(found.to_dict())
     else:

@@ -14,6 +14,7 @@ from kernelproof.cli.common import (
     AsJson,
     Assume,
     Domain,
+    Latex,
     Property,
     Timeout,
     show,
@@ -47,6 +48,7 @@ def verify(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the result as one web page.")
     ] = None,
+    latex: Latex = None,
     python: Annotated[
         str | None,
         typer.Option(
@@ -71,8 +73,10 @@ def verify(
         raise InputError("--scheduler goes with --batch")
     if batch is not None and html is not None:
         raise InputError("--html writes the page of one formula, so it does not go with --batch")
+    if batch is not None and latex is not None:
+        raise InputError("--latex writes the proof of one formula, so it does not go with --batch")
     code = Path(python.rpartition(":")[0]) if python else None
-    require_destinations({"-o": output, "--html": html}, {"the batch": batch, "the code": code})
+    require_destinations({"-o": output, "--html": html, "--latex": latex}, {"the batch": batch, "the code": code})
     if batch is not None:
         from kernelproof.cli.batch import run_batch
         from kernelproof.kernels.batch import Defaults
@@ -100,6 +104,8 @@ def verify(
         write_atomically(output, verdict.to_json() + "\n")
     if html is not None:
         write_atomically(html, verdict.to_html())
+    if latex is not None:
+        write_atomically(latex, verdict.to_latex())
     if as_json:
         show_json(verdict.to_dict(hints=True))
     else:

@@ -9,7 +9,7 @@ from kernelproof.formula import tree
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 from kernelproof.render.equations import PLAIN, TYPESET, Display, Row, rows_of
-from kernelproof.render.latex import escaped, to_latex
+from kernelproof.render.latex import escaped, to_latex, typeset_length
 
 FORMATS = ("text", "markdown", "latex")
 _WIDTH = 88
@@ -107,7 +107,7 @@ def _typeset(block: Block, format: str) -> str:
 
 def _aligned(rows: Sequence[Row], format: str) -> str:
     def right_side(pieces: Sequence[str]) -> str:
-        lines = _lines(pieces, _TYPESET_WIDTH, _typeset_length)
+        lines = _lines(pieces, _TYPESET_WIDTH, typeset_length)
         return " \\\\\n&\\quad ".join(map(_fitted, lines) if format == "latex" else lines)
 
     body = " \\\\\n".join(f"{left} &{sign} {right_side(pieces)}" for left, sign, pieces in rows)
@@ -117,7 +117,7 @@ def _aligned(rows: Sequence[Row], format: str) -> str:
 
 
 def _fitted(line: str) -> str:
-    return rf"\fitted{{{line}}}" if _typeset_length(line) > _TYPESET_WIDTH else line
+    return rf"\fitted{{{line}}}" if typeset_length(line) > _TYPESET_WIDTH else line
 
 
 def _lines(pieces: Sequence[str], width: int, length: Callable[[str], int]) -> list[str]:
@@ -128,8 +128,3 @@ def _lines(pieces: Sequence[str], width: int, length: Callable[[str], int]) -> l
         else:
             lines.append(piece)
     return lines
-
-
-def _typeset_length(latex: str) -> int:
-    named = re.sub(r"\\(?:operatorname|text)", "", latex)
-    return len(re.sub(r"\\left|\\right|\\,|[{}^_ ]|(?<=\\[a-z])[a-z]+", "", named))

@@ -40,7 +40,7 @@ def to_latex(expr: Expr) -> str:
         case tree.Input(name):
             return name
         case tree.Constant(name) | tree.Param(name):
-            return _name(name)
+            return name_latex(name)
         case Call("+", terms):
             first, *rest = (
                 _arguments([term]) if isinstance(term, tree.Where) else to_latex(term)
@@ -73,12 +73,12 @@ def to_latex(expr: Expr) -> str:
         case Call(name, args) | tree.Reduce(name, args):
             return rf"\operatorname{{{name}}}{_arguments(args)}"
         case tree.Unknown(name, "vector"):
-            return _name(name)
+            return name_latex(name)
         case tree.Unknown(name, _, (vector,), form) if expr.is_matrix:
-            matrix = f"{{{_name(name)}}}^{{{_MATRIX_MARKS[form]}}}" if form else _name(name)
+            matrix = f"{{{name_latex(name)}}}^{{{_MATRIX_MARKS[form]}}}" if form else name_latex(name)
             return rf"{matrix}\,{_bracketed(vector, _ATOM)}"
         case tree.Opaque(name) | tree.Unknown(name):
-            return _name(name) + _arguments(expr.children)
+            return name_latex(name) + _arguments(expr.children)
         case tree.Where():
             condition, then, otherwise = as_written(expr)
             test = spelled(
@@ -117,7 +117,13 @@ def escaped(text: str) -> str:
     return re.sub(r"[{}_#$%&^~\\]", lambda found: named.get(found[0], "\\" + found[0]), text)
 
 
-def _name(name: str) -> str:
+def typeset_length(latex: str) -> int:
+    """About how many characters wide it is."""
+    named = re.sub(r"\\(?:operatorname|text)", "", latex)
+    return len(re.sub(r"\\left|\\right|\\,|[{}^_ ]|(?<=\\[a-z])[a-z]+", "", named))
+
+
+def name_latex(name: str) -> str:
     found = re.fullmatch("([A-Za-z]+)_?([0-9]*)", name)
     stem, index = found.groups() if found and name[-1] != "_" else (name, "")
     if _GREEK.fullmatch(stem):
@@ -147,7 +153,7 @@ def _takes_index(expr: Expr) -> bool:
 def _indexed(expr: Expr) -> Expr:
     """With the running index on x, z and each unknown vector that has no subscript yet."""
     vectors = (n for n in tree.unknowns(expr) if n.kind == "vector" and n.name.isalpha())
-    entries: dict[Expr, Expr] = {n: tree.Input(f"{_name(n.name)}_{{{_INDEX}}}") for n in vectors}
+    entries: dict[Expr, Expr] = {n: tree.Input(f"{name_latex(n.name)}_{{{_INDEX}}}") for n in vectors}
     return tree.substitute(expr, _INDEXED | entries)
 
 

@@ -33,7 +33,16 @@ def spectrum_name(witness: SpectralWitness) -> str:
 
 
 def spectral_working(witness: SpectralWitness) -> list[str]:
-    """What was computed, so that a reader can compute it again, and why that refutes."""
+    """What was computed, and why that refutes."""
+    return [spectral_definition(witness), _WHY.format(spectral_theorem(witness))]
+
+
+def spectral_theorem(witness: SpectralWitness) -> str:
+    return {"sphere": "Schoenberg", "integers": "Herglotz", "space": "Bochner"}[witness.geometry]
+
+
+def spectral_definition(witness: SpectralWitness) -> str:
+    """So that a reader can compute the number again."""
     at, d = number_text(witness.frequency), len(witness.axes)
     if witness.geometry == "sphere":
         wave = (
@@ -41,21 +50,17 @@ def spectral_working(witness: SpectralWitness) -> list[str]:
             if d == 2
             else f"C(cos(t))/C(1), for C(u) = gegenbauer({at}, {d / 2 - 1:g}, u)"
         )
-        return [
+        return (
             "The kernel is a function f(t) of the angle t between x and z. The number is the mean, "
-            f"over all z on sphere^{d}, of f(t)*{wave}.",
-            _WHY.format("Schoenberg"),
-        ]
+            f"over all z on sphere^{d}, of f(t)*{wave}."
+        )
     moving = ", ".join(map(str, witness.axes))
     among = f"Where only the coordinates {moving} vary, the" if d < witness.dimension else "The"
     if witness.geometry == "integers":
-        theorem, total = "Herglotz", f"the sum over all whole h of {{}}*cos({at}*h)"
+        total = f"the sum over all whole h of {{}}*cos({at}*h)"
     else:
         first = "h[0]" if d > 1 else "h"
-        theorem, total = (
-            "Bochner",
-            f"the integral over h in {_space(witness)} of {{}}*cos({at}*{first})",
-        )
+        total = f"the integral over h in {_space(witness)} of {{}}*cos({at}*{first})"
     reach = number_text(witness.reach)
     if witness.width is None:
         summand, beyond = "f(r)", f"The kernel is 0 beyond r = {reach}."
@@ -65,11 +70,10 @@ def spectral_working(witness: SpectralWitness) -> list[str]:
             "A kernel times a Gaussian is a kernel, and a kernel has abs(f) <= f(0), which bounds "
             f"the part beyond r = {reach}."
         )
-    return [
+    return (
         f"{among} kernel is a function f(r) of the length r of h = x - z. The number is "
-        f"{total.format(summand)}. {beyond}",
-        _WHY.format(theorem),
-    ]
+        f"{total.format(summand)}. {beyond}"
+    )
 
 
 def _space(witness: SpectralWitness) -> str:

@@ -81,14 +81,14 @@ def sum_sentence(witness: Witness) -> str:
 def settings_text(witness: Witness) -> str:
     """The instances and the parameters, if there are any."""
     settings = [
-        f"{name}{_points_of(value)} = {short_text(value)}"
+        f"{name}{points_of(value)} = {short_text(value)}"
         for name, value in sorted(witness.instances.items())
     ]
     settings += [f"{name} = {number_text(v)}" for name, v in sorted(witness.params.items())]
     return ", ".join(settings)
 
 
-def _points_of(instance: tree.Expr) -> str:
+def points_of(instance: tree.Expr) -> str:
     return "(x, z)" if "z" in instance.inputs else "(x)" * bool(instance.inputs)
 
 
@@ -97,9 +97,9 @@ def _finding(claim: Claim, witness: Witness) -> str:
         return spectral_finding(witness)
     size = len(witness.points)
     if witness.kind == "undefined":
-        return f"{_call(witness, 0, 1)} has no real value: {_cause(claim, witness)}."
+        return f"{_call(witness, 0, 1)} has no real value: {undefined_cause(claim, witness)}."
     if witness.kind == "asymmetric":
-        there, back = _distinguished(_entry(claim, witness, 0, 1), _entry(claim, witness, 1, 0))
+        there, back = _distinguished(gram_entry(claim, witness, 0, 1), gram_entry(claim, witness, 1, 0))
         return (
             f"{_call(witness, 0, 1)} = {there} and {_call(witness, 1, 0)} = {back}, "
             f"but {SUBJECTS[claim.property]} is symmetric."
@@ -112,7 +112,7 @@ def _finding(claim: Claim, witness: Witness) -> str:
             "definite: a weighted sum of its entries is exactly 0."
         )
     if witness.kind == "diagonal":
-        value = _text(_entry(claim, witness, 0, 0), _DIGITS)
+        value = _text(gram_entry(claim, witness, 0, 0), _DIGITS)
         return f"{_call(witness, 0, 0)} = {value}, but a variogram is 0 where x = z."
     if witness.kind == "positive":
         return (
@@ -121,7 +121,7 @@ def _finding(claim: Claim, witness: Witness) -> str:
         )
     if size <= 2:
         for i in range(size):
-            if reals.ball(diagonal := _entry(claim, witness, i, i)) < 0:
+            if reals.ball(diagonal := gram_entry(claim, witness, i, i)) < 0:
                 return (
                     f"{_call(witness, i, i)} = {_text(diagonal, _DIGITS)}, "
                     "but a kernel's value at (x, x) is a squared length."
@@ -136,7 +136,7 @@ def _finding(claim: Claim, witness: Witness) -> str:
 
 
 def _cauchy_schwarz(claim: Claim, witness: Witness) -> str | None:
-    first, there, back, second = (_entry(claim, witness, i, j) for i in (0, 1) for j in (0, 1))
+    first, there, back, second = (gram_entry(claim, witness, i, j) for i in (0, 1) for j in (0, 1))
     with reals.precision(_bits(_MOST_DIGITS)):
         if not reals.ball(there).overlaps(reals.ball(back)):
             return None
@@ -154,7 +154,7 @@ def gram_blocks(claim: Claim, witness: Witness) -> list[Block]:
     span = range(len(witness.points))
     if isinstance(witness, SingularWitness):
         return _exact_blocks(claim, witness)
-    gram = [[_entry(claim, witness, i, j) for j in span] for i in span]
+    gram = [[gram_entry(claim, witness, i, j) for j in span] for i in span]
     weights = [reals.rational(weight) for weight in witness.coefficients]
     with reals.precision(_bits(_MOST_DIGITS)):
         terms = [weights[i] * weights[j] * reals.ball(gram[i][j]) for i in span for j in span]
@@ -194,7 +194,7 @@ def _exact_blocks(claim: Claim, witness: SingularWitness) -> list[Block]:
     return [table] * (max(map(len, str(table).splitlines())) <= WIDTH)
 
 
-def _entry(claim: Claim, witness: Witness, i: int, j: int) -> Real:
+def gram_entry(claim: Claim, witness: Witness, i: int, j: int) -> Real:
     """To `_MOST_DIGITS` digits, or as well as it can be known: a true zero never gets any."""
     best: list[Real] = []
 
@@ -212,9 +212,9 @@ def _entry(claim: Claim, witness: Witness, i: int, j: int) -> Real:
         return best[-1]
 
 
-def _cause(claim: Claim, witness: Witness) -> str:
+def undefined_cause(claim: Claim, witness: Witness) -> str:
     try:
-        _entry(claim, witness, 0, 1)
+        gram_entry(claim, witness, 0, 1)
     except Undefined as error:
         message = str(error).replace(" is division", " is a division")
         if witness.points[0] == witness.points[1]:

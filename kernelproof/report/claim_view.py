@@ -12,6 +12,7 @@ from kernelproof.formula.tree import Param
 from kernelproof.formula.unknowns import Declared
 from kernelproof.render.latex import chain_latex, to_latex
 from kernelproof.render.scope import stated_conditions, unknowns_by_kind
+from kernelproof.render.sets import condition_latex, set_latex
 from kernelproof.report.mathml import typeset, typeset_latex
 
 _MOST_CHARACTERS = 2_000
@@ -31,13 +32,13 @@ def domain_view(domain: Domain) -> str:
         )
     if domain.shape != BOX:
         return f"{domain.shape.phrase} {domain_view(Domain(dimension=domain.dimension))}"
-    return typeset_latex(_set_latex(str(domain)))
+    return typeset_latex(set_latex(str(domain)))
 
 
 def _factor_view(factor: Domain, others: int) -> str:
     """`others` counts the coordinates that a factor of every dimension leaves to the rest."""
     box = factor if factor.shape == BOX else Domain(dimension=factor.dimension)
-    latex = _set_latex(str(box))
+    latex = set_latex(str(box))
     view = typeset_latex(latex if factor.dimension else latex.removesuffix("}") + f"-{others}}}")
     return view if factor.shape == BOX else f"({factor.shape.phrase} {view})"
 
@@ -47,7 +48,7 @@ def conditions(claim: Claim, quantifier: str) -> str:
     assumptions = claim.assumptions
     free = [name for name in claim.parameters if name not in assumptions.names]
     listed = [
-        *(_condition_latex(text, assumptions.declared) for text in stated_conditions(claim)),
+        *(condition_latex(text, assumptions.declared) for text in stated_conditions(claim)),
         *(rf"{to_latex(Param(name))} \in \mathbb{{R}}" for name in free),
     ]
     if claim.domain.dimension is None and claim.least_dimension > 1:
@@ -72,26 +73,3 @@ def claim_parts(claim: Claim, finding: str, quantifier: str) -> tuple[str, str, 
     """The heading and the lines below it."""
     heading = statement(typeset(claim.formula), finding, domain_view(claim.domain))
     return heading, conditions(claim, quantifier), _as_read(claim)
-
-
-def _condition_latex(text: str, declared: Declared) -> str:
-    name, _, where = text.partition(" in ")
-    if where:
-        return rf"{to_latex(parse_term(name, declared=declared))} \in {_set_latex(where)}"
-    chain = Parser(text, tokenize(text), declared=declared).chain()
-    return chain_latex(chain.relations, chain.operands)
-
-
-def _set_latex(text: str) -> str:
-    if found := re.fullmatch(r"([\[(])(.+)([\])])(?:\^(\w+))?", text):
-        opening, ends, closing, exponent = found.groups()
-        low, high = split_outside_brackets(ends, ",")
-        base = rf"\left{opening}{_end_latex(low)},{_end_latex(high)}\right{closing}"
-    else:
-        name, _, exponent = text.partition("^")
-        base = rf"\left\{{{name[1:-1]}\right\}}" if name[0] == "{" else rf"\mathbb{{{name}}}"
-    return f"{base}^{{{exponent}}}" if exponent else base
-
-
-def _end_latex(text: str) -> str:
-    return text.replace("inf", r"\infty") if text.endswith("inf") else to_latex(parse_term(text))

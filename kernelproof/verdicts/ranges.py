@@ -124,6 +124,12 @@ class Range:
         """One self-contained page, which draws the pieces on a line."""
         return shown("range as a page", self)
 
+    def to_latex(self) -> str:
+        """A proposition and its proof, case by case. See `Verdict.to_latex`."""
+        from kernelproof.render.paper.document import range_paper
+
+        return range_paper(self.family, self.pieces, self.notes)
+
     def _repr_html_(self) -> str:
         return shown("range as HTML", self)
 

@@ -34,7 +34,8 @@ def schoenberg(at: Context, distance: Fact) -> Expr:
 @rule("cnd", "psd", "f({variable}) = {profile} of {0}; f is completely monotone")
 def completely_monotone(at: Context, distance: Fact, *, profile: Expr, variable: Expr) -> Expr:
     """Let ψ >= 0 be CND. If f is completely monotone on (0,inf), and continuous at 0 unless
-    ψ > 0, then f(ψ) is a kernel. Examples are t^-a, 1/cosh(sqrt(t)) and the Matérn functions."""
+    ψ > 0, then f(ψ) is a kernel: f mixes exp(-s*t) (Bernstein), and each exp(-s*ψ) is a kernel
+    (Schoenberg). Examples are t^-a, 1/cosh(sqrt(t)) and the Matérn functions."""
     f = read_profile(at, profile, variable, values_of(at, distance))
     f.need_completely_monotone()
     return f.of(distance.formula)
@@ -56,7 +57,7 @@ def completed_at_zero(
     at: Context, distance: Fact, *, profile: Expr, variable: Expr, at_zero: Expr
 ) -> Expr:
     """Let ψ >= 0 be CND, and f completely monotone on (0,inf) with a limit of at most c at 0.
-    Then where(ψ == 0, c, f(ψ)) is a kernel."""
+    Then where(ψ == 0, c, f(ψ)) is a kernel (Bernstein, Schoenberg)."""
     values_of(at, distance)
     need_constant(at, at_zero)
     f = read_profile(at, profile, variable, POSITIVE)

@@ -1,0 +1,1 @@
+"""Verdicts and ranges as a proposition and its proof, in LaTeX."""

@@ -1,0 +1,130 @@
+"""Formulas that fit a page, and names for functions that clash with none of the user's."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from kernelproof.formula import tree
+from kernelproof.formula.claim import Claim
+from kernelproof.formula.domain import BOX, Domain
+from kernelproof.formula.tree import Expr
+from kernelproof.render.latex import name_latex, to_latex, typeset_length
+from kernelproof.render.sets import set_latex
+
+_INLINE, _LINE = 34, 52  # characters
+_LEAST_NAMED = 8  # characters of a part that is worth a name
+_MOST_NAMED = 40
+
+
+class Names:
+    """Hands out k_1, k_2, ..., with another letter where the claim has a k of its own."""
+
+    def __init__(self, claim: Claim) -> None:
+        own = (*claim.parameters, *claim.unknowns, *tree.opaque_functions(claim.formula))
+        taken = {re.split("[_0-9]", name)[0] for name in own}
+
+        def free(*letters: str) -> str:
+            return name_latex(next((each for each in letters if each not in taken), letters[-1]))
+
+        self.kernel = free("k", "K", "kappa", "Lambda")
+        self.distance = free("psi", "Psi", "chi", "Xi")
+        self._part = free("u", "v", "U", "Omega")
+        by_property = {"cnd": self.distance, "variogram": free("gamma", "psi", "Psi", "Xi")}
+        self.whole = by_property.get(claim.property, self.kernel)
+        self._counts: Counter[str] = Counter()
+
+    def fresh(self, letter: str) -> str:
+        self._counts[letter] += 1
+        return f"{letter}_{{{self._counts[letter]}}}"
+
+    def equation(self, left: str, sides: Sequence[Expr], mark: str = "") -> str:
+        """left = sides[0] = ..., inline or displayed, and then the punctuation `mark`."""
+        written = list(dict.fromkeys(map(to_latex, sides)))
+        whole = " = ".join([left, *written])
+        if typeset_length(whole) <= _INLINE and r"\begin" not in whole:
+            return f"${whole}${mark}"
+        if typeset_length(whole) <= _LINE:
+            return f"\n\\[ {whole}{mark} \\]\n"
+        parts: dict[Expr, str] = {}
+        rows = []
+        for place, side in enumerate(dict.fromkeys(sides)):
+            rows.append(f"{left * (not place)} &= {self._lines(side, parts)}")
+        for place in count():
+            if place == len(parts):
+                break
+            part, name = list(parts.items())[place]
+            rows[-1] += ","
+            lead = r"\text{where } " * (not place)
+            rows.append(f"{lead}{name} &= {self._lines(part, parts)}")
+        body = " \\\\\n".join(rows)
+        return f"\n\\begin{{align*}}\n{body}{mark}\n\\end{{align*}}\n"
+
+    def _lines(self, expr: Expr, parts: dict[Expr, str]) -> str:
+        """Term by term. Parts of a term that is too wide get names, which `parts` collects."""
+        lines = [""]
+        for place, term in enumerate(tree.operands(expr, "+")):
+            piece = to_latex(self._narrowed(term, parts))
+            piece = piece if not place or piece[0] == "-" else f"+ {piece}"
+            if lines[-1] and typeset_length(lines[-1] + piece) > _LINE:
+                lines.append("")
+            lines[-1] += f" {piece}"
+        return " \\\\\n&\\quad {}".join(lines).strip()
+
+    def _narrowed(self, term: Expr, parts: dict[Expr, str]) -> Expr:
+        """`parts` are subtrees of the original, so that each name is defined without the others."""
+        named: dict[Expr, Expr] = {}
+        shown = term
+        while _width(shown) > _LINE and len(parts) < _MOST_NAMED:
+            uses = Counter(_parts(term, named))
+            uses.pop(term, None)
+            worthy = [p for p in uses if _LEAST_NAMED <= _width(p) < 0.8 * _width(term)]
+            if not worthy:
+                break
+            best = max(worthy, key=lambda part: (uses[part] ** 2 * _width(part)))
+            if best not in parts:
+                parts[best] = self.fresh(self._part)
+            named[best] = tree.Input(parts[best])
+            shown = _abbreviated(term, named)
+        return shown
+
+
+def _parts(expr: Expr, named: dict[Expr, Expr]) -> Iterator[Expr]:
+    """Each occurrence that holds no named part. A name inside a sum would lose its index."""
+    if expr not in named:
+        if not named.keys() & set(tree.walk(expr)):
+            yield expr
+        for child in () if isinstance(expr, tree.Reduce | tree.MatVec) else expr.children:
+            yield from _parts(child, named)
+
+
+def _abbreviated(expr: Expr, named: dict[Expr, Expr]) -> Expr:
+    if expr in named or isinstance(expr, tree.Reduce | tree.MatVec) or not expr.children:
+        return named.get(expr, expr)
+    return expr.with_children([_abbreviated(child, named) for child in expr.children])
+
+
+def _width(expr: Expr) -> int:
+    return typeset_length(to_latex(expr))
+
+
+def inline(expr: Expr) -> str:
+    """Math-mode source with brackets of a fixed size, inside which a line may break."""
+    source = to_latex(expr)
+    if r"\begin" in source:
+        return source
+    return re.sub(r"\\(?:left|right)(?![a-z])", "", source)
+
+
+def domain_words(domain: Domain) -> str:
+    """Text, with its formulas between dollar signs."""
+    others = domain.least_dimension - 1 if len(domain.factors) > 1 else 0
+    phrases = []
+    for factor in domain.factors:
+        box = factor if factor.shape == BOX else Domain(dimension=factor.dimension)
+        latex = set_latex(str(box))
+        if others and not factor.dimension:
+            latex = f"{latex.removesuffix('}')}-{others}}}"
+        phrase = f"{factor.shape.phrase} ${latex}$".strip()
+        phrases.append(f"({phrase})" if others and factor.shape != BOX else phrase)
+    return r" $\times$ ".join(phrases).replace(r"$ $\times$ $", r" \times ")

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from kernelproof.cli.common import EXIT_CODES, AsJson, Assume, Domain, Latex, Property, show, show_json
+from kernelproof.cli.common import (
+    EXIT_CODES,
+    AsJson,
+    Assume,
+    Domain,
+    Latex,
+    Property,
+    show,
+    show_json,
+)
 from kernelproof.files.atomic import require_destinations, write_atomically
 
 

@@ -76,7 +76,9 @@ def verify(
     if batch is not None and latex is not None:
         raise InputError("--latex writes the proof of one formula, so it does not go with --batch")
     code = Path(python.rpartition(":")[0]) if python else None
-    require_destinations({"-o": output, "--html": html, "--latex": latex}, {"the batch": batch, "the code": code})
+    require_destinations(
+        {"-o": output, "--html": html, "--latex": latex}, {"the batch": batch, "the code": code}
+    )
     if batch is not None:
         from kernelproof.cli.batch import run_batch
         from kernelproof.kernels.batch import Defaults

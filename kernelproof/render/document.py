@@ -1,6 +1,5 @@
 """The derivation of a feature map, laid out as terminal text, Markdown or LaTeX."""
 
-import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

@@ -75,7 +75,9 @@ def to_latex(expr: Expr) -> str:
         case tree.Unknown(name, "vector"):
             return name_latex(name)
         case tree.Unknown(name, _, (vector,), form) if expr.is_matrix:
-            matrix = f"{{{name_latex(name)}}}^{{{_MATRIX_MARKS[form]}}}" if form else name_latex(name)
+            matrix = (
+                f"{{{name_latex(name)}}}^{{{_MATRIX_MARKS[form]}}}" if form else name_latex(name)
+            )
             return rf"{matrix}\,{_bracketed(vector, _ATOM)}"
         case tree.Opaque(name) | tree.Unknown(name):
             return name_latex(name) + _arguments(expr.children)
@@ -153,7 +155,9 @@ def _takes_index(expr: Expr) -> bool:
 def _indexed(expr: Expr) -> Expr:
     """With the running index on x, z and each unknown vector that has no subscript yet."""
     vectors = (n for n in tree.unknowns(expr) if n.kind == "vector" and n.name.isalpha())
-    entries: dict[Expr, Expr] = {n: tree.Input(f"{name_latex(n.name)}_{{{_INDEX}}}") for n in vectors}
+    entries: dict[Expr, Expr] = {
+        n: tree.Input(f"{name_latex(n.name)}_{{{_INDEX}}}") for n in vectors
+    }
     return tree.substitute(expr, _INDEXED | entries)
 
 

@@ -99,7 +99,9 @@ def _finding(claim: Claim, witness: Witness) -> str:
     if witness.kind == "undefined":
         return f"{_call(witness, 0, 1)} has no real value: {undefined_cause(claim, witness)}."
     if witness.kind == "asymmetric":
-        there, back = _distinguished(gram_entry(claim, witness, 0, 1), gram_entry(claim, witness, 1, 0))
+        there, back = _distinguished(
+            gram_entry(claim, witness, 0, 1), gram_entry(claim, witness, 1, 0)
+        )
         return (
             f"{_call(witness, 0, 1)} = {there} and {_call(witness, 1, 0)} = {back}, "
             f"but {SUBJECTS[claim.property]} is symmetric."

@@ -1,16 +1,12 @@
 """A claim, typeset."""
 
-import re
 from html import escape
 
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import BOX, Domain
-from kernelproof.formula.parser import Parser, parse_term
 from kernelproof.formula.printing import short_text
-from kernelproof.formula.tokens import split_outside_brackets, tokenize
 from kernelproof.formula.tree import Param
-from kernelproof.formula.unknowns import Declared
-from kernelproof.render.latex import chain_latex, to_latex
+from kernelproof.render.latex import to_latex
 from kernelproof.render.scope import stated_conditions, unknowns_by_kind
 from kernelproof.render.sets import condition_latex, set_latex
 from kernelproof.report.mathml import typeset, typeset_latex

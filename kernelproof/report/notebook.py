@@ -4,6 +4,7 @@ from kernelproof.algebra.kernel import Kernel
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.transforms.witness import SpectralWitness
 from kernelproof.logic.witness import Witness
+from kernelproof.render.properties import NOUNS
 from kernelproof.render.spectral import spectral_finding, spectral_working
 from kernelproof.render.witness import settings_text
 from kernelproof.report.claim_view import claim_parts
@@ -15,7 +16,12 @@ from kernelproof.report.witness_view import points_view
 def proof_fragment(proof: Proof) -> str:
     steps = proof_section(proof)  # replays it, so that a faulty proof never gets the badge
     return fragment(
-        header("holds", "PROVED", *claim_parts(proof.claim, "is a kernel", "for all")), steps
+        header(
+            "holds",
+            "PROVED",
+            *claim_parts(proof.claim, f"is {NOUNS[proof.claim.property]}", "for all"),
+        ),
+        steps,
     )
 
 

@@ -20,6 +20,7 @@ from kernelproof.logic.ranges.division import (
     subject_of,
 )
 from kernelproof.logic.ranges.spans import Family, Span
+from kernelproof.logic.singular import read_singular
 from kernelproof.logic.transforms.witness import read_spectral
 from kernelproof.logic.witness import Witness
 
@@ -90,6 +91,8 @@ def _read_part(family: Family, saved: Any) -> Part:
                 return Part(span, Proof.from_dict(claim, content), dimension)
             if isinstance(content, dict) and content.get("kind") == "spectral":
                 return Part(span, read_spectral(content), dimension)
+            if isinstance(content, dict) and content.get("kind") == "singular":
+                return Part(span, read_singular(claim, content), dimension)
             return Part(span, Witness.from_dict(content, claim.unknowns), dimension)
         case {"kind": str(kind), "values": dict(values)} if kind in _KINDS:
             given = {f.name: _field(f.name, saved.get(f.name)) for f in fields(_KINDS[kind])}

@@ -81,7 +81,7 @@ class Names:
             worthy = [p for p in uses if _LEAST_NAMED <= _width(p) < 0.8 * _width(term)]
             if not worthy:
                 break
-            best = max(worthy, key=lambda part: (uses[part] ** 2 * _width(part)))
+            best = max(worthy, key=lambda part: uses[part] ** 2 * _width(part))
             if best not in parts:
                 parts[best] = self.fresh(self._part)
             named[best] = tree.Input(parts[best])

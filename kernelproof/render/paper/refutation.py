@@ -69,7 +69,9 @@ def _points(witness: Witness) -> str:
     each = ", ".join(f"${_number(weight)}$" for weight in weights)
     balance = ", which add up to $0$" * (witness.kind == "positive")
     distinct = "distinct " * (witness.kind == "singular")
-    return f"Take the {distinct}points {', '.join(listed)}, and the weights $a_i =$ {each}{balance}."
+    return (
+        f"Take the {distinct}points {', '.join(listed)}, and the weights $a_i =$ {each}{balance}."
+    )
 
 
 def _failure(claim: Claim, witness: Witness, k: str) -> str:

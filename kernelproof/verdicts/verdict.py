@@ -195,6 +195,22 @@ class Verdict:
         """One self-contained page, with the evidence typeset and drawn."""
         return shown("verdict as a page", self)
 
+    def to_latex(self) -> str:
+        r"""A proposition and its proof, which need only amsmath and amsthm.
+
+        The text compiles as it is, and a paper can `\input` it. Where nothing is established, it
+        says so and holds no proposition.
+        """
+        from kernelproof.render.paper.document import remark_paper, verdict_paper
+
+        evidence = self.proof or self.witness
+        if self.is_black_box:
+            return remark_paper(None, f"{self._headline()}. {self.reason}", self.remarks)
+        if evidence is None:
+            return remark_paper(self.claim, self.reason, self.remarks)
+        traced = self.origin.notes if self.origin else ()
+        return verdict_paper(self.claim, evidence, [*self.notes, *traced])
+
     def _repr_html_(self) -> str:
         return shown("verdict as HTML", self)
 

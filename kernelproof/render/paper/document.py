@@ -22,7 +22,7 @@ from kernelproof.render.scope import stated_conditions, unknowns_by_kind
 from kernelproof.render.sets import condition_latex
 
 # After \begin{document}, LaTeX has made \@nodocument harmless. That tells the two uses apart.
-_OPENING = r"""% Compile this file as it is, or \input it into a paper that loads amsmath and amsthm.
+_OPENING = r"""% Compile this as it is, or \input it into a paper that loads amsmath and amsthm.
 \expandafter\ifx\csname @nodocument\endcsname\relax
 \def\kernelproofend{}
 \else
@@ -50,6 +50,8 @@ _MENTIONS: dict[Property, str] = {
     "cnd": "CND|conditionally negative|variogram",
     "variogram": "a variogram",
 }
+_OPERATORS = re.compile(r"\\operatorname\{(exp|log|min|max|gcd|sinh?|cosh?|tanh?)\}(?![a-z])")
+_SUBSCRIPTED = re.compile(r"\\mathit\{([A-Za-z]+)\\_([A-Za-z0-9]+)\}")
 _WIDTH = 100
 
 
@@ -184,13 +186,20 @@ def _document(statement: str, proof: Sequence[str], notes: Sequence[str]) -> str
 
 
 def _remarks(notes: Sequence[str]) -> list[str]:
-    """They may quote what the user typed, so any note with a backslash is set as plain text."""
-    sentences = [text(note) if "\\" in note else prose(note) for note in notes]
+    """They may quote what the user typed, or cut a formula short. Those are set as plain text."""
+    sentences = [text(note) if "\\" in note or "..." in note else prose(note) for note in notes]
     return [r"\noindent\emph{Remark.} " + " ".join(sentences)] * bool(notes)
+
+
+def _with_subscript(name: re.Match[str]) -> str:
+    """A name such as sigma_f, as it was probably typed."""
+    stem = name_latex(name[1])
+    return name[0] if "mathit" in stem else f"{{{stem}_{{{name[2]}}}}}"
 
 
 def _file(blocks: Sequence[str]) -> str:
     source = re.sub(r" +\n|\n +", "\n", "\n\n".join(blocks))
+    source = _OPERATORS.sub(r"\\\1", _SUBSCRIPTED.sub(_with_subscript, source))
     source = re.sub(r"[^\x00-\x7f]", lambda found: rf"\text{{{text(found[0])}}}", source)
     lines = [
         textwrap.fill(line, _WIDTH, break_long_words=False, break_on_hyphens=False)

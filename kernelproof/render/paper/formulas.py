@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import accumulate, count
 
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
@@ -12,7 +12,7 @@ from kernelproof.formula.tree import Expr
 from kernelproof.render.latex import name_latex, to_latex, typeset_length
 from kernelproof.render.sets import set_latex
 
-_INLINE, _LINE = 34, 52  # characters
+_INLINE, _LINE = 34, 60  # characters
 _LEAST_NAMED = 8  # characters of a part that is worth a name
 _MOST_NAMED = 40
 
@@ -42,9 +42,9 @@ class Names:
         """left = sides[0] = ..., inline or displayed, and then the punctuation `mark`."""
         written = list(dict.fromkeys(map(to_latex, sides)))
         whole = " = ".join([left, *written])
-        if typeset_length(whole) <= _INLINE and r"\begin" not in whole:
+        if width(whole) <= _INLINE and r"\begin" not in whole:
             return f"${whole}${mark}"
-        if typeset_length(whole) <= _LINE:
+        if width(whole) <= _LINE:
             return f"\n\\[ {whole}{mark} \\]\n"
         parts: dict[Expr, str] = {}
         rows = []
@@ -66,7 +66,7 @@ class Names:
         for place, term in enumerate(tree.operands(expr, "+")):
             piece = to_latex(self._narrowed(term, parts))
             piece = piece if not place or piece[0] == "-" else f"+ {piece}"
-            if lines[-1] and typeset_length(lines[-1] + piece) > _LINE:
+            if lines[-1] and width(lines[-1] + piece) > _LINE:
                 lines.append("")
             lines[-1] += f" {piece}"
         return " \\\\\n&\\quad {}".join(lines).strip()
@@ -104,8 +104,29 @@ def _abbreviated(expr: Expr, named: dict[Expr, Expr]) -> Expr:
     return expr.with_children([_abbreviated(child, named) for child in expr.children])
 
 
+def width(latex: str) -> int:
+    """In characters. Of what stands above one another, only the widest counts."""
+    for found in re.finditer(r"\\begin\{cases\}((?:(?!\\begin).)*?)\\end\{cases\}", latex):
+        columns = zip(*(row.split("&") for row in found[1].split(r"\\")), strict=False)
+        widest = "".join(max(column, key=width) for column in columns)
+        return width(latex.replace(found[0], f"(({widest}))"))
+    before, fraction, rest = latex.partition(r"\frac")
+    if not fraction:
+        return typeset_length(latex)
+    top, rest = _group(rest)
+    bottom, rest = _group(rest)
+    return typeset_length(before) + 1 + max(width(top), width(bottom)) + width(rest)
+
+
+def _group(latex: str) -> tuple[str, str]:
+    """What the braces at the start hold, and what follows them."""
+    depths = accumulate((character == "{") - (character == "}") for character in latex)
+    end = next(place for place, depth in enumerate(depths) if not depth)
+    return latex[1:end], latex[end + 1 :]
+
+
 def _width(expr: Expr) -> int:
-    return typeset_length(to_latex(expr))
+    return width(to_latex(expr))
 
 
 def inline(expr: Expr) -> str:

@@ -41,7 +41,7 @@ _ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308"
 _TEXT_SIGNS = {"–": "--", "—": "---", "’": "'", "<": "$<$", ">": "$>$", "|": "$|$", '"': "''"}
 _OPERATOR = re.compile(r"[-+=<>]|[<>=!]=")
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_IDENTIFIER = re.compile(rf"[A-Za-z]+(?:_[A-Za-z0-9]+|[0-9]+)?|[{_GREEK}](?:_[A-Za-z0-9]+)?")
+_IDENTIFIER = re.compile(rf"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)?|[{_GREEK}](?:_[A-Za-z0-9]+)?")
 _ATOM = re.compile(r"-?(?:[0-9]+(?:\.[0-9]+)?|[A-Za-z]\w*|[^\W\d]|[\ue000-\uefff])")
 _MATH = re.compile(rf"[\w{_GREEK}\ue000-\uefff ()\[\]{{}},.'+\-*/^=<>!|@]+")
 _MARK = re.compile(rf"[0-9{_GREEK}\ue000-\uefff(\[{{*/^=<>_+|@]")
@@ -182,9 +182,19 @@ def _named(source: str, name: str, place: int) -> tuple[str, int]:
         args = [_math(arg.strip()) for arg in split_outside_brackets(source[place + 1 : end], ",")]
         template = _CALLS.get(name) or FUNCTIONS[name].latex or ""
         template = template.replace(r"\left", "").replace(r"\right", "")
+        template += "_{#2}" * (name == "norm" and len(args) == 2)
         if len(args) == template.count("#"):
             return re.sub("#([1-9])", lambda slot: args[int(slot[1]) - 1], template), end + 1
         return rf"\operatorname{{{name}}}({', '.join(args)})", end + 1
+    if (
+        name.isalpha()
+        and len(name) > 1
+        and source[place : place + 1] == " "
+        and _WORD.match(source, place + 1)
+    ):
+        return rf"\text{{{name} }}", place + 1  # one of several words
+    if name in ("of", "over", "and", "or", "not"):
+        return rf"\text{{ {name} }}", place
     if name in _NAMES and not end:
         return _NAMES[name], place
     stem, _, index = name.partition("_")
@@ -194,4 +204,6 @@ def _named(source: str, name: str, place: int) -> tuple[str, int]:
     if stem in (*FUNCTIONS, *_NAMES, "sphere", "ball", "simplex") and stem not in ("gamma", "beta"):
         return rf"\operatorname{{{stem}}}", place
     written = name_latex(stem)
-    return f"{{{written}}}_{{{index}}}" if index else written + " " * written[-1].isalpha(), place
+    if index:
+        return f"{{{written}}}_{{{index}}}", place
+    return written + " " * (written[0] == "\\"), place

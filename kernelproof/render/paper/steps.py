@@ -1,4 +1,4 @@
-"""A proof in sentences. Respellings, sums, multiples and products join the step that uses them."""
+"""A proof in sentences. Respellings and arithmetic join the step that uses them."""
 
 import re
 from collections import Counter
@@ -10,6 +10,7 @@ from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.proof import Proof, replay
 from kernelproof.logic.rules import RULES
+from kernelproof.logic.rules.rule import at_z
 from kernelproof.render.paper.formulas import Names, domain_words, inline
 from kernelproof.render.paper.prose import prose, slot
 from kernelproof.render.paper.theorems import Theorems
@@ -21,10 +22,15 @@ _RESPELLINGS = ("rewrite", "rewrite_part", "restrict")
 _ARITHMETIC: Mapping[str, tuple[Callable[..., Expr], str]] = {
     "constant": (lambda value: value, "a nonnegative constant is a kernel"),
     "offset": (lambda value: value, "a constant is CND"),
-    "sum": (tree.add, "sums keep the property"),
-    "scale": (lambda k, by: tree.multiply(by, k), "nonnegative multiples keep the property"),
+    "sum": (tree.add, "a sum of KINDs is one too"),
+    "scale": (lambda k, by: tree.multiply(by, k), "a nonnegative multiple of a KIND is one too"),
     "negated": (tree.negate, "minus a kernel is CND"),
     "product": (tree.multiply, "products of kernels are kernels (Schur's product theorem)"),
+    "exp": (lambda k: tree.call("exp", k), "the exponential of a kernel is a kernel"),
+    "conformal": (
+        lambda k, factor: tree.multiply(factor, k, at_z(factor)),
+        "a kernel times g(x)*g(z) is a kernel for any function g",
+    ),
     "power": (
         lambda k, exponent: tree.power(k, exponent),
         "whole powers of kernels are kernels (Schur's product theorem)",
@@ -36,7 +42,7 @@ _LOOK_ALIKES = (
     (r"^exp of minus \{0\}", "exp(-{0}), for {0}"),
     (r"^exp of \{0\}", "exp({0}), for {0}"),
 )
-_CLAUSE = re.compile(r"its |[^,;:]*\b(?:is|are|has|gives|lies)\b")
+_CLAUSE = re.compile(r"its |by |[^,;:]*\b(?:is|are|has|gives|lies)\b")
 _OPENINGS = ("The function", "Next,", "Further,")
 _PER_PARAGRAPH = 4  # sentences
 
@@ -76,18 +82,22 @@ class Narration:
         """Add the sentence on a lemma, after those on all that it needs."""
         core = self._core(lemma)
         own = [] if whole else [tidied(lemma.formula)]
-        cited = [] if core.rule in (*_ARITHMETIC, *_RESPELLINGS) else core.premises
+        is_routine = core.rule in (*_ARITHMETIC, *_RESPELLINGS)
+        cited = () if is_routine else core.premises
         known = list(map(self._name, cited))
-        if core.rule in (*_ARITHMETIC, *_RESPELLINGS):
+        if is_routine:
             reasons: dict[str, None] = {}
             sides = [self._combined(core, reasons), *own]
-            reason = f", since {prose(_listed(list(reasons)))}" if reasons else ""
+            reason = f", since {prose(_listed(list(reasons), ', and '))}" if reasons else ""
         else:
-            sides, reason = [tidied(core.formula), *own], f": {self._reason(core, known)}"
+            pairs = () if RULES[core.rule].moves else zip(cited, known, strict=True)
+            short = {p.formula: tree.Input(name) for p, name in pairs if p.formula.size > 1}
+            sides = [tidied(tree.substitute(core.formula, {**short})), *own]
+            reason = f": {self._reason(core, known)}"
         letter = self.names.distance if lemma.fact.kind == "cnd" else self.names.kernel
         name = self.named[lemma] = whole or self.names.fresh(letter)
         opening = _OPENINGS[bool(self.sentences) and 1 + len(self.sentences) % 2]
-        if cited or (core.premises and self.sentences):
+        if core.premises and self.sentences:
             opening = "Hence" if whole else "Then"
         equation = self.names.equation(f"{name}(x,z)", sides)
         places = [domain_words(domain) for domain in dict.fromkeys([core.domain, lemma.domain])]
@@ -106,7 +116,9 @@ class Narration:
         if lemma.rule in _RESPELLINGS:
             return parts[0]
         build, reason = _ARITHMETIC[lemma.rule]
-        reasons[reason] = None
+        reasons[
+            reason.replace("KIND", "kernel" if lemma.fact.kind == "psd" else "CND function")
+        ] = None
         return build(*parts, **{name: tidied(value) for name, value in lemma.arguments})
 
     def _reason(self, lemma: Lemma, cited: Sequence[str]) -> str:
@@ -141,5 +153,5 @@ class Narration:
         return rf"x \mapsto {inline(value)}" if value.inputs == {"x"} else inline(value)
 
 
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+def _listed(items: Sequence[str], last: str = " and ") -> str:
+    return last.join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

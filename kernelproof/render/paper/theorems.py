@@ -11,7 +11,7 @@ from kernelproof.render.paper.prose import prose, slot
 _ASIDE = re.compile(r"(?:The arguments? (?:is|are)|Examples are|An example|The result is) ")
 _CITED = re.compile(r"`(\w+)`")
 _CONVENTIONS = "Throughout, "
-_NAMED = re.compile(r" \(((?:[A-Z]|turning|mont|desc)[^()=]*)\)")
+_NAMED = re.compile(r" \(((?:[A-Z]|turning|mont|desc)[^()={}]*)\)")
 
 
 def theorem_name(rule: Rule) -> str:

@@ -38,7 +38,7 @@ def equation_of(model: Any, layout: Layout, has_gaps: bool) -> SpelledOut | None
         return None
     if imputer is None or not has_gaps:
         return spelled
-    return replace(spelled, notes=[*spelled.notes, filling_note(numbers, imputer.statistics_)])
+    return replace(spelled, notes=[*spelled.notes, filling_note(numbers, imputer)])
 
 
 def _steps(model: Any) -> list[Any]:

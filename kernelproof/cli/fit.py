@@ -176,7 +176,7 @@ def fit(
     from kernelproof.cli.fit_report import fit_to_dict, fit_to_text
     from kernelproof.cli.fitting import Recipe, SearchPlan, fit_and_score
     from kernelproof.cli.precomputed import as_kernel_table
-    from kernelproof.cli.preparation import imputed_lines, imputes
+    from kernelproof.cli.preparation import imputed_lines
     from kernelproof.estimators.classifier import SVC
     from kernelproof.estimators.regressor import SVR
     from kernelproof.files.datasets import Choice, read_training
@@ -198,9 +198,8 @@ def fit(
         kernel, missing = "precomputed", Missing.DROP
     testing = None
     if test is not None:
-        policy = missing if imputes(missing.value, training) else Missing.DROP
         reading = Reading(header, None, encoding, mark)
-        [testing] = read_like(test, training.layout, reading, policy.value)
+        [testing] = read_like(test, training.layout, reading, missing.value)
     estimator = (SVR if task == Task.REGRESS else SVC)(
         kernel="rbf" if kernel is None else kernel,
         domain=domain,
@@ -209,7 +208,10 @@ def fit(
         timeout=timeout,
         n_jobs=jobs,
     ).set_params(**given)
-    scale = scale or (Scale.STANDARD if kernel is None else Scale.NONE)
+    has_numbers = len(training.layout.categories) < training.layout.width
+    if scale not in (None, Scale.NONE) and not has_numbers:
+        raise InputError(f"--scale is for numbers, and every feature of {data} is text")
+    scale = scale or (Scale.STANDARD if kernel is None and has_numbers else Scale.NONE)
     recipe = Recipe(estimator, numbers.keys() - given.keys(), scale.value, missing.value)
     plan = SearchPlan(values, folds, seed or 0, scheduler) if folds else None
     with _explaining_failures(as_json):

@@ -15,7 +15,9 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, Sta
 
 from kernelproof.errors import InputError, warn
 from kernelproof.estimators.clipping import Clip, ClippedWarning, clipped_rows
+from kernelproof.estimators.filling import DomainImputer, domain_to_keep
 from kernelproof.files.layout import Dataset
+from kernelproof.files.source import describe_lines
 from kernelproof.tiles.points import dense
 from kernelproof.tiles.rows import RowError
 
@@ -23,15 +25,15 @@ _LARGEST_SCALABLE = 1e150  # its square is still a float
 _MOST_EXPANDED = 1 << 27  # entries: 1 GB, of which a fit holds several copies
 _FREELY_EXPANDED = 1 << 22  # entries: 32 MB
 _MOST_GROWTH = 10  # entries of a larger sparse file, once expanded, for each that it lists
-_LINES_SHOWN = 20
+_MOST_MEDIANS = 2_000  # columns of a sparse file, whose medians are found one at a time
 
 
 def prepared(estimator: Any, scale: str, missing: str, data: Dataset) -> Any:
     """The estimator, behind whatever imputation, scaling and encoding the data needs."""
     layout = data.layout
     numbers = [index for index in range(layout.width) if index not in layout.categories]
-    fills = imputes(missing, data)
-    for_numbers = [SimpleImputer(strategy="median", keep_empty_features=True)] * fills
+    fills = missing == "impute"
+    for_numbers = [_imputer(estimator, scale, data)] if fills else []
     last = [estimator]
     if scale != "none" and numbers:
         _require_scalable(data, numbers)
@@ -56,14 +58,9 @@ def prepared(estimator: Any, scale: str, missing: str, data: Dataset) -> Any:
     return make_pipeline(ColumnTransformer([part for part in parts if part[2]]), *last)
 
 
-def imputes(missing: str, training: Dataset) -> bool:
-    """Complete data gets imputers too, for the rows that come later. A sparse file has no gaps."""
-    return missing == "impute" and not issparse(training.rows)
-
-
 def missing_policy(model: Any) -> Literal["impute", "drop"]:
     """A fitted model takes rows with gaps if every column first meets an imputer."""
-    first = model[0] if isinstance(model, Pipeline) else model
+    first = _steps(model)[0]
     if isinstance(first, ColumnTransformer):
         policies = {missing_policy(part) for _, part, _ in first.transformers_ if part != "drop"}
         return "drop" if "drop" in policies else "impute"
@@ -71,13 +68,12 @@ def missing_policy(model: Any) -> Literal["impute", "drop"]:
 
 
 def rows_for(model: Any, data: Dataset) -> Any:
-    """Sparse rows stay so, unless the model's first step shifts them. Every gap becomes NaN."""
+    """Sparse rows stay so, unless a step of the model shifts them. Every gap becomes NaN."""
     rows = data.rows
     if not issparse(rows):
         return np.where(rows == "", math.nan, rows) if rows.dtype == object else rows
-    if not isinstance(model, Pipeline) or isinstance(model[0], MaxAbsScaler):
-        return rows
-    return dense(rows) if getattr(model[0], "with_mean", True) else rows
+    shifts = (isinstance(s, MinMaxScaler) or getattr(s, "with_mean", False) for s in _steps(model))
+    return dense(rows) if any(shifts) or isinstance(_steps(model)[0], ColumnTransformer) else rows
 
 
 def imputed_lines(data: Dataset) -> list[int]:
@@ -98,11 +94,9 @@ def clipped_lines(model: Any, data: Dataset) -> list[int]:
 
 def warn_of_clipping(name: str, lines: Sequence[int]) -> None:
     if lines:
-        rest = len(lines) - _LINES_SHOWN
-        shown = ", ".join(map(str, lines[:_LINES_SHOWN])) + f" and {rest:,} more" * (rest > 0)
         warn(
             f"{name}: {len(lines):,} row(s) have a value beyond the range that the model takes, "
-            f"and it is clipped to that: line{'s' * (len(lines) > 1)} {shown}"
+            f"and it is clipped to that: {describe_lines(lines)}"
         )
 
 
@@ -124,6 +118,21 @@ def with_lines(error: InputError, data: Dataset) -> str:
 
 def _chained(steps: list[Any]) -> Any:
     return make_pipeline(*steps) if len(steps) > 1 else steps[0]
+
+
+def _steps(model: Any) -> list[Any]:
+    return list(model) if isinstance(model, Pipeline) else [model]
+
+
+def _imputer(estimator: Any, scale: str, data: Dataset) -> Any:
+    """Complete data gets one too, for the rows that come later."""
+    rows = data.rows
+    if issparse(rows) and rows.shape[1] > _MOST_MEDIANS:
+        return SimpleImputer(strategy="constant", fill_value=0.0, keep_empty_features=True)
+    is_seen = scale == "none" and not (data.layout.categories or issparse(rows))  # by the kernel
+    if is_seen and (domain := domain_to_keep(estimator.domain, rows)):
+        return DomainImputer(domain)
+    return SimpleImputer(strategy="median", keep_empty_features=True)
 
 
 def _scaler(scale: str, data: Dataset) -> Any:

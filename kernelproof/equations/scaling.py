@@ -50,22 +50,26 @@ def scaling_of(steps: Sequence[Any], model: Any, names: Sequence[str] | None) ->
     if any(getattr(scaler, "clip", False) for scaler in scalers):
         notes.append("A value beyond the range of the training data is first clipped to it.")
     for clip in (step for step in scalers if isinstance(step, Clip)):
-        notes.append(f"A scaled value is first clipped to [{clip.low:g}, {clip.high:g}].")
+        ranges = [f"[{low:g}, {high:g}]" for low, high in np.broadcast(clip.low, clip.high)]
+        box = " x ".join(ranges)
+        notes.append(f"A scaled {'row' if ranges[1:] else 'value'} is first clipped to {box}.")
     if len(steps) == 1 and _only_fills(steps[0]):
-        notes.append(filling_note(given or _numbered(len(slopes)), steps.pop().statistics_))
+        notes.append(filling_note(given or _numbered(len(slopes)), steps.pop()))
     if steps:
         given = _names_after(steps, given, width or 0)
         notes.append(f"The columns are those that {type(steps[-1]).__name__} gives.")
     return Scaling(slopes, offsets, given, notes)
 
 
-def filling_note(names: Sequence[str], values: Sequence[float]) -> str:
+def filling_note(names: Sequence[str], imputer: Any) -> str:
     """
-    >>> filling_note(["u", "v"], [3.0, 0.25])
+    >>> filling_note(["u", "v"], SimpleImputer().fit([[3, 0.25]]))
     'A missing value is first filled in: u = 3, v = 0.25.'
     """
-    filled = ", ".join(f"{name} = {value:.15g}" for name, value in zip(names, values, strict=True))
-    return textwrap.fill(f"A missing value is first filled in: {filled}.", WIDTH)
+    pairs = zip(names, imputer.statistics_, strict=True)
+    filled = ", ".join(f"{name} = {value:.15g}" for name, value in pairs)
+    moved = f", and then moved into {imputer.domain}" if hasattr(imputer, "domain") else ""
+    return textwrap.fill(f"A missing value is first filled in: {filled}{moved}.", WIDTH)
 
 
 def _only_fills(step: Any) -> bool:

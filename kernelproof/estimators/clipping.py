@@ -13,6 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from kernelproof.errors import KernelproofWarning
 from kernelproof.formula.domain import BOX, NONZERO, Domain
+from kernelproof.formula.functions import Floats
 from kernelproof.tiles.gram import Indexes
 from kernelproof.tiles.points import dense
 
@@ -24,9 +25,12 @@ class ClippedWarning(KernelproofWarning):
 
 
 class Clip(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Moves each value into [low, high], which holds 0, and warns if any has to move."""
+    """Moves each value into [low, high], which holds 0, and warns if any has to move.
 
-    def __init__(self, low: float = 0.0, high: float = 1.0) -> None:
+    Each end is one number, or a list with one for each column.
+    """
+
+    def __init__(self, low: Any = 0.0, high: Any = 1.0) -> None:
         self.low = low
         self.high = high
 
@@ -42,8 +46,8 @@ class Clip(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: igno
                 f"first row {moved[0]}"
             )
             warnings.warn(message, ClippedWarning, stacklevel=2)
-        values = rows.data if issparse(rows) else rows
-        values.clip(self.low, self.high, out=values)
+        values, low, high = _with_ends(rows, self.low, self.high)
+        values.clip(low, high, out=values)
         return rows
 
 
@@ -51,7 +55,12 @@ def fit_and_loosen(model: Any, rows: Any, targets: Any) -> None:
     """Fit a model. A `Clip` before its estimator then keeps only the ends that the proof needs."""
     model.fit(rows, targets)
     if isinstance(model, Pipeline) and len(model) > 1 and isinstance(model[-2], Clip):
-        low, high = _ends(model[-1].verdict_.claim.domain)
+        factors = model[-1].verdict_.claim.domain.with_dimension(model[-1].n_features_in_).factors
+        widths = [factor.dimension for factor in factors]
+        low, high = (
+            ends[0] if len(set(ends)) == 1 else np.repeat(ends, widths).tolist()
+            for ends in zip(*map(_ends, factors), strict=True)
+        )
         model[-2].set_params(low=low, high=high)
         if (low, high) == (-math.inf, math.inf):
             del model.steps[-2]
@@ -84,9 +93,18 @@ def _clipped_by(step: Any, rows: Any) -> Indexes:
     return np.concatenate(parts)
 
 
-def _rows_beyond(rows: Any, low: float, high: float) -> Indexes:
-    below, above = rows < low - _ROUNDING, rows > high + _ROUNDING
-    return np.flatnonzero((below + above).sum(axis=1))
+def _with_ends(rows: Any, low: Any, high: Any) -> tuple[Floats, Floats, Floats]:
+    """The stored values of the rows, and the ends that hold for each."""
+    lows, highs = (np.broadcast_to(end, rows.shape[1]) for end in (low, high))
+    if issparse(rows):
+        return rows.data, lows[rows.indices], highs[rows.indices]
+    return rows, lows, highs
+
+
+def _rows_beyond(rows: Any, low: Any, high: Any) -> Indexes:
+    values, low, high = _with_ends(rows := rows.tocsr() if issparse(rows) else rows, low, high)
+    beyond = (values < low - _ROUNDING) | (values > high + _ROUNDING)
+    return np.unique(rows.tocoo().row[beyond]) if issparse(rows) else np.flatnonzero(beyond.any(1))
 
 
 def _ends(domain: Domain) -> tuple[float, float]:

@@ -147,8 +147,7 @@ def _layout(data: dict[str, Any]) -> Layout:
     if (
         any(type(number) is not int for number in numbers)
         or any(not isinstance(text, str) for text in texts)
-        or layout.names is not None
-        and len(layout.names) != layout.width
+        or (layout.names is not None and len(layout.names) != layout.width)
         or not 0 < layout.width <= MAX_DIMENSION
         or layout.index_base not in (0, 1)
     ):

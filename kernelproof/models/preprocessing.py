@@ -10,6 +10,8 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
 
 from kernelproof.errors import InputError
 from kernelproof.estimators.clipping import Clip
+from kernelproof.estimators.filling import DomainImputer
+from kernelproof.formula.domain import parse_domain
 from kernelproof.models.fields import floats, plain
 
 # For each kind: its class, and the fitted arrays that it may have.
@@ -21,7 +23,7 @@ _SCALERS = {
 
 
 def step_to_dict(step: Any) -> dict[str, Any]:
-    if type(step) is SimpleImputer:
+    if type(step) in (SimpleImputer, DomainImputer):
         return _imputer_to_dict(step)
     if type(step) is Clip:
         return {"kind": "clip", "parameters": plain(step.get_params())}
@@ -41,10 +43,10 @@ def step_from_dict(data: dict[str, Any], width: int) -> Any:
     if data["kind"] == "impute":
         return _imputer_from_dict(data, width)
     if data["kind"] == "clip":
-        low, high = (float(data["parameters"][end]) for end in ("low", "high"))
-        if not low <= 0 <= high:
-            raise ValueError("the range that it clips to does not hold 0")
-        return Clip(low, high).fit(np.zeros((1, width)))
+        low, high = (np.array(data["parameters"][end], dtype=float) for end in ("low", "high"))
+        if {low.shape, high.shape} - {(), (width,)} or not ((low <= 0) & (high >= 0)).all():
+            raise ValueError("it does not clip each column to a range that holds 0")
+        return Clip(low.tolist(), high.tolist()).fit(np.zeros((1, width)))
     return _scaler_from_dict(data, width)
 
 
@@ -77,6 +79,7 @@ def _imputer_to_dict(imputer: Any) -> dict[str, Any]:
             "give it keep_empty_features=True"
         )
     parameters = {"strategy": plain(imputer.strategy), "fill_value": plain(imputer.fill_value)}
+    parameters |= {"domain": imputer.domain} if type(imputer) is DomainImputer else {}
     return {"kind": "impute", "parameters": parameters, "values": plain(imputer.statistics_)}
 
 
@@ -87,6 +90,8 @@ def _imputer_from_dict(data: dict[str, Any], width: int) -> Any:
     floats([0 if isinstance(value, str) else value for value in values], (width,), "values")
     parameters = {name: data["parameters"][name] for name in ("strategy", "fill_value")}
     imputer = SimpleImputer(keep_empty_features=True, **parameters)
+    if (domain := data["parameters"].get("domain")) is not None:
+        imputer = DomainImputer(str(parse_domain(domain).with_dimension(width)))
     imputer.fit(np.array([values], dtype=object if has_text else None))
     if imputer.statistics_.tolist() != values:
         raise ValueError("the values that it imputes do not suit their strategy")

@@ -44,6 +44,9 @@ class Layout:
 
     def gaps(self, u: Rows, v: Rows) -> int:
         """Add a pairing, and return its number. So do the next two."""
+        if issparse(u) and issparse(v):  # a column of zeros on both sides adds nothing
+            used = np.unique(np.concatenate([[0], u.indices, v.indices]))
+            u, v = _both(lambda side: side[:, used], u, v)
         return self._add_dense(Pairing.GAPS, *_centred(*_both(dense, u, v)))
 
     def dot(self, u: Rows, v: Rows) -> int:

@@ -143,7 +143,58 @@ def test_minmax_clips_only_to_the_domain_and_names_the_rows(cli, domain, expecte
     assert outcome.err.count("warning") == 1 and named in outcome.err
 
 
-@pytest.mark.parametrize("options", [[], ["--scale", "minmax"], ["--kernel", "linear", "--cv", 2]])
+def test_minmax_clips_each_column_to_its_own_factor_of_the_domain(cli):
+    data = file("u,v,y\n0,0,0\n1,0,1\n0,1,10\n1,1,11\n")
+    options = "--scale", "minmax", "--domain", "[0,1] x R", "--equation", "-o", "m"
+    assert "clipped to [0, 1] x [-inf, inf]" in cli("fit", data, *EXACT, *options).out
+    outcome = cli("predict", "m", file("u,v\n0,-3\n5,2\n"))
+    assert numbers(outcome) == pytest.approx([-30, 21])
+    assert outcome.err.endswith("line 3\n")
+
+
+@pytest.mark.parametrize(
+    ("options", "rows", "gapped", "filled"),
+    [
+        ([], ".1,.2,.7 .5,.3,.2 .2,.2,.6", ".8,,.1 .4,,", ".8,.1,.1 .4,.15,.45"),
+        ([], "-.6,.8,0 0,.6,.8 -.8,0,.6", ",.6,0 1,,", "-.8,.6,0 1,0,0"),
+        (["--domain", "simplex^2 x R"], ".1,.9,5 .5,.5,6 .2,.8,9", ".7,,", ".7,.3,6"),
+        (["--domain", "ball^3"], ".8,0,0 .9,.1,0 .7,0,.1", ",0,0 ,.8,.2", ".8,0,0 .4,.8,.2"),
+        (["--domain", "Z^n"], "1,2,3 2,2,5 ,4,4", ",1,1", "2,1,1"),
+    ],
+)
+def test_a_filled_row_stays_in_the_domain(cli, options, rows, gapped, filled):
+    def csv(text):
+        return "a,b,c,y\n" + "".join(f"{row},{i}\n" for i, row in enumerate(text.split()))
+
+    assert cli("fit", file(csv(rows)), *EXACT, *options, "-o", "m").code == 0
+    got, wanted = (cli("predict", "m", file(csv(text))) for text in (gapped, filled))
+    assert got.code == 0
+    assert numbers(got) == pytest.approx(numbers(wanted))
+
+
+def test_a_kernel_of_the_simplex_is_fitted_on_rows_with_gaps(cli):
+    data = file("p,q,y\n.1,.9,a\n.2,.8,a\n.3,,a\n.8,.2,b\n.9,.1,b\n,.3,b\n")
+    options = "--kernel", "2 - sum(abs(x-z))", "--domain", "simplex^n", "--cv", 2, "--json"
+    assert cli("fit", data, *options).json["train_accuracy"] == 1
+
+
+def test_a_model_of_a_libsvm_file_fills_the_gaps_of_later_rows(cli):
+    data = file("".join(f"{2 * x + x % 2} 1:{x} 2:{x % 2}\n" for x in range(1, 10)))
+    for scale in "none", "standard":
+        cli("fit", data, *EXACT, "--scale", scale, "-o", "m")
+        assert numbers(cli("predict", "m", file("u,v\n,0\n3,NA\n", "n"))) == pytest.approx([10, 7])
+
+
+def test_scaling_is_refused_where_there_are_no_numbers_to_scale(cli):
+    data = file("tint,y\n" + "red,a\ntan,b\n" * 3)
+    assert "every feature of d.csv is text" in cli("fit", data, "--scale", "minmax").err
+    assert cli("fit", data, "--json").json["scale"] == "none"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [[], ["--scale", "minmax"], ["--kernel", "linear", "--cv", 2], ["--kernel", "laplacian"]],
+)
 def test_a_wide_sparse_file_stays_sparse(cli, options):
     cli("fit", file("a 1:1\nb 2:1\n"), "--kernel", "linear")  # which loads the solver
     data = file(WIDE)

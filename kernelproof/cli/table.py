@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kernelproof.cli.common import EXIT_CODES, AsJson, show, show_json, tell
-from kernelproof.cli.reading import DecimalMark, Encoding
+from kernelproof.cli.reading import DecimalMark, Encoding, Header
 from kernelproof.errors import InputError
 from kernelproof.files.atomic import require_destinations, write_atomically
 
@@ -76,9 +76,13 @@ def table(
         ),
     ] = None,
     labelled: Annotated[
-        bool,
-        typer.Option("--labelled", help="The first row and column are labels, even if numbers."),
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--labelled/--unlabelled",
+            help="Whether the first column, and a row above the entries, are labels.",
+        ),
+    ] = None,
+    header: Header = None,
     triangle: Annotated[
         Side | None, typer.Option(help="Read only this side of the diagonal, and mirror it.")
     ] = None,
@@ -123,7 +127,7 @@ def table(
     require_destinations({"--save": save, "--html": html, "-o": output}, {"the table": file})
     entries, labels, skipped = read_table(
         file,
-        Reading(None, part, encoding, decimal.character if decimal else None),
+        Reading(header, part, encoding, decimal.character if decimal else None),
         labelled=labelled,
         pairs=pairs,
         triangle=triangle.value if triangle else None,

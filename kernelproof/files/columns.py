@@ -20,6 +20,8 @@ from kernelproof.tables.entries import nearest_floats
 ADVICE = "; correct it, leave the column out with --ignore, or encode it with --categorical"
 _FEW_LEVELS, _FEW_ROWS = 10, 5
 _MOST_CATEGORIES = 20, 1000  # between these, one for every two rows
+_ANY_DAYS, _RECENT_DAYS = (10_000, 60_000), (42_000, 48_000)  # 1927 to 2064, and 2015 to 2031
+_DATE_NAME = re.compile(r"(?i)dat(e|um)|when|born|birth|created|fecha")
 _ID_NAME = re.compile(
     r"(.*[a-z])?(Id|ID)|(?i:(.*[\W_])?id|id[\W_].*|#|(row|line|obs|observation|case|record|sample"
     r"|serial|subject|patient|participant|sl?|sr)?[\W_]*(id|no|nr|num|number|index|idx|names?)?\.?)"
@@ -43,7 +45,9 @@ class Column:
             return True
         if self._plain is not None:
             return False
-        counts = Counter(c for c in self.cells if not is_missing(c) or c.lower() == "unknown")
+        counts = Counter(self.cells)
+        for cell in [c for c in counts if is_missing(c) and c.lower() != "unknown"]:
+            del counts[cell]
         numbers = [cell for cell in counts if is_number(cell)]
         if all("/" in cell for cell in numbers):  # seasons or dates, rather than fractions
             return bool(counts)
@@ -59,18 +63,26 @@ class Column:
         """Remarks are mostly missing. Identifiers can only be memorised, or leak an order."""
         rows, texts = len(self.cells), self.texts() if self.holds_text else []
         present = rows - (texts.count("") if texts else int(np.isnan(self.numbers(ADVICE)).sum()))
-        if 2 * present < rows:
+        is_listed = (self.grid.sheet.declared or {}).get(self.position)  # a gap is a category there
+        if 2 * present < (1 if is_listed else rows):
             return f"it has no value in {rows - present:,} of {rows:,} rows"
         distinct = len(set(texts) - {""})
         if distinct == present > _FEW_ROWS or distinct > np.clip(present / 2, *_MOST_CATEGORIES):
             return f"it holds {distinct:,} different texts, such as {max(texts)[:40]!r}"
-        if texts or is_alone or rows <= _FEW_ROWS or (self.numbers() % 1).any():
+        name = self.grid.header[self.position] if self.grid.header else ""
+        if texts or is_alone or rows <= _FEW_ROWS or (self.position and not name):
             return None
-        name = self.grid.header and self.grid.header[self.position]
-        is_serial = (
-            _ID_NAME.fullmatch(name) if name else not self.position and are_counted(self.cells)
-        )
-        return "it only numbers the rows" if is_serial and len(set(self.cells)) == rows else None
+        is_serial = _ID_NAME.fullmatch(name) if name else are_counted(self.cells)
+        is_serial = is_serial and len(set(self.cells)) == rows and not (self.numbers() % 1).any()
+        return "it only numbers the rows" if is_serial else None
+
+    def seems_dated(self) -> bool:
+        """Whether it may be days since 1900, which is what a spreadsheet stores for a date."""
+        if self.holds_text or len(self.cells) <= _FEW_ROWS:
+            return False
+        low, high = _ANY_DAYS if _DATE_NAME.search(self.title) else _RECENT_DAYS
+        numbers = self.numbers(ADVICE)
+        return not ((numbers < low) | (numbers > high)).any()
 
     def numbers(self, advice: str = "") -> Floats:
         """NaN stands for a missing value."""
@@ -95,7 +107,8 @@ class Column:
         known = {*known, *(sheet.declared or {}).get(self.position, ())}
         plain = {c: sheet.numerals.plain(c) or normalize("NFC", c) for c in set(self.cells)}
         gaps = missing_words(plain.values()) - known
-        return ["" if plain[cell] in gaps else plain[cell] for cell in self.cells]
+        plain |= {cell: "" for cell, text in plain.items() if text in gaps}
+        return list(map(plain.__getitem__, self.cells))
 
     @cached_property
     def _plain(self) -> Floats | None:

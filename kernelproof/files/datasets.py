@@ -62,6 +62,11 @@ def read_training(
             if cause := column.why_useless(is_alone=len(features) == 1):
                 source.warn(f"{column.title} is left out, since {cause}; --keep keeps it")
                 features = [other for other in features if other is not column]
+            elif column.seems_dated():
+                source.warn(
+                    f"{column.title} may hold dates as a spreadsheet's serial numbers, and is used "
+                    "as a quantity; --ignore leaves it out, and --keep confirms it"
+                )
         if not features:
             raise InputError("it needs a column of labels and at least one column of features")
         texts = [i for i, c in enumerate(features) if c.position in coded or c.holds_text]

@@ -9,6 +9,7 @@ from kernelproof.files.sheet import Row, Sheet
 from kernelproof.files.source import Source, require_few_bytes
 
 _ATTRIBUTE = re.compile(r"""(?i)(@attribute)\s*('.*?'|".*?"|[^\s{]+)\s*(\{.*\}|[a-z]+).*""")
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 # The library knows no dates, and would cut off the decimals that Weka allows in an integer.
 _KINDS = {"date": "string", "integer": "numeric"}
 
@@ -29,7 +30,7 @@ def arff_rows(sheet: Sheet) -> Iterator[Row]:
             if (line := line.strip())[:1] in ("", "%"):
                 sheet.source.skipped[number] = "comments" if line else "blank"
             elif line[0] != "@":
-                yield line if "'" in line or '"' in line else line.partition("%")[0]
+                yield _with_commas(line)
             elif found := _ATTRIBUTE.fullmatch(line):
                 yield f"{found[1]} {found[2]} {_KINDS.get(found[3].lower(), found[3])}"
             else:
@@ -51,7 +52,17 @@ def arff_rows(sheet: Sheet) -> Iterator[Row]:
         raise
     except (arff.ArffException, ValueError) as error:
         cause = re.sub(r",? (at|in) line %d", "", getattr(error, "message", None) or str(error))
-        raise InputError(f"line {number}: this is not valid ARFF: {cause[:200]}") from None
+        cause = cause[:200].replace("%%", "%")
+        raise InputError(f"line {number}: this is not valid ARFF: {cause}") from None
+
+
+def _with_commas(line: str) -> str:
+    """Weka allows a comment after a row, and spaces between its values. The library does not."""
+    if re.search(r"[\s%]", line):
+        line = re.sub(f"({_QUOTED})|\\s*%.*", r"\1", line)
+        if line[0] != "{":
+            line = re.sub(rf"({_QUOTED})|\s*,\s*|\s+", lambda found: found[1] or ",", line)
+    return line.removesuffix(",")
 
 
 def parquet_rows(sheet: Sheet) -> Iterator[Row]:
@@ -66,7 +77,8 @@ def parquet_rows(sheet: Sheet) -> Iterator[Row]:
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         require_few_bytes(sum(group.total_byte_size for group in groups))
         # pandas stores an index last, and under this name if it has none.
-        fields = sorted(file.schema_arrow, key=lambda field: field.name != "__index_level_0__")
+        indexes = (file.schema_arrow.pandas_metadata or {}).get("index_columns", ())
+        fields = sorted(file.schema_arrow, key=lambda field: field.name not in indexes)
         sheet.declared = {
             i: () for i, f in enumerate(fields) if pyarrow.types.is_dictionary(f.type)
         }
@@ -75,5 +87,5 @@ def parquet_rows(sheet: Sheet) -> Iterator[Row]:
             columns = (batch[field.name].cast("string").fill_null("") for field in fields)
             for cells in zip(*(column.to_pylist() for column in columns), strict=True):
                 yield Row(number := number + 1, list(map(str.strip, cells)))
-    except (pyarrow.ArrowException, OSError, KeyError, UnicodeError) as error:
+    except (pyarrow.ArrowException, OSError, KeyError, ValueError) as error:
         raise InputError(f"this Parquet file cannot be read ({str(error)[:200]})") from None

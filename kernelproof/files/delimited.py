@@ -15,6 +15,7 @@ _SAMPLE_LINES = 30
 _SAMPLE_WIDTH = 2000
 # A comment, Excel's note of the delimiter, or a fence or rule of Markdown.
 _MARKED = re.compile(r"\s*(?:[#%]|sep=.\s*$|```|(?=[-=|:+ ]+$).*[-=]{3})")
+_KNITTED = re.compile(r"^#[#>](?!\S)")  # before each line of R's output in a report
 _SPACES = " \t\x0b\x0c\x1c\x1d\x1e\x1f"  # all that `str.strip` finds in a line of ASCII
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 _ONE_CELL = re.compile(r'"[^"]*"|\[,[0-9]+\]|\[[0-9]+,\]')  # R prints [,1] and [1,]
@@ -23,6 +24,8 @@ _ONE_CELL = re.compile(r'"[^"]*"|\[,[0-9]+\]|\[[0-9]+,\]')  # R prints [,1] and 
 def delimited_rows(sheet: Sheet) -> Iterator[Row]:
     """A line that starts as a comment does is still a row if it fits the table."""
     content = [line for line in sheet.source.opening if line.strip(" \t,;")]
+    quoted = 2 if content and all(map(_KNITTED.match, content)) else 0
+    content = [line[quoted:] for line in content if line[quoted:].strip()]
     unmarked = [line for line in content if not _MARKED.match(line)]
     sample = unmarked if unmarked[1:] or any(map(_line_delimiter, unmarked)) else content[-1:]
     sample = sample[:: -max(1, len(sample) // _SAMPLE_LINES)]
@@ -32,7 +35,9 @@ def delimited_rows(sheet: Sheet) -> Iterator[Row]:
     lengths = Counter(map(len, examples))
     usual = max(examples, key=lambda cells: (lengths[len(cells)], len(cells)), default=[])
 
-    lines, comment, is_first = sheet.source.lines(), None, True
+    lines = sheet.source.lines()
+    lines = ((number, _KNITTED.sub("", line)) for number, line in lines) if quoted else lines
+    comment, is_first = None, True
     for number, line in lines:
         if _MARKED.match(line) and not _fits(
             cells := _split_alone(line, delimiter), usual, delimiter
@@ -90,9 +95,11 @@ def _split(line: str, delimiter: str, following: Iterable[str]) -> list[str]:
     if delimiter == " " or (delimiter not in line and not line.strip()):
         return line.split()
     if '"' not in line:
-        spaces = _SPACES.replace(delimiter, "")
-        is_tight = line.isascii() and not any(map(line.__contains__, spaces))
-        return line.split(delimiter) if is_tight else list(map(str.strip, line.split(delimiter)))
+        # Searching a long line for spaces is quicker than stripping its cells.
+        is_long = len(line) > _SAMPLE_WIDTH and line.isascii()
+        if is_long and not any(map(line.__contains__, _SPACES.replace(delimiter, ""))):
+            return line.split(delimiter)
+        return list(map(str.strip, line.split(delimiter)))
     lines = (text + "\n" for text in chain([line], following))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     cells = next(reader)

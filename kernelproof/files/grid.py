@@ -63,13 +63,15 @@ class Grid:
             raise InputError("it has no rows of data")
         if self.header and self.sheet.declared is None and _starts_with_words(rows):
             self.sheet.skip([rows.pop(0)], "no numbers, so part of the header")
-        # A row that starts as a full one does is data, however many values it lacks.
-        starts = Counter(cells[0] for _, cells in rows if any(cells[1:]) and cells[0])
         while len(rows) > 1 and self.sheet.declared is None:
             first, *rest = filter(None, cells := rows[-1].cells)
             is_note = not rest and is_word(first) and filled_length(cells) < self.width
             is_total = TOTAL.fullmatch(first) and not (rest and is_word(rest[-1]))
-            if not (is_note or is_total) or starts[cells[0]] > bool(rest):
+            # A row that starts as a full one does is data, however many values it lacks.
+            alike = (
+                c for _, c in islice(rows, len(rows) - 1) if c[0] == cells[0] != "" and any(c[1:])
+            )
+            if not (is_note or is_total) or any(alike):
                 break
             self.sheet.skip([rows.pop()], "notes or totals")
         return self.with_rows(rows)
@@ -95,7 +97,7 @@ def find_grid(sheet: Sheet, names: Sequence[str] = (), known: Collection[str] = 
     )
     if _starts_with_words(body[1:]) and body[0].cells.count("") > body[1].cells.count(""):
         body = body[1:] if _starts_with_words(body) and not is_named(body[0]) else body
-    if has_header or (has_header is None and (is_named(body[0]) or _is_header(body, known))):
+    if has_header or (has_header is None and (is_named(body[0]) or is_header(body, known))):
         top = body.pop(0)
     else:
         top = _commented_header(sheet, usual, wanted) if has_header is None else Row(0, [])
@@ -160,7 +162,7 @@ def _starts_with_words(rows: list[Row]) -> bool:
     return (len(above) > 1 or is_sparse) and all(map(is_word, above))
 
 
-def _is_header(rows: list[Row], known: Collection[str]) -> bool:
+def is_header(rows: list[Row], known: Collection[str] = ()) -> bool:
     """Whether the first row has words where the others have numbers, or just counts the columns."""
     first, *below = (row.cells for row in rows)
     words = {i for i, cell in enumerate(first) if is_word(cell)}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import tee, zip_longest
 
 from kernelproof.formula.numbers import DECIMAL
 
@@ -22,6 +22,7 @@ _UNIT = re.compile(r"([-+]?)(?:[$€£¥₹]\s?([-0-9.,].*)|([0-9.,][^eE]*?)\s?(
 _STARS = re.compile(r"(.*[.,][0-9]+) ?[*†‡]+")  # of significance
 _TO_ASCII = str.maketrans("−–", "--") | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _LONGEST_DISPLAYED = 100
+_BAND = 32  # rows that are searched for a mark at once
 _AMONG_WORDS = frozenset(["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "<NA>", r"\N"])
 # Any of these may be a category, but none is a number.
 _AMONG_NUMBERS = {*map(str.lower, _AMONG_WORDS), "none", "missing", "unknown", "n.a."}
@@ -92,15 +93,17 @@ def numerals_of(rows: Sequence[Sequence[str]], delimiter: str) -> Numerals:
     """Goes by the numbers that can be read in only one way. Typed cells have no `delimiter`."""
 
     def having(mark: str) -> Iterator[str]:
-        cells = (cell for row in rows if mark in "".join(row) for cell in row)
-        return (_bare(cell)[0] for cell in cells if mark in cell)
+        for start in range(0, len(rows), _BAND):
+            if mark in "".join(map("".join, band := rows[start : start + _BAND])):
+                yield from (_bare(cell)[0] for cell in set().union(*band) if mark in cell)
 
-    if any(_COMMA_DECIMAL.fullmatch(t) and not _COMMA_GROUPS.fullmatch(t) for t in having(",")):
+    commas, again = tee(having(","))
+    if any(_COMMA_DECIMAL.fullmatch(t) and not _COMMA_GROUPS.fullmatch(t) for t in again):
         return Numerals(",", "shown")
     if any(Numerals().plain(t) and not _POINT_GROUPS.fullmatch(t) for t in having(".")):
         return Numerals(".", "shown")
     # Spreadsheets write semicolons exactly where the comma is the decimal mark.
-    if any(map(_COMMA_GROUPS.fullmatch, having(","))):
+    if any(map(_COMMA_GROUPS.fullmatch, commas)):
         return Numerals("," if delimiter == ";" else None, "presumed")
     if delimiter and any(map(_POINT_GROUPS.fullmatch, having("."))):
         for column in ({_bare(c)[0] for c in set(cs)} for cs in zip_longest(*rows, fillvalue="")):

@@ -35,6 +35,7 @@ class Reading(NamedTuple):
     part: str | None = None
     encoding: str | None = None
     decimal: str | None = None
+    has_labels: bool | None = None
 
 
 class Source:

@@ -14,9 +14,10 @@ from kernelproof.files.libsvm import is_libsvm, read_libsvm
 from kernelproof.files.numerals import is_number, is_word
 from kernelproof.files.sheet import TOTAL, Row, Sheet, filled_length
 from kernelproof.files.source import Location, Reading, opened
+from kernelproof.files.table_block import SUMMARY
 from kernelproof.files.table_entries import Entries, TableReader
 from kernelproof.files.table_pairs import are_pairs, read_pairs
-from kernelproof.files.table_printed import joined_blocks, phylip_rows
+from kernelproof.files.table_printed import as_printed_by_r, phylip_rows
 from kernelproof.files.writing import from_text_cell
 from kernelproof.formula.numbers import read_number
 from kernelproof.tables.entries import as_shortest_decimals
@@ -36,7 +37,7 @@ def read_table(
     path: Location,
     reading: Reading | None = None,
     *,
-    labelled: bool = False,
+    labelled: bool | None = None,
     triangle: Literal["lower", "upper"] | None = None,
     diagonal: str | None = None,
     pairs: bool | None = None,
@@ -44,7 +45,7 @@ def read_table(
     """The options are those of the `table` command."""
     if diagonal is not None:
         read_number(diagonal)
-    with opened(path, reading) as source:
+    with opened(path, (reading or Reading())._replace(has_labels=labelled)) as source:
         entries: Entries | NDArray[Any] | None = read_array(source)
         labels = None
         if entries is None and is_libsvm(source):
@@ -59,8 +60,8 @@ def read_table(
                 entries, labels = read_pairs(sheet, column, diagonal)
             else:
                 refuse_part(source)
-                reader = TableReader(*_tidied(sheet), diagonal, bool(triangle))
-                entries, labels = reader.read(labelled or bool(rows))
+                source.reading = Reading(True, has_labels=True) if rows else source.reading
+                entries, labels = TableReader(*_tidied(sheet), diagonal, bool(triangle)).read()
     if triangle is not None:
         array = np.asarray(entries, dtype=object if isinstance(entries, list) else None)
         is_kept = np.tri(len(array), dtype=bool)
@@ -71,36 +72,63 @@ def read_table(
 def _tidied(sheet: Sheet) -> tuple[Sheet, list[int]]:
     """Without blank rows, margins, and columns of remarks or totals, and with any labels first.
 
-    With it come the places of its columns. One of words holds labels if the header repeats them.
+    With it come the places of its columns.
     """
     sheet.skip((row for row in sheet.rows if not any(row.cells)), "blank")
     if not (rows := [row for row in sheet.rows if any(row.cells)]):
         raise InputError("it has no data")
-    rows = joined_blocks(rows) if sheet.delimiter == " " else rows
+    rows = as_printed_by_r(rows) if sheet.delimiter == " " else rows
     margin = min(next(j for j, cell in enumerate(row.cells) if cell) for row in rows)
-    columns = everything = list(range(max(len(row.cells) for row in rows)))
-    table = [row.cells for row in rows]
-    body = [
-        cells for cells in table if any(map(is_number, cells)) and not TOTAL.fullmatch(cells[0])
-    ]
-    if len(body) > 1 and len(set(map(len, body))) == 1:
-        header, sides = table[max(table.index(body[0]) - 1, 0)], range(len(body[0]))
-        worded = [j for j in sides if all(_is_remark(cells[j]) for cells in body)]
-        named = [j for j in worded if set(header) >= {cells[j] for cells in body}]
-        labels = named[:1] or [j for j in worded if j == margin]
-        if TOTAL.fullmatch(header[-1]) and len(sides) - margin - len(worded) > len(body):
-            worded += sides[-1:] if header[-1] not in (cells[margin] for cells in table) else []
-        if remarks := ", ".join([str(1 + j) for j in worded if j not in labels][:10]):
-            sheet.source.warn(
-                f"column {remarks} of the table holds words or totals, and is left out"
-            )
-        columns = labels + [j for j in everything if j not in worded]
-    if (columns := [j for j in columns if j >= margin]) != everything:
+    everything = list(range(max(len(row.cells) for row in rows)))
+    table = [row.cells[margin:] if margin else row.cells for row in rows]
+    labels, others = _other_columns(table)
+    if _has_margins(sheet, table):
+        sheet.skip([rows.pop()], "notes or totals")
+        others.append(len(table[-1]) - 1)
+    if listed := ", ".join(str(margin + 1 + j) for j in others[:10]):
+        sheet.source.warn(f"column {listed} of the table holds words or totals, and is left out")
+    kept = labels + [j for j in range(len(everything) - margin) if j not in labels + others]
+    if (columns := [margin + j for j in kept]) != everything:
         rows = [Row(line, [cells[j] for j in columns if j < len(cells)]) for line, cells in rows]
     sheet.skip((row for row in rows if not any(row.cells)), "notes or totals")
     for _, cells in rows:
         del cells[filled_length(cells) :]
     return replace(sheet, rows=[row for row in rows if row.cells]), columns
+
+
+def _other_columns(table: Entries) -> tuple[list[int], list[int]]:
+    """That of the labels, which is first or which the header repeats, and those to leave out."""
+    body = [row for row in table if any(map(is_number, row)) and not TOTAL.fullmatch(row[0])]
+    if len(body) < 2 or len(set(map(len, body))) > 1:
+        return [], []
+    header, columns = table[max(table.index(body[0]) - 1, 0)], range(len(body[0]))
+    worded = [j for j in columns if all(_is_remark(row[j]) for row in body)]
+    named = [j for j in worded if set(header) >= {row[j] for row in body}]
+    labels = named[:1] or [j for j in worded if j == 0]
+    if any(map(SUMMARY.fullmatch, body[0][1:4] + body[0][-1:])):
+        header, *body = body  # it numbers the other columns
+    items = {row[0] for row in table}
+    names = [""] * (len(columns) - len(header)) + header
+    sums = [
+        j for j in columns[1:] if SUMMARY.fullmatch(names[j]) or names[j : j + 2] == ["M", "SD"]
+    ]
+    sums = [j for j in sums if names[j] not in items and j not in worded]
+    has_spare = len(columns) - len(worded) - len(sums) >= len(body)
+    return labels, [j for j in worded if j not in labels] + sums * has_spare
+
+
+def _has_margins(sheet: Sheet, table: Entries) -> bool:
+    """Whether the last row is named as totals, and it and the last column do hold the sums."""
+    size = len(last := table[-1]) - 1
+    if not (TOTAL.fullmatch(last[0]) or last[0] == "All") or not 2 < size <= len(table):
+        return False
+    if any(len(cells) != len(last) for cells in table[-size:]):
+        return False
+    values = np.array(
+        [list(map(sheet.numerals.value, cells[1:])) for cells in table[-size:]], float
+    )
+    with np.errstate(all="ignore"):
+        return all(np.allclose(v[:-1].sum(axis=0), v[-1], 1e-3, 0) for v in (values, values.T))
 
 
 def _is_remark(cell: str) -> bool:

@@ -144,6 +144,22 @@ def test_arff_may_be_sparse_and_as_loose_as_weka_allows(read):
     assert (data.labels, data.lines, data.layout.names[0]) == (["b", "a", "b"], [6, 7, 8], "u 1")
 
 
+@pytest.mark.parametrize("row", ["2 'red'\tb", "2 , 'red' , b % it's a note", "2,red,b,"])
+def test_arff_values_may_stand_between_spaces_and_before_a_comment(read, row):
+    assert read(ARFF + f"@data\n{row}\n1,None,a\n").rows.tolist() == [[2, "red"], [1, "None"]]
+
+
+def test_a_nominal_attribute_that_is_mostly_missing_is_kept(read):
+    assert read(ARFF + "@data\n1,red,a\n2,?,b\n3,?,a\n").layout.names == ("u", "tint")
+
+
+@pytest.mark.parametrize(("name", "first"), [("born", 25_000), ("t", 45_300)])
+def test_dates_as_serial_numbers_get_a_warning(read, name, first):
+    text = f"{name},y\n" + "".join(f"{first + 7 * (i % 5)},{i % 2}\n" for i in range(8))
+    with pytest.warns(UserWarning, match=f"column '{name}' may hold dates"):
+        assert read(text).layout.names == (name,)
+
+
 def test_an_arff_string_is_text_whatever_it_looks_like(read):
     text = ARFF.replace("u numeric", "u string") + "@data\n7,red,a % a note\n8,red,b\nA7,red,a\n"
     assert read(text).layout.categories[0] == ("7", "8", "A7")

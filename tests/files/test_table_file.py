@@ -4,6 +4,7 @@ from itertools import product
 import pytest
 
 from kernelproof.errors import InputError, KernelproofWarning
+from kernelproof.files.source import Reading
 from kernelproof.files.table_file import read_table
 
 ENTRIES = [["1", "0.9", "0.1"], ["0.9", "1", "0.8"], ["0.1", "0.8", "1"]]
@@ -90,6 +91,10 @@ def test_one_triangle_is_mirrored(read, text, labels, diagonal):
         (",1,2,3\n1\n2,0.9\n3,0.1,0.8\n", "123"),
         ("1,2,3\n-,0.9,0.1\n-,-,0.8\n-,-,-\n", "123"),
         ("1,-,-,-\n2,0.9,-,-\n3,0.1,0.8,-\n", "123"),
+        ("10,-,-,-\n20,0.9,-,-\n35,0.1,0.8,-\n", ["10", "20", "35"]),
+        ("10,20,35\nNA,0.9,0.1\nNA,NA,0.8\nNA,NA,NA\n", ["10", "20", "35"]),
+        ("    1   2\n2 0.9\n3 0.1 0.8\n", "123"),
+        ("  Le Mans Lyon\nLyon 0.9\nSt Malo 0.1 0.8\n", ["Le Mans", "Lyon", "St Malo"]),
         (",0,1,2\n0,-,0.9,0.1\n1,0.9,-,0.8\n2,0.1,0.8,-\n", "012"),
         (",a,b,c\na,-,0.9,0.1\nb,0.9,-,0.8\nc,0.1,0.8,-\n", "abc"),
     ],
@@ -108,8 +113,38 @@ def test_a_triangle_whose_diagonal_is_in_doubt_says_so(read):
     assert read("1\n5,2\n", triangle="lower")[0].tolist() == [["1", "5"], ["5", "2"]]
 
 
-def test_distances_along_a_line_are_not_taken_for_numbered_items(read):
-    assert read("1\n2 1\n3 2 1\n", diagonal="0")[0][0] == ["0", "1", "2", "3"]
+@pytest.mark.parametrize("text", ["1\n2 1\n3 2 1\n", "1 2 3\n1 2\n1\n"])
+def test_whole_distances_that_might_be_labels_are_read_with_a_warning(read, text):
+    with pytest.warns(KernelproofWarning, match="taken as entries.*1, 2, 3 along its edge"):
+        assert read(text, diagonal="0")[0][0] == ["0", "1", "2", "3"]
+    with warnings.catch_warnings(action="error"):
+        assert read(text, diagonal="0", labelled=False)[0][0] == ["0", "1", "2", "3"]
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "stated"),
+    [
+        ("10\n20,0.9\n35,0.1,0.8\n", "--labelled", {"labelled": True}),
+        ("10 0.9 0.1\n20 0.8\n35\n", "--labelled", {"labelled": True}),
+        ("10,20,35\n,0.9,0.1\n,,0.8\n", "--header", {"reading": Reading(has_header=True)}),
+    ],
+)
+def test_an_edge_that_looks_like_labels_is_never_read_as_entries_unasked(
+    read, text, option, stated
+):
+    with warnings.catch_warnings(action="error"), pytest.raises(Exception, match=option):
+        read(text, diagonal="1")
+    assert read(text, diagonal="1", **stated) == (ENTRIES, ["10", "20", "35"])
+
+
+def test_whole_distances_around_an_empty_diagonal_are_not_taken_for_labels(read):
+    with pytest.raises(InputError, match="--unlabelled"):
+        read(",6,3\n6,,5\n3,5,\n", diagonal="0")
+    assert read(",6,3\n6,,5\n3,5,\n", diagonal="0", labelled=False)[0][0] == ["0", "6", "3"]
+
+
+def test_one_entry_beside_a_stated_diagonal_is_a_table_of_two_items(read):
+    assert read(",\n0.9,\n", diagonal="1")[0] == [["1", "0.9"], ["0.9", "1"]]
 
 
 def test_one_side_of_a_whole_table_can_be_chosen(read):
@@ -166,6 +201,11 @@ def test_labels_that_could_be_entries_need_saying(read):
         ("1\n0.9,1\n0.1,1\n0.1,0.2,0.3,1\n", "line 3 has 2 entries.* triangle needs 3"),
         (",a,b,c\na,about 1\nb,0.9,1\nc,0.1,0.8,1\n", "line 2, column 2 holds 'about 1'"),
         (",a,b,c\na,NaN\nb,0.9,1\nc,0.1,0.8,1\n", "line 2, column 2 holds 'NaN'"),
+        ("1 2 3\n1 0.9 0.1\n0.9 1 0.8\n", "--header"),
+        (",a,b\na,2,1\nb,1,2\nSumme,3,3\n", "3 row.* 2 column"),
+        ("a b c\n5 6\n5 9 4\n6 4 9\n", "line 2 has 2 entries"),
+        ("b NA 1 0.8\nc NA NA 1\n", "without its diagonal"),
+        ("2\na 0 1\nb 1 0\n2\na 0 2\nb 2 0\n", "line 4: a second matrix"),
         (",b,a,d\n" + ROWS, "same items"),
     ],
 )

@@ -53,6 +53,12 @@ def written(save, *arguments, **options):
         "> m\n  a b\na 1 0.5\nb 0.5 1\nc 0.2 0.1\n  c\na 0.2\nb 0.1\nc 1\n",
         "  [,1] [,2]\n[1,] 1 0.5\n[2,] 0.5 1\n[3,] 0.2 0.1\n  [,3]\n[1,] 0.2\n[2,] 0.1\n[3,] 1\n",
         ",a,b,c\na,1,,\nb,.50**,1,\nc,.20†,.10,1\n* p < .05\n",
+        "  1 2\n1 1 0.5\n2 0.5 1\n3 0.2 0.1\n  3\n1 0.2\n2 0.1\n3 1\n> \n",
+        "##   a b\n## a 1 0.5\n## b 0.5 1\n## c 0.2 0.1\n##   c\n## a 0.2\n## b 0.1\n## c 1\n",
+        "  El Paso b\nEl Paso 1 0.5\nb 0.5 1\nc d 0.2 0.1\n  c d\nEl Paso 0.2\nb 0.1\nc d 1\n",
+        "3 3\na 1 0.5 0.2\nb 0.5 1 0.1\nc 0.2 0.1 1\n",
+        "Scale,M,SD,1,2,3\n1. a,3.1,0.4,1,,\n2. b,2.5,1.1,.50**,1,\n3. c,4,0.9,.20,.10,1\n",
+        ",a,b,c,All\na,1,0.5,0.2,1.7\nb,0.5,1,0.1,1.6\nc,0.2,0.1,1,1.3\nAll,1.7,1.6,1.3,4.6\n",
         "100%,50%,20%\n50%,100%,10%\n20%,10%,100%\n",
         "| | a | b | c |\n|--|---|---|---|\n|a|1|.5|.2|\n|b|.5|1|.1|\n|c|.2|.1|1|\n",
         LABELLED + "Total,1.7,1.6,1.3\n",
@@ -180,3 +186,26 @@ def test_every_line_of_a_table_is_used_or_reported(tmp_path):
 def test_digits_beyond_a_float_still_decide(tmp_path):
     (path := tmp_path / "table").write_text("1,1.00000000000000000001\n1.00000000000000000001,1\n")
     assert kp.verify_table(read_table(path).entries, tolerance=0).status == "not_psd"
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "labels"),
+    [
+        ("#IID1 IID2 NSNP IBS0 KINSHIP", "{1} {3} 900 0.01 {4}", ["1", "2", "3"]),
+        ("#CHROM_A ID_A CHROM_B ID_B UNPHASED_R2", "7 rs{1} 7 rs{3} {4}", ["rs1", "rs2", "rs3"]),
+        ("", "f{0} i{1} f{2} i{3} {4}", ["i1", "i2", "i3"]),
+        ("FID1 IID1 FID2 IID2 PI_HAT", "f{1} {0} f{3} {2} {4}", ["f1 1", "f2 1", "2"]),
+    ],
+)
+def test_pairs_of_genetics_tools_keep_their_items_apart(read, header, row, labels):
+    pairs = [(1, 1, 1, 2, 0.5), (1, 1, 2, 3, 0.2), (1, 2, 2, 3, 0.1)]
+    lines = [header, *(row.format(*pair) for pair in pairs)]
+    entries, names = read("\n".join(lines).strip().replace(" ", "\t"), diagonal="1")
+    order = list(map(names.index, labels))
+    assert np.array(entries)[np.ix_(order, order)].tolist() == K
+
+
+def test_a_named_index_of_a_parquet_file_labels_the_rows(read):
+    pytest.importorskip("pyarrow")
+    frame = pd.DataFrame(K, pd.Index([7, 8, 9], name="id"), list("789"))
+    assert read(frame.to_parquet()) == (K, list("789"))

@@ -576,7 +576,7 @@ USES = {
     ),
     "multivariate_beta": (
         {"on": "(0,inf)^n", "map": "x"},
-        [({"map": "[x[0], x[0] - 1]"}, "> 0"), ({"on": "N^n"}, "> 0"), ({"map": "z"}, "x alone")],
+        [({"map": "[x[0], x[0] - 1]"}, "> 0"), ({"on": "R^n"}, "> 0"), ({"map": "z"}, "x alone")],
     ),
     "loewner": (
         {"on": "(0,inf)", "function": "x", "profile": "log(t)", "slope": "1/t"},

@@ -1,6 +1,7 @@
 """Tactics for divided differences, and for the reciprocals of means of two positive numbers."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from kernelproof.formula import tree
 from kernelproof.formula.interval import POSITIVE, is_infinite
@@ -35,7 +36,7 @@ def divided_difference(goal: Goal) -> Lemma | None:
             low = enclosure(goal.at, function * side).low
             if not is_infinite(low):
                 with goal.trying():
-                    shifted = function * side - min(low, 0)
+                    shifted = function * side - Fraction(min(low, 0))
                     return _of_values(goal, means.loewner, shifted, value * side, factor)
     return None
 
@@ -109,7 +110,8 @@ def of_exponentials(goal: Goal) -> Lemma | None:
     profile = rebuild(t.line.at, form, t.solving(rates[0], root))
     if profile.inputs:
         return None
-    return _of_gap(goal, goal.write(function), t, profile, at_zero and goal.normal(at_zero))
+    top = None if at_zero is None else goal.normal(at_zero)
+    return _of_gap(goal, goal.write(function), t, profile, top)
 
 
 def _of_gap(goal: Goal, function: Expr, t: Variable, profile: Poly, at_zero: Poly | None) -> Lemma:

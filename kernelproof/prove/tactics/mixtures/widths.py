@@ -22,7 +22,7 @@ from kernelproof.prove.trees import opposite, quotient, typed_factors, typed_ter
 
 def varying_width(goal: Goal) -> Lemma | None:
     """f(squared distance/ψ), with the power of ψ that it needs taken from the other factors."""
-    if not _has_width(goal.formula):
+    if not _is_product(goal.formula) or not _has_width(goal.formula):
         return None
     for outline in outlines(goal, goal.formula):
         with goal.trying():
@@ -40,14 +40,30 @@ def varying_width(goal: Goal) -> Lemma | None:
     return None
 
 
+def _is_product(formula: Expr) -> bool:
+    """The power of ψ has to be a factor beside the profile, if only inside a power or a choice."""
+    match formula:
+        case tree.Where() | tree.Call("*" | "/" | "^" | "sqrt"):
+            return True
+    return False
+
+
 def _has_width(formula: Expr) -> bool:
-    """Whether it divides by something of both points, and has a second part of both."""
-    mixed = [node for node in tree.walk(formula) if len(node.inputs) == 2]
-    sums = [node for node in mixed if len(tree.operands(node, "+")) > 1]
-    powers = (node for node in mixed if isinstance(node, tree.Call) and node.name in ("/", "^"))
-    return len(sums) > 1 and any(
-        len(node.children[node.name == "/"].inputs) == 2 for node in powers
-    )
+    """Whether it has two sums of both points, and may divide by one. Every goal is asked."""
+    sums, divides, seen, pending = 0, False, set(), [formula]
+    while pending and not (divides and sums > 1):
+        node = pending.pop()
+        if len(node.inputs) == 2 and node not in seen:
+            seen.add(node)
+            pending += node.children
+            match node:
+                case tree.Call("+"):
+                    sums += 1
+                case tree.Call("/", (_, divisor)):
+                    divides |= len(divisor.inputs) == 2
+                case tree.Call("^", (base, exponent)) if not isinstance(exponent, tree.Number):
+                    divides |= len(base.inputs) == 2
+    return divides and sums > 1
 
 
 def _squared_widths(outline: Outline, form: Poly) -> Iterator[Poly]:
@@ -128,8 +144,8 @@ def _cauchy(outline: Outline, weight: Poly, profile: Poly, width: Poly) -> Lemma
             m = order - _dimension(outline) * HALF
             for p in (m + HALF, m * 2, ZERO):
                 with goal.trying():
-                    arguments = {"map": outline.map, "scale": scale, "order": order, "exponent": p}
-                    lemma = goal.by(widths.cressie_huang, premise, **arguments)
+                    numbers = {"scale": scale, "order": order, "exponent": p}
+                    lemma = goal.by(widths.cressie_huang, premise, map=outline.map, **numbers)
                     size = power(goal.at, line[0], exponent) * c
                     rest = weight * size * power(outline.at, root, order * 2 - p)
                     return times(goal, lemma, outline.restored(rest))
@@ -138,12 +154,14 @@ def _cauchy(outline: Outline, weight: Poly, profile: Poly, width: Poly) -> Lemma
 
 def width_for_each_axis(goal: Goal) -> Lemma | None:
     """w*f(Q), where Q adds up several squared distances, each over a width of its own."""
-    t, rate = distance_variable(goal), _fresh_rate(goal)
+    if not _is_product(goal.formula) or not _has_width(goal.formula):
+        return None
     for square in tree.walk(goal.formula):
         is_sum = isinstance(square, tree.Reduce) and square.name == "sum"
         terms = square.children if is_sum else typed_terms(square)
         if square == goal.formula or len(terms) < 2 - is_sum or not all(map(_has_width, terms)):
             continue
+        t, rate = distance_variable(goal), _fresh_rate(goal)
         side = -1 if typed_factors(terms[0])[0] < 0 else 1
         value = t.expr if side > 0 else tree.negate(t.expr)
         sign, top, bottom = typed_factors(tree.substitute(goal.formula, {square: value}))

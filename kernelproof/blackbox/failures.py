@@ -7,6 +7,7 @@ wide and it stays much the same when the inputs move.
 import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from kernelproof.falsify.weights import float_weights
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.observed import ObservedWitness
 from kernelproof.logic.witness import Kind
-from kernelproof.trace.calling import Fault
+from kernelproof.trace.calling import Fault, underflow_raised
 
 Items = Sequence[Any]
 
@@ -27,6 +28,8 @@ _SMALL_DIAGONAL = 1e-3  # of the median; a smaller entry may be all rounding err
 _LEAST_DIAGONAL = 1e-5
 _MOVES = 24  # noise takes few values, so it may well repeat itself a few times
 _MOVE = 1e-5
+_NUDGES = 500  # around a pole; rounding may lose only one value in fifty
+_MOST_DOUBTS = 50
 _LONGER_MOVES = (1e-4, 1e-3, 1e-2, 0.03, 0.1, 0.3)
 _COARSE = 0.05  # a step this high, beside a unit diagonal, is meant and is not rounding
 _DRIFT = 0.25  # of the failing sum, under a move
@@ -34,7 +37,8 @@ _MOST_SUBSETS = 20_000
 
 
 class BlackBox:
-    """`value` is k(a, b), or raises `Fault`. `move` shifts inputs by about a given amount.
+    """`value` is k(a, b), or raises `Fault`. `move` shifts inputs by about a given amount, and
+    `nudge` changes only their last digits.
 
     The witnesses hold the inputs as their points, and their places in the list as `indices`.
     """
@@ -43,11 +47,14 @@ class BlackBox:
         self,
         value: Callable[[Any, Any], float],
         move: Callable[[Items, float], Items],
+        nudge: Callable[[Items], Items],
         budget: Budget,
     ) -> None:
-        self._value, self._move, self.budget = value, move, budget
+        self._value, self._move, self._nudge, self.budget = value, move, nudge, budget
         self._arithmetic = Budget(deadline=budget.deadline)
         self.undefined: ObservedWitness | None = None
+        self.rounded_away: ObservedWitness | None = None  # a value that rounding seems to have lost
+        self._doubts = 0
         self.saw_noise = False
 
     def gram(self, items: Items, watch: bool = True) -> Floats:
@@ -55,15 +62,42 @@ class BlackBox:
         gram = np.empty((len(items), len(items)))
         for last in range(len(items)):
             for i, j in dict.fromkeys(p for k in range(last + 1) for p in ((k, last), (last, k))):
-                self.budget.spend()
-                try:
-                    gram[i, j], fault = self._value(items[i], items[j]), "returned nan"
-                except Fault as error:
-                    gram[i, j], fault = math.nan, str(error)
+                gram[i, j], fault = self._entry(items[i], items[j])
                 if watch and self.undefined is None and math.isnan(gram[i, j]):
                     pair = items[i], items[j]
-                    self.undefined = ObservedWitness("undefined", pair, fault=fault, indices=(i, j))
+                    self._note(ObservedWitness("undefined", pair, fault=fault, indices=(i, j)))
         return gram
+
+    def _entry(self, a: Any, b: Any) -> tuple[float, str]:
+        """The value, and what to say if that is nan."""
+        self.budget.spend()
+        try:
+            return self._value(a, b), "returned nan"
+        except Fault as error:
+            return math.nan, str(error)
+
+    def _note(self, witness: ObservedWitness) -> None:
+        if self._doubts < _MOST_DOUBTS and not self._is_rounding(witness.points):
+            self.undefined = witness
+        else:
+            self._doubts += 1
+            self.rounded_away = self.rounded_away or witness
+
+    def _is_rounding(self, pair: Items) -> bool:
+        """A true fault stays when the last digits change, or goes for good as a pole does.
+
+        That of arccos(1 + 1e-16) comes and goes, and 0/0 may be the result of an underflow.
+        """
+        try:
+            with underflow_raised():
+                self._value(*pair)
+        except Fault as fault:
+            if "underflow" in str(fault):
+                return True
+        fails = (math.isnan(self._entry(*self._nudge(pair))[0]) for _ in count())
+        if next(fails):
+            return not all(islice(fails, _MOVES))
+        return self._doubts > 0 or any(islice(fails, _NUDGES))
 
     def examine(self, items: Items) -> ObservedWitness | None:
         gram = self.gram(items)

@@ -21,6 +21,7 @@ from kernelproof.trace.calling import Caller
 _CALLS = 250_000
 _DIMENSIONS = (1, 2, 3, 5, 10)
 _CLOSEST_SAMPLES = 1e-4  # two numeric samples, beside their size
+_NUDGE = 1e-12  # of a coordinate; 0 stays 0
 _NEAR = 2  # a distance at which nothing usual overflows
 _BATCHES = (12, 32, 100, 300)  # samples at once; the first are small, as a call may be slow
 
@@ -31,6 +32,7 @@ class Outcome:
     calls: int
     timed_out: bool
     saw_noise: bool  # a failure was seen, and did not survive a move or a second call
+    rounded_away: str | None = None  # the fault of a call whose value seems lost to rounding
 
 
 def search_domain(
@@ -52,13 +54,20 @@ def search_domain(
         shifted = rows + amount * space.unit * _shifts(rows, rng)
         return list(space.confine(np.where(np.isin(rows, [space.low, space.high]), rows, shifted)))
 
+    def nudge(points: Items) -> Items:
+        rows = np.array(points)
+        space = space_of(domain, rows.shape[1])
+        shifts = _NUDGE * rows * _shifts(abs(rows), rng)
+        is_inside = (space.low <= rows + shifts) & (rows + shifts <= space.high)
+        return list(rows + np.where(is_inside, shifts, -shifts))
+
     def value(x: Floats, z: Floats) -> float:
         result = caller(x, z)
         # Python's floats overflow silently, and k(x, x) = a/sqrt(a*a) then comes out as 0.
         is_lost = result == 0 and x is z and abs(x - spaces[0].home).max() > _NEAR
         return math.inf if is_lost else result
 
-    box = BlackBox(value, move, Budget(_CALLS, deadline))
+    box = BlackBox(value, move, nudge, Budget(_CALLS, deadline))
     around = [] if lead is None else designs_around(space_of(domain, lead.shape[1]), lead)
     outcome = _run(box, map(list, chain(around, moderate_designs(spaces, rng))))
     if (witness := outcome.witness) is None:
@@ -77,6 +86,9 @@ def search_samples(
         stretch = 1 + amount * rng.uniform(-0.1, 0.1)
         return [(i, _stretched(item, stretch)) for i, item in pairs]
 
+    def nudge(pairs: Items) -> Items:
+        return move(pairs, 10 * _NUDGE)
+
     def batches() -> Iterator[Items]:
         for size in _BATCHES:
             yield _apart(list(enumerate(samples[:size])))
@@ -86,7 +98,7 @@ def search_samples(
             chosen = np.sort(rng.choice(len(samples), _BATCHES[-2], replace=False))
             yield _apart([(i, samples[i]) for i in chosen.tolist()])
 
-    box = BlackBox(lambda a, b: value(a[1], b[1]), move, Budget(_CALLS, deadline))
+    box = BlackBox(lambda a, b: value(a[1], b[1]), move, nudge, Budget(_CALLS, deadline))
     outcome = _run(box, batches())
     if (witness := outcome.witness) is None:
         return outcome
@@ -98,9 +110,8 @@ def _run(box: BlackBox, batches: Iterator[Items]) -> Outcome:
     witness = None
     with np.errstate(all="ignore"), suppress(OutOfBudget):
         witness = next(filter(None, map(box.examine, batches)), None)
-    return Outcome(
-        witness or box.undefined, int(box.budget.spent), box.budget.timed_out, box.saw_noise
-    )
+    calls, lost = int(box.budget.spent), box.rounded_away.fault if box.rounded_away else None
+    return Outcome(witness or box.undefined, calls, box.budget.timed_out, box.saw_noise, lost)
 
 
 def _shifts(rows: Floats, rng: np.random.Generator) -> Floats:

@@ -1,6 +1,7 @@
 """Verdicts on Python functions: about the traced formula if there is one."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from kernelproof.formula.domain import Domain, parse_domain
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.reading import default_domain
+from kernelproof.formula.shapes import least_dimension
 from kernelproof.kernels.subject import Reading
 from kernelproof.trace.calling import Caller, name_of, probe
 from kernelproof.trace.net.comparison import Disagreement
@@ -136,7 +138,32 @@ class _Inquiry:
                 "the exact number, as in 5*r/3 for 5/3*r, or np.sqrt(3) inside the function."
             )
             origin = replace(origin, notes=(*origin.notes, advice))
-        return replace(verdict, origin=origin)
+        verdict = replace(verdict, origin=origin)
+        is_open = claim.domain.dimension is None
+        return self._with_fewer(verdict) if verdict.proof and is_open else verdict
+
+    def _with_fewer(self, verdict: Verdict) -> Verdict:
+        """Python cuts `x[:3]` short on two coordinates, where the formula does not apply."""
+        least, unproved = least_dimension(verdict.claim.formula), []
+        taken = (n for n in range(1, least) if self.caller.fault_in(self.domain, n) is None)
+        for place, size in enumerate(taken):
+            if place == _SEPARATE_DIMENSIONS:
+                unproved.append(size)
+                break
+            other = None
+            with suppress(Untraceable):
+                other = self._traced(self.domain.with_dimension(size), 1 / _SEPARATE_DIMENSIONS)
+            if other is not None and other.witness:
+                return other
+            if other is None or not other.proof:
+                unproved.append(size)
+        if not unproved:
+            return verdict
+        assert verdict.origin
+        note = (
+            f"The proof is for points of {least} or more coordinates, though the code takes fewer."
+        )
+        return replace(verdict, origin=replace(verdict.origin, notes=(*verdict.origin.notes, note)))
 
     def _by_dimension(self, place: str) -> Verdict:
         """A counterexample in one dimension settles it; proofs in a few do not."""

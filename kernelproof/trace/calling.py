@@ -1,10 +1,13 @@
 """Call a user's function on plain numbers, in the way that probing shows it to expect."""
 
+import inspect
 import math
 import re
 import reprlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -20,6 +23,7 @@ _STYLES: tuple[Style, ...] = ("numbers", "vectors", "matrices")
 _USUAL_DIMENSIONS = (2, 3, 4, 5, 6, 7, 8)
 _LARGEST_GUESS = 5_000
 _TRIES = 4  # pairs of points, as the function may raise at some
+_UNDER: ContextVar[Literal["ignore", "raise"]] = ContextVar("under", default="ignore")
 
 
 class Fault(Exception):
@@ -34,13 +38,23 @@ def name_of(function: Any) -> str:
     return name if name.isidentifier() else "the function"
 
 
+@contextmanager
+def underflow_raised() -> Iterator[None]:
+    """Inside, a call in which NumPy underflows is a `Fault`."""
+    token = _UNDER.set("raise")
+    try:
+        yield
+    finally:
+        _UNDER.reset(token)
+
+
 def outputs(function: Callable[..., Any], *args: Any, wary: bool = False) -> Floats:
     """What a call returns, as floats; inf if it raises for an overflow.
 
     With `wary`, any overflow inside NumPy gives inf, as a later division may hide it.
     """
     try:
-        with np.errstate(all="ignore", over="raise" if wary else "ignore"):
+        with np.errstate(all="ignore", over="raise" if wary else "ignore", under=_UNDER.get()):
             result = function(*args)
     except (Exception, SystemExit) as error:
         is_numpy_overflow = isinstance(error, FloatingPointError) and "overflow" in str(error)
@@ -120,12 +134,33 @@ def probe(function: Callable[..., Any], domain: Domain) -> tuple[Caller, int]:
             for dtype in (float, int) if domain.integer else (float,):
                 caller = Caller(function, style, dtype)
                 if (fault := caller.fault_in(domain, dimension)) is None:
-                    return caller, dimension
+                    return _as_meant(caller, domain, dimension), dimension
                 faults.append(fault)
     raise InputError(
         f"{name_of(function)} must return a number for two points of {domain}, or a matrix for "
         f"two matrices of rows, but {faults[0]}. For inputs of another kind, give samples=[...]"
     )
+
+
+def _as_meant(caller: Caller, domain: Domain, dimension: int) -> Caller:
+    """Arguments such as X and Y are matrices, if reading them as points gives other values."""
+    if caller.style == "matrices" or not _has_capital_arguments(caller.function):
+        return caller
+    rows = space_of(domain, dimension).sample(5)
+    of_matrices = replace(caller, style="matrices")
+    with suppress(Fault):
+        by_pairs = [[caller(x, z) for z in rows[2:]] for x in rows[:2]]
+        if not np.allclose(of_matrices.table(rows[:2], rows[2:]), by_pairs, equal_nan=True):
+            return of_matrices
+    return caller
+
+
+def _has_capital_arguments(function: Callable[..., Any]) -> bool:
+    try:
+        names = list(inspect.signature(function).parameters)
+    except (TypeError, ValueError):
+        return False
+    return all(name[0].isupper() for name in names[:2])
 
 
 def _dimensions(domain: Domain, faults: list[str]) -> Iterator[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from kernelproof.trace.net.calls import CHANGES_ARGUMENTS
 from kernelproof.trace.net.check import Net
 from kernelproof.trace.net.comparison import TOLERANCE, Comparison
 from kernelproof.trace.net.points import usual_sets
+from kernelproof.trace.one_argument import require_same_on_one_argument
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.run import Run
 
@@ -55,7 +57,10 @@ def trace_kernel(caller: Caller, domain: Domain) -> Trace:
         raise Untraceable(f"its trace is not a formula ({error})") from None
     comparison = Comparison(formula, domain)
     net = Net(caller, comparison, run.sizes, not run.takes_single_rows, run.multiplies_integers)
-    return Trace(net, tuple(net.check()))
+    notes = tuple(net.check())
+    argument = partial(_argument, caller, domain.dimension, cells.LEFT_ROWS)
+    require_same_on_one_argument(caller, domain, formula, argument, run.may_ask_identity)
+    return Trace(net, notes)
 
 
 def kernel_formula(caller: Caller, domain: Domain) -> tuple[Expr, Run]:
@@ -74,15 +79,17 @@ def _rolled_up(caller: Caller, domain: Domain) -> tuple[Expr, Run] | None:
     return None
 
 
-def _kernel_formula(caller: Caller, domain: Domain, dimension: int | None) -> tuple[Expr, Run]:
-    def argument(names: tuple[tree.Input, ...]) -> Traced:
-        if caller.style == "numbers":
-            return Traced(names[0], kind=caller.dtype).formed("python")
-        rows = [point(name, dimension, caller.dtype) for name in names]
-        array = rows[0] if caller.style == "vectors" else shaping.stack(rows)
-        array.lock = CHANGES_ARGUMENTS
-        return array
+def _argument(caller: Caller, dimension: int | None, names: tuple[tree.Input, ...]) -> Traced:
+    if caller.style == "numbers":
+        return Traced(names[0], kind=caller.dtype).formed("python")
+    rows = [point(name, dimension, caller.dtype) for name in names]
+    array = rows[0] if caller.style == "vectors" else shaping.stack(rows)
+    array.lock = CHANGES_ARGUMENTS
+    return array
 
+
+def _kernel_formula(caller: Caller, domain: Domain, dimension: int | None) -> tuple[Expr, Run]:
+    argument = partial(_argument, caller, dimension)
     with running(domain) as run:
         result = run_traced(caller.function, argument(cells.LEFT_ROWS), argument(cells.RIGHT_ROWS))
         table = result.unpacked().cells

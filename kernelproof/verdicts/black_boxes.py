@@ -19,6 +19,7 @@ from kernelproof.verdicts.decision import require_limits
 from kernelproof.verdicts.verdict import Origin, Verdict
 
 _FLOATS = "This rests on the function's floating-point outputs, so it is evidence and not a proof."
+_MAY_BE_ROUNDING = "The cause may lie in the limits of floats rather than in the mathematics."
 _TRIED = 20  # samples, before a function that fails on each is taken for a mistake
 
 
@@ -27,7 +28,8 @@ def black_box_verdict(
 ) -> Verdict:
     claim = _claim_about(function, domain, origin)
     if outcome.witness:
-        origin = replace(origin, notes=(*origin.notes, _FLOATS))
+        doubt = [_MAY_BE_ROUNDING] if outcome.witness.kind == "undefined" else []
+        origin = replace(origin, notes=(*origin.notes, _FLOATS, *doubt))
         verdict = Verdict.of_witness(claim, outcome.witness)
         return replace(verdict, origin=origin, timed_out=outcome.timed_out)
     reason = f"No counterexample was found in {outcome.calls:,} calls"
@@ -35,6 +37,11 @@ def black_box_verdict(
         reason += ", when time ran out"
     if outcome.saw_noise:
         reason += "; some outputs looked wrong, but changed with a tiny move or a second call"
+    if outcome.rounded_away:
+        reason += (
+            f". Some calls {outcome.rounded_away.rstrip('.')}, probably through rounding or "
+            "underflow, as in arccos(1 + 1e-16) or sqrt(-1e-17)"
+        )
     return Verdict("unknown", claim, reason + ".", origin=origin, timed_out=outcome.timed_out)
 
 

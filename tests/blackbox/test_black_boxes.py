@@ -171,3 +171,33 @@ def test_a_function_of_two_matrices_takes_rows_as_samples():
 def test_samples_that_cannot_be_used_are_bad_input(subject, options, cause):
     with pytest.raises(kp.InputError, match=cause):
         kp.verify(subject, **options)
+
+
+def sorted_dot(x, z):
+    return np.sort(x * z).sum()
+
+
+@pytest.mark.parametrize(
+    ("function", "domain"),
+    [
+        (lambda x, z: np.pi - np.arccos(sorted_dot(x, z)), "sphere^3"),
+        (lambda x, z: np.exp(-math.sqrt(x @ x + z @ z - 2 * sorted_dot(x, z))), "R^3"),
+        (lambda x, z: np.exp(-900 * sorted_dot(x, x)) / np.exp(-900 * x @ x), "R^2"),
+    ],
+)
+def test_a_value_that_is_lost_to_rounding_is_not_called_undefined(function, domain):
+    verdict = kp.verify(function, domain, timeout=2)
+    assert verdict.status == "unknown"
+    assert "through rounding" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, z: sorted_dot(x, z) / np.linalg.norm(x) / np.linalg.norm(z),
+        lambda x, z: 1 / float(np.sort(x)[0] - 1) / float(np.sort(z)[0] - 1),
+        lambda x, z: np.sqrt(np.sort(x)[0]) * np.sqrt(np.sort(z)[0]),
+    ],
+)
+def test_a_true_gap_in_a_black_box_is_undefined(function):
+    assert kp.verify(function, "R^2", timeout=1).status == "undefined"

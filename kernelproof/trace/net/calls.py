@@ -39,7 +39,7 @@ def calls_of(caller: Caller) -> list[Call]:
         Call("", partial(_by_matrices, caller)),
         Call("k(X, X)", partial(_square, lambda X: function(X, X), kind), is_square=True),
     ]
-    if _takes_one_argument(function):
+    if takes_one_argument(function):
         calls.append(Call("k(X)", partial(_square, function, kind), True, may_add_noise=True))
     if callable(diagonal := getattr(function, "diag", None)):
         spread = partial(_square, lambda X: _on_diagonal(np.asarray(diagonal(X))), kind)
@@ -47,7 +47,7 @@ def calls_of(caller: Caller) -> list[Call]:
     return calls
 
 
-def _takes_one_argument(function: Callable[..., Any]) -> bool:
+def takes_one_argument(function: Callable[..., Any]) -> bool:
     try:
         inspect.signature(function).bind(None)
     except (TypeError, ValueError):

@@ -19,6 +19,7 @@ from kernelproof.trace.net.comparison import Comparison, Disagreement
 from kernelproof.trace.net.points import telling_sets, usual_sets
 from kernelproof.trace.refusal import Untraceable
 
+_LEAST_SHIFT = 1e-13  # of a diagonal, beside the largest value
 _MANY_ROWS = 1030  # beyond a block of 1,024
 _MOST_ROWS = 200_000
 _FEW_ROWS = 24  # of a square table, for a function that takes its rows one by one
@@ -87,7 +88,8 @@ class Net:
                     f"In floats it gives no number at {x} and {z}, though the formula does."
                 )
             for call in others:
-                self.comparison.require(call, rows, rows, expected)
+                square, _ = self.comparison.require(call, rows, rows, expected)
+                _require_unshifted(call, rows, square, observed, expected)
         return notes
 
     def _on_telling_points(self, dimension: int) -> None:
@@ -161,3 +163,13 @@ class Net:
                 raise
             return [limits.note_on_wrapping(self.caller, self.comparison, least)]
         return []
+
+
+def _require_unshifted(
+    call: Call, rows: Floats, square: Floats, usual: Floats, expected: Floats
+) -> None:
+    """A diagonal that is low throughout is no rounding, if the usual call gets it right."""
+    with np.errstate(all="ignore"):
+        rounding = _LEAST_SHIFT * abs(expected).max() + 100 * abs(usual - expected).max()
+        if ((expected - square).diagonal() > rounding).all():
+            raise Disagreement(call, rows[0], rows[0], square[0, 0], expected[0, 0])

@@ -29,9 +29,10 @@ class Disagreement(Untraceable):
     def __init__(self, call: Call, x: Floats, z: Floats, observed: float, expected: float) -> None:
         how = f", as {call.name}," if call.name else ""
         pair = " and ".join(np.array2string(p, threshold=6, separator=", ") for p in (x, z))
+        digits = 15 if f"{observed:.7g}" == f"{expected:.7g}" else 7
         super().__init__(
             f"its values differ from those of its trace: at {pair} it gives{how} "
-            f"{observed:.7g} and the formula {expected:.7g}"
+            f"{observed:.{digits}g} and the formula {expected:.{digits}g}"
         )
         self.points = np.array([x, z])
 

@@ -152,8 +152,8 @@ class Examiner:
         if found is None:
             return None
         visible = self.margin(found.sample) < -margins.tolerance(len(found.sample))
-        return (
-            visible and self.negative(found.sample) or Finding(found.sample, found.witness, False)
+        return (visible and self.negative(found.sample)) or Finding(
+            found.sample, found.witness, False
         )
 
     def asymmetric(self, pair: Sample, in_floats: bool = True) -> Finding | None:

@@ -58,9 +58,11 @@ def is_polynomial(form: Poly) -> bool:
         not exponent.inputs
         and (
             not atom.inputs
-            or atom.kind in ("input", "bit", "sum", "prod", "group")
-            and (exponent.whole or 0) > 0
-            and all(map(is_polynomial, atom.args))
+            or (
+                atom.kind in ("input", "bit", "sum", "prod", "group")
+                and (exponent.whole or 0) > 0
+                and all(map(is_polynomial, atom.args))
+            )
         )
         for atom, exponent in form.factors()
     )

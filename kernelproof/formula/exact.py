@@ -161,6 +161,6 @@ def _is_in(value: Real, interval: Interval) -> bool:
     ):
         if not is_infinite(end):
             side = reals.compare(value, reals.rational(Fraction(end)))
-            if side == outside or side == 0 and is_open:
+            if side == outside or (side == 0 and is_open):
                 return False
     return True

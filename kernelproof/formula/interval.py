@@ -30,7 +30,7 @@ class Interval:
 
     @property
     def is_empty(self) -> bool:
-        return self.low > self.high or self.low == self.high and (self.low_open or self.high_open)
+        return self.low > self.high or (self.low == self.high and (self.low_open or self.high_open))
 
     @property
     def only_value(self) -> Fraction | None:
@@ -122,7 +122,7 @@ def _plus(a: End, b: End) -> End:
 def _times(first: tuple[End, bool], second: tuple[End, bool]) -> tuple[End, bool]:
     (a, a_open), (b, b_open) = first, second
     if a == 0 or b == 0:
-        attained = a == 0 and not a_open or b == 0 and not b_open
+        attained = (a == 0 and not a_open) or (b == 0 and not b_open)
         return Fraction(0), not attained
     if is_infinite(a) or is_infinite(b):
         return (math.inf if (a > 0) == (b > 0) else -math.inf), True

@@ -182,7 +182,7 @@ class Parser(Cursor):
             return left
         right, right_raised = self._right_operand()
         if may_be_product and not self._is_vector(right):
-            if divisor or isinstance(right, tree.Param) and right.name[0].isupper():
+            if divisor or (isinstance(right, tree.Param) and right.name[0].isupper()):
                 raise self.error("write * for a product, or dot(u,v) for an inner product", token)
             return tree.multiply(left, right)
         self._require_plain_operands(left, right, token)

@@ -60,7 +60,7 @@ def length(expr: Expr, dimension: int | None) -> Length:
         case tree.Slice():
             return _sliced(expr, lengths[0])
         case tree.MatVec(rows):
-            if _broadcast(expr, lengths) != 1 and 1 in lengths or lengths[0] != lengths[-2]:
+            if (_broadcast(expr, lengths) != 1 and 1 in lengths) or lengths[0] != lengths[-2]:
                 raise FormulaError(f"the matrix and the vector in {short_text(expr)} do not fit")
             return len(rows)
         case tree.Unknown(name):

@@ -152,7 +152,7 @@ def _hidden_forms(form: Poly) -> Iterator[Poly]:
             yield of(atom)
         elif not inside.running:
             parts = additive_parts(inside)
-            if atom.kind == "abs" or not parts.mixed and atom.kind != "group":
+            if atom.kind == "abs" or (not parts.mixed and atom.kind != "group"):
                 yield inside**2
             yield ONE - inside**2 if atom.kind == "abs" else inside
             yield primitive(inside - parts.constant)[1]

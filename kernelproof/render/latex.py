@@ -137,7 +137,7 @@ def name_latex(name: str) -> str:
 
 def _bracketed(expr: Expr, at_least: int) -> str:
     precedence = _PRECEDENCE.get(expr.name, _ATOM) if isinstance(expr, Call) else _ATOM
-    if isinstance(expr, tree.MatVec) or isinstance(expr, Call) and expr.name == "factorial":
+    if isinstance(expr, tree.MatVec) or (isinstance(expr, Call) and expr.name == "factorial"):
         precedence = _PRODUCT
     elif isinstance(expr, tree.Where) or _takes_index(expr):
         precedence = _SUM

@@ -61,7 +61,7 @@ def _mend(element: Element) -> None:
         if child.get("fence") and not _is_tall(element):
             child.set("stretchy", "false")
         elif child.tag == "mo" and html.unescape(child.text or "") in ("+", "−", "·"):
-            leads = before is None or before.tag == "mo" and before.get("form") != "postfix"
+            leads = before is None or (before.tag == "mo" and before.get("form") != "postfix")
             child.set("form", "prefix" if leads else "infix")
 
 

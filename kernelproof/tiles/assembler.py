@@ -43,7 +43,7 @@ class Assembler:
     def affine(self, value: Value, scale: float, shift: float = 0.0, op: Op = Op.AFFINE) -> Value:
         """scale*value + shift, merged with a scaling that came just before."""
         inner, operands, numbers = self._instructions[value]
-        if inner is Op.AFFINE and (scale == 1 and shift == 0 or numbers[1] == 0):
+        if inner is Op.AFFINE and ((scale == 1 and shift == 0) or numbers[1] == 0):
             merged = scale * numbers[0]
             if 1e-300 < abs(merged) < 1e300:
                 value, scale, shift = operands[0], merged, shift + numbers[1]

@@ -123,8 +123,8 @@ def sparse_distance(left: Features, i: int, right: Features, j: int, segment: in
     b, b_end = right.starts[segment, j], right.starts[segment, j + 1]
     total = 0.0
     while a < a_end or b < b_end:
-        in_left = b == b_end or a < a_end and left.indexes[a] <= right.indexes[b]
-        in_right = a == a_end or b < b_end and right.indexes[b] <= left.indexes[a]
+        in_left = b == b_end or (a < a_end and left.indexes[a] <= right.indexes[b])
+        in_right = a == a_end or (b < b_end and right.indexes[b] <= left.indexes[a])
         gap = (left.values[a] if in_left else 0.0) - (right.values[b] if in_right else 0.0)
         total, a, b = total + gap * gap, a + in_left, b + in_right
     return total

@@ -157,7 +157,7 @@ def test_no_lost_entry_goes_unnoticed(read, text, gap):
     rows = [line.split(",") for line in text.splitlines()]
     for i, j in product(range(len(rows) - 3, len(rows)), range(len(rows[0]) - 3, len(rows[0]))):
         damaged = [*rows[:i], rows[i][:j] + gap + rows[i][j + 1 :], *rows[i + 1 :]]
-        if text[:3] == "1,2" and i == 0 and (j == 0 or j == 2 and gap != ["NA"]):
+        if text[:3] == "1,2" and i == 0 and (j == 0 or (j == 2 and gap != ["NA"])):
             continue  # what is left is a header of whole numbers above a labelled 2 x 2 table
         with pytest.raises(InputError):
             read("\n".join(map(",".join, damaged)))

@@ -92,7 +92,7 @@ def _scan(
             best, depth = finer[refined.argmin()], refined.min()
             is_close = 0 <= depth < _NEAR_MISS * lowest[dips[0] - 1 : dips[0] + 2].max()
     sample = Sample(space, space.fit(patch.points * axes / axes[0] * best), params)
-    if depth < -margins.tolerance(len(sample)) or is_close and examiner.looks_wrong(sample):
+    if depth < -margins.tolerance(len(sample)) or (is_close and examiner.looks_wrong(sample)):
         yield sample
 
 

@@ -88,7 +88,7 @@ class FiniteMap(FeatureMap):
     @property
     def general_term(self) -> list[str] | None:
         blocks = general_term(self.listing, self._constants) if self.count else None
-        return blocks and plain_lines(blocks) or None
+        return (blocks and plain_lines(blocks)) or None
 
     def transform(self, X: ArrayLike, /, **params: float) -> Floats:
         claim, values = with_values(self.claim, params)

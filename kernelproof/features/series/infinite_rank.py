@@ -66,11 +66,11 @@ def _is_no_polynomial(part: Taylor) -> bool:
         return False
     ((atom, exponent),) = factors
     linear = part.linear(atom.args[0] if atom.args else exponent)
-    if not linear or not _is_nonzero(part, linear[1]) or atom.args and exponent.has(part.t):
+    if not linear or not _is_nonzero(part, linear[1]) or (atom.args and exponent.has(part.t)):
         return False
     if atom.kind == "group":
         is_negative = 1 not in part.forms.signs(part.forms.write(exponent))
-        is_singular = is_negative or exponent.value is not None and exponent.whole is None
+        is_singular = is_negative or (exponent.value is not None and exponent.whole is None)
         return is_singular and _is_nonzero(part, exponent) and _is_nonzero(part, linear[0])
     is_transcendental = atom.kind in FUNCTIONS and FUNCTIONS[atom.kind].is_transcendental
     return atom.kind == "number" or (is_transcendental and exponent == ONE)

@@ -47,7 +47,7 @@ def is_transpose(reader: Reader, power: Node) -> bool:
         return False
     if not reader.scope.is_parameter(above) or str(above) in reader.scope.declared:
         return False
-    return isinstance(below, Symbol) and below.text != "e" or reader.value(below).is_vector
+    return (isinstance(below, Symbol) and below.text != "e") or reader.value(below).is_vector
 
 
 def transposed(reader: Reader, node: Node) -> Value:

@@ -109,7 +109,7 @@ class Line:
             return term([factor]) * self.derivative(exponent * logarithm(at, base))
         if not is_positive(at, base):
             is_polynomial = is_positive(at, exponent)
-            if not is_integer(at, exponent) or not is_polynomial and 0 in signs(at, base):
+            if not is_integer(at, exponent) or (not is_polynomial and 0 in signs(at, base)):
                 raise NotSmooth
         if atom.kind == "cos" and is_positive(at, -exponent):  # sec' = sec tan, to stay among these
             tangent = apply(at, "tan", atom.args) * self.derivative(atom.args[0])
@@ -222,7 +222,9 @@ class Line:
                 return is_nonnegative_polynomial(values, self.interval)
             if self.interval.low >= 0 and all(is_nonnegative(at, c) for c in coefficients):
                 return True
-        return is_nonnegative(at, rest) or bool(attempts) and self._rises_from_zero(rest, attempts)
+        return is_nonnegative(at, rest) or (
+            bool(attempts) and self._rises_from_zero(rest, attempts)
+        )
 
     def _rises_from_zero(self, f: Poly, attempts: int) -> bool:
         """f e^-u starts at 0 or above and never falls, for an exponential e^u that occurs in f."""

@@ -149,7 +149,7 @@ class _Test:
         """Over one denominator, and then factor by factor."""
         common, rest = common_factor(f)
         scale, factors = factorise(rest, fully=True)
-        if len(f.terms) < 2 or not common and sum(k for _, k in factors) < 2:
+        if len(f.terms) < 2 or (not common and sum(k for _, k in factors) < 2):
             return False
         for base, multiplicity in factors:
             if not self.holds(base, assumed):

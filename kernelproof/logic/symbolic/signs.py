@@ -311,7 +311,7 @@ def _as_product(poly: Poly) -> list[tuple[Poly, Poly]]:
         content, factors = factorise(rest, fully=True)
     except TooLarge:
         return []
-    if not rest or not common and sum(k for _, k in factors) <= 1:
+    if not rest or (not common and sum(k for _, k in factors) <= 1):
         return []
     parts = [(of(atom), exponent) for atom, exponent in common]
     return [(forms.constant(content), ONE), *parts, *((p, forms.constant(k)) for p, k in factors)]
@@ -396,7 +396,7 @@ def _by_guards(at: Context, poly: Poly) -> Iterator[Interval]:
         if guard.nonzero:
             known = _without_zero(known & enclosure(at, guard.poly))
         shared = [m for m, _ in guard.poly.ordered if m and m in poly.terms]
-        if known.is_empty or guard.poly.atom and guard.poly != poly:
+        if known.is_empty or (guard.poly.atom and guard.poly != poly):
             continue
         for ratio in dict.fromkeys(poly.terms[m] / guard.poly.terms[m] for m in shared):
             yield known * Interval.point(ratio) + _termwise(at, poly - guard.poly * ratio)
@@ -484,7 +484,7 @@ def _by_squares(at: Context, poly: Poly) -> Iterator[Interval]:
 
 def _has_square_root(at: Context, factor: Factor) -> bool:
     atom, exponent = factor
-    return exponent.whole is not None and exponent.whole % 2 == 0 or _atom(at, atom).low >= 0
+    return (exponent.whole is not None and exponent.whole % 2 == 0) or _atom(at, atom).low >= 0
 
 
 def _by_corners(at: Context, poly: Poly) -> Iterator[Interval]:

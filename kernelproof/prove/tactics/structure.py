@@ -77,7 +77,7 @@ def typed_product(goal: Goal) -> Lemma | None:
             sign, mixed[position] = -sign, opposite(factor)
     if sign < 0:
         mixed = [opposite(tree.multiply(*mixed))]
-    if mixed == [goal.formula] or not mixed and of_x == tree.ONE:
+    if mixed == [goal.formula] or (not mixed and of_x == tree.ONE):
         return None
     if not mixed:
         return goal.scaled(goal.by(closure.features, map=of_x), scale)

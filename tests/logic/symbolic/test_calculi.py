@@ -46,7 +46,7 @@ def test_what_is_shown_of_a_formula_holds_at_every_point(expr, domain, rng):
             assert not (Interval(*value) & interval).is_empty
             assert Interval(*value).signs & signs
             other = enclosure(rewritten, *setting)
-            assert other is None or other[0] <= value[1] and value[0] <= other[1]
+            assert other is None or (other[0] <= value[1] and value[0] <= other[1])
 
 
 @pytest.mark.parametrize(

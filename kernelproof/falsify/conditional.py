@@ -29,7 +29,6 @@ from kernelproof.numeric.floats import gram_floats, to_float
 from kernelproof.numeric.spaces import space_of
 
 _FAR = 10**6  # a lag at which a bounded variogram has reached its sill
-_SHARE = 0.5  # of a thorough search, for each kernel
 _MOST_PRECISE = 80  # points
 _MOST_LISTED = 64  # coordinates of an origin
 _WORK = 5_000_000  # to carry one witness over
@@ -87,7 +86,7 @@ class ConditionalFalsifier:
         return self._first(lambda search: search.quick())
 
     def thorough(self, effort: float = 1) -> Witness | None:
-        return self._first(lambda search: search.thorough(effort * _SHARE))
+        return self._first(lambda search: search.thorough(effort / len(self._searches)))
 
     def _first(self, run: Callable[[Search], Witness | None]) -> Witness | None:
         if self._diagonal and (lead := self._diagonal.quick()):

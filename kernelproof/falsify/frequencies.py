@@ -18,7 +18,8 @@ from kernelproof.falsify.settings import Settings
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
-from kernelproof.logic.symbolic.poly import TooLarge
+from kernelproof.logic.symbolic.far import settled
+from kernelproof.logic.symbolic.poly import TooLarge, constant
 from kernelproof.logic.transforms.isotropy import Isotropic, geometry_of, isotropic
 from kernelproof.logic.transforms.witness import (
     MOST_COORDINATES,
@@ -63,11 +64,23 @@ def _leads(claim: Claim) -> Iterator[SpectralWitness]:
     for place in _places(claim):
         try:
             f = isotropic(claim, place.params, place.dimension, place.axes)
-            yield from (
-                _degrees(claim, place) if place.geometry == "sphere" else _waves(claim, place, f)
-            )
+            if claim.property in ("cnd", "variogram"):
+                yield from _below_sill(claim, place, f)
+            elif place.geometry == "sphere":
+                yield from _degrees(claim, place)
+            else:
+                yield from _waves(claim, place, f)
         except (EvidenceError, FormulaError, TooLarge):
             continue
+
+
+def _below_sill(claim: Claim, place: SpectralWitness, f: Isotropic) -> Iterator[SpectralWitness]:
+    sill = settled(f.line, f.form).value
+    if sill is not None and place.geometry != "sphere":
+        place = replace(place, sill=sill)
+        covariance = Isotropic(f.line, constant(sill) - f.form)
+        leads = _waves(place.covariance(claim), place, covariance)
+        yield from (lead for lead in leads if lead.width is None)
 
 
 def _places(claim: Claim) -> Iterator[SpectralWitness]:

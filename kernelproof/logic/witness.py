@@ -40,7 +40,7 @@ _TELLS_AGAINST: Mapping[Kind, tuple[Property, ...]] = {
     "undefined": PROPERTIES,
     "asymmetric": PROPERTIES,
     "negative": ("psd", "strict"),
-    "spectral": ("psd", "strict"),
+    "spectral": PROPERTIES,  # against the last two, only with a sill
     "positive": ("cnd", "variogram"),
     "diagonal": ("variogram",),
     "singular": ("strict",),

@@ -17,6 +17,12 @@ def spectral_finding(witness: SpectralWitness) -> str:
             f"its eigenvalue for the spherical harmonics of degree {at} on "
             f"sphere^{len(witness.axes)} is {value}, but a kernel has no negative eigenvalue."
         )
+    if witness.sill is not None:
+        return (
+            f"the {spectrum_name(witness)} of its covariance, which is {number_text(witness.sill)} "
+            f"less the formula, is {value} at the frequency {at}, but that of a kernel is never "
+            "negative."
+        )
     tapered = " after a Gaussian taper" * (witness.width is not None)
     return (
         f"its {spectrum_name(witness)}{tapered} is {value} at the frequency {at}, "
@@ -70,7 +76,11 @@ def spectral_definition(witness: SpectralWitness) -> str:
             "A kernel times a Gaussian is a kernel, and a kernel has abs(f) <= f(0), which bounds "
             f"the part beyond r = {reach}."
         )
-    return (
+    sill = (
+        "The formula is constant far away. If it were CND, that constant less the formula would be "
+        "a kernel, as opposite weights on a far copy of the points show. "
+    )
+    return sill * (witness.sill is not None) + (
         f"{among} kernel is a function f(r) of the length r of h = x - z. The number is "
         f"{total.format(summand)}. {beyond}"
     )

@@ -26,7 +26,7 @@ _UNSEEN = "The negative one is among those; the weights show that it is there."
 
 def witness_section(claim: Claim, witness: Witness) -> str:
     if isinstance(witness, SpectralWitness):
-        return transform_section(claim, witness)
+        return transform_section(witness.covariance(claim), witness)
     figures = []
     if isinstance(witness, ObservedWitness):
         gram = Gram.of_floats(witness.gram) if witness.gram else None

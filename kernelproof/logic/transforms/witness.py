@@ -22,7 +22,6 @@ from kernelproof.logic.transforms.isotropy import Geometry, Isotropic, geometry_
 from kernelproof.logic.witness import (
     Witness,
     read_numbers,
-    require_kind,
     require_params,
     value_text,
 )
@@ -46,6 +45,7 @@ class SpectralWitness(Witness):
         frequency: The length of w in the wave cos(dot(w, x - z)); on a sphere, the degree.
         reach: The distance up to which the kernel is integrated; 0 on a sphere.
         width: The s of a factor exp(-(r/s)^2). It is None if the kernel is 0 beyond `reach`.
+        sill: Against "cnd" and "variogram", the formula's value beyond `reach`; otherwise None.
 
     Examples:
         >>> from kernelproof import verify
@@ -60,6 +60,20 @@ class SpectralWitness(Witness):
     frequency: Fraction = Fraction(0)
     reach: Fraction = Fraction(0)
     width: Fraction | None = None
+    sill: Fraction | None = None
+
+    def covariance(self, claim: Claim) -> Claim:
+        """The claim whose spectrum it is: with a `sill`, that the sill less the formula is a kernel.
+
+        That follows from CND: put the opposite weights on a far copy of the points.
+
+        Args:
+            claim: What it is a witness against.
+        """
+        if self.sill is None:
+            return claim
+        formula = tree.subtract(tree.number(self.sill), claim.formula)
+        return replace(claim, formula=formula, property="psd")
 
     def to_dict(self) -> dict[str, Any]:
         """The `witness` of a saved verdict, with each number as exact text."""
@@ -71,6 +85,7 @@ class SpectralWitness(Witness):
             "frequency": number_text(self.frequency),
             "reach": number_text(self.reach),
             "width": None if self.width is None else number_text(self.width),
+            **({} if self.sill is None else {"sill": number_text(self.sill)}),
         }
 
 
@@ -85,6 +100,7 @@ def read_spectral(data: object) -> SpectralWitness:
             "frequency": frequency,
             "reach": reach,
             "width": width,
+            **rest,
         } if all(isinstance(axis, int) for axis in axes):
             values = dict(zip(params, read_numbers(list(params.values())), strict=True))
             frequency, reach = read_numbers([frequency, reach])
@@ -98,6 +114,7 @@ def read_spectral(data: object) -> SpectralWitness:
                 frequency=frequency,
                 reach=reach,
                 width=None if width is None else read_numbers([width])[0],
+                sill=read_numbers([rest["sill"]])[0] if "sill" in rest else None,
             )
     raise EvidenceError(
         "a spectral witness needs a geometry, params, dimension, axes, frequency, reach and width"
@@ -108,7 +125,7 @@ def check_spectral(claim: Claim, witness: SpectralWitness) -> SpectralWitness:
     """Return the witness with its `value` filled in, or raise `EvidenceError`."""
     _require_admitted(claim, witness)
     try:
-        f = isotropic(claim, witness.params, witness.dimension, witness.axes)
+        f = isotropic(witness.covariance(claim), witness.params, witness.dimension, witness.axes)
         needs_end = witness.geometry != "sphere" and witness.width is None
         if needs_end and not f.vanishes_beyond(witness.reach):
             raise EvidenceError("the formula is not shown to be 0 beyond the witness's reach")
@@ -145,7 +162,12 @@ def spectrum_at(f: Isotropic, witness: SpectralWitness) -> arb:
 
 def _require_admitted(claim: Claim, witness: SpectralWitness) -> None:
     dimension, axes = witness.dimension, witness.axes
-    require_kind(claim, "spectral")
+    if (witness.sill is None) == (claim.property in ("cnd", "variogram")):
+        raise EvidenceError(
+            "a spectral witness has a sill against cnd and variogram, and only then"
+        )
+    if witness.sill is not None and (witness.geometry == "sphere" or witness.width is not None):
+        raise EvidenceError("a sill must be reached at a finite distance, which a sphere lacks")
     if claim.unknowns or tree.opaque_functions(claim.formula):
         raise EvidenceError("a spectral witness needs a formula in which everything is known")
     if witness.kind != "spectral" or witness.basis != "exact":

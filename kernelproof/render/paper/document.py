@@ -140,7 +140,8 @@ def _definition(claim: Claim, names: Names) -> str:
 def _place(claim: Claim, quantifier: str = "every") -> str:
     words = domain_words(claim.domain)
     if claim.domain.dimension:
-        return words
+        uses_n = tree.N in tree.walk(claim.formula) or "n" in claim.assumptions.names
+        return words + f" (so $n = {claim.domain.dimension}$)" * uses_n
     admitted = "admitted " * ("n" in claim.assumptions.names)
     return rf"{words}, in {quantifier} {admitted}dimension $n \geq {claim.least_dimension}$" + (
         "," * bool(quantifier == "every" and _scope(claim))

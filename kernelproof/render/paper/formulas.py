@@ -72,36 +72,35 @@ class Names:
         return " \\\\\n&\\quad {}".join(lines).strip()
 
     def _narrowed(self, term: Expr, parts: dict[Expr, str]) -> Expr:
-        """`parts` are subtrees of the original, so that each name is defined without the others."""
-        named: dict[Expr, Expr] = {}
-        shown = term
-        while _width(shown) > _LINE and len(parts) < _MOST_NAMED:
-            uses = Counter(_parts(term, named))
-            uses.pop(term, None)
-            worthy = [p for p in uses if _LEAST_NAMED <= _width(p) < 0.8 * _width(term)]
-            if not worthy:
+        """Parts that are repeated get a name first, and then the widest."""
+        while _width(term) > _LINE and len(parts) < _MOST_NAMED:
+            uses, most = Counter(_parts(term)), 0.8 * _width(term)
+            worth = {p: uses[p] ** 2 * w for p in uses if _LEAST_NAMED <= (w := _width(p)) < most}
+            if not worth:
                 break
-            best = max(worthy, key=lambda part: uses[part] ** 2 * _width(part))
+            best = max(worth, key=worth.__getitem__)
             if best not in parts:
                 parts[best] = self.fresh(self._part)
-            named[best] = tree.Input(parts[best])
-            shown = _abbreviated(term, named)
-        return shown
+            term = _abbreviated(term, best, tree.Input(parts[best]))
+        return term
 
 
-def _parts(expr: Expr, named: dict[Expr, Expr]) -> Iterator[Expr]:
-    """Each occurrence that holds no named part. A name inside a sum would lose its index."""
-    if expr not in named:
-        if not named.keys() & set(tree.walk(expr)):
-            yield expr
-        for child in () if isinstance(expr, tree.Reduce | tree.MatVec) else expr.children:
-            yield from _parts(child, named)
+def _inside(expr: Expr) -> Sequence[Expr]:
+    """A name inside a sum would lose its index, and one for a row would hide a matrix."""
+    return () if isinstance(expr, tree.Reduce | tree.MatVec) else expr.children
 
 
-def _abbreviated(expr: Expr, named: dict[Expr, Expr]) -> Expr:
-    if expr in named or isinstance(expr, tree.Reduce | tree.MatVec) or not expr.children:
-        return named.get(expr, expr)
-    return expr.with_children([_abbreviated(child, named) for child in expr.children])
+def _parts(expr: Expr) -> Iterator[Expr]:
+    """Each as often as it occurs."""
+    for child in _inside(expr):
+        yield child
+        yield from _parts(child)
+
+
+def _abbreviated(expr: Expr, part: Expr, name: Expr) -> Expr:
+    if expr == part or not _inside(expr):
+        return name if expr == part else expr
+    return expr.with_children([_abbreviated(child, part, name) for child in expr.children])
 
 
 def width(latex: str) -> int:

@@ -48,9 +48,10 @@ def witness_paragraphs(claim: Claim, witness: Witness, k: str) -> list[str]:
 
 def _spectral(witness: Witness) -> str:
     assert isinstance(witness, SpectralWitness)
-    finding = spectral_finding(witness).partition(", but ")[0].replace(" is ", " is about ", 1)
+    finding = spectral_finding(witness).partition(", but ")[0]
+    finding = finding.replace(f" is {witness.value}", f" is about {witness.value}")
     return prose(
-        f"Suppose that the function is a kernel. In interval arithmetic, {finding}. "
+        f"Suppose that the function is {'a kernel' if witness.sill is None else 'CND'}. In interval arithmetic, {finding}. "
         f"{spectral_definition(witness)} By {spectral_theorem(witness)}'s theorem that number "
         "cannot be negative, which is a contradiction."
     )

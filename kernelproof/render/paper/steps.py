@@ -98,8 +98,11 @@ class Narration:
         name = self.named[lemma] = whole or self.names.fresh(letter)
         opening = _OPENINGS[bool(self.sentences) and 1 + len(self.sentences) % 2]
         if core.premises and self.sentences:
-            opening = "Hence" if whole else "Then"
-        equation = self.names.equation(f"{name}(x,z)", sides)
+            opening = "Then"
+        equation = self.names.equation(f"{name}(x,z)", sides, "," * bool(whole))
+        if whole:
+            opening = "Now we can write" if self.sentences else "We can write"
+            equation += " which"
         places = [domain_words(domain) for domain in dict.fromkeys([core.domain, lemma.domain])]
         where = "" if core.domain == self.usual else f" on {', and so on '.join(places)}"
         self.sentences.append(f"{opening} {equation} {PREDICATES[lemma.fact.kind]}{where}{reason}.")
@@ -136,14 +139,14 @@ class Narration:
             because = re.sub(r"\bf\b", "F", because)  # the claim has an f of its own
         phrase = filled_reason(because, list(map(slot, range(len(cited)))), slots)
         words = prose(phrase if is_clause else f"it is {phrase}", formulas)
-        if lemma.rule in _SELF_EVIDENT:
-            return words
         rest = [
             f"{name.replace('_', ' ')} ${self._argument(name, arguments)}$"
             for name in rule.arguments
             if f"{{{name}}}" not in because and name not in ("variable", "to")
         ]
         given = f" with the {_listed(rest)}" if rest else ""
+        if lemma.rule in _SELF_EVIDENT:
+            return f"{words}, {given.strip()}" if given and "f(x)" in rule.because else words
         return f"{words}, by {self.theorems.cite(rule)}{given}"
 
     def _argument(self, name: str, arguments: Mapping[str, Expr]) -> str:

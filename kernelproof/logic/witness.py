@@ -199,7 +199,7 @@ def require_params(claim: Claim, params: Mapping[str, Fraction], dimension: int)
         raise EvidenceError("the witness does not satisfy the assumptions")
 
 
-def require_kind(claim: Claim, kind: Kind) -> None:
+def _require_kind(claim: Claim, kind: Kind) -> None:
     if claim.property not in _TELLS_AGAINST.get(kind, ()):
         raise EvidenceError(
             f"a witness of kind {kind} says nothing against the property {claim.property}"
@@ -208,7 +208,7 @@ def require_kind(claim: Claim, kind: Kind) -> None:
 
 def require_admitted(claim: Claim, witness: Witness) -> None:
     points = witness.points
-    require_kind(claim, witness.kind)
+    _require_kind(claim, witness.kind)
     if witness.kind == "spectral":
         raise EvidenceError("a spectral witness has a frequency, and no points")
     _require_small(points)

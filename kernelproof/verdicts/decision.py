@@ -20,6 +20,7 @@ from kernelproof.verdicts.verdict import Verdict
 _HUGE = 2_000  # coordinates or nodes
 _EFFORT_INSIDE = 0.2  # of the prover's usual work
 _GLANCE = 0.05  # of the falsifier's usual work
+_BESIDE_SPECTRUM = 0.3  # of that work, for points that would show what a spectrum has shown
 _GRACE_SECONDS = 0.5  # past the limit, so that even a hurried verdict has its usual wording
 
 
@@ -59,6 +60,10 @@ def _decide(claim: Claim, deadline: float, seed: int, source: type[FormulaSource
         attempt = checked_attempt(claim, deadline)
     if attempt.proof:
         return Verdict.of_proof(attempt.proof)
+    if witness is None and claim.property in ("cnd", "variogram"):
+        # The search for points is then several searches, and could use up the time.
+        witness = negative_spectrum(claim, deadline)
+        witness = witness and (falsifier.thorough(_BESIDE_SPECTRUM) or witness)
     if witness is None:
         is_settled = falsifier.undefined and _is_kernel_inside(claim, deadline)
         witness = falsifier.thorough(_GLANCE if is_settled else 1) or falsifier.undefined

@@ -63,7 +63,7 @@ class SpectralWitness(Witness):
     sill: Fraction | None = None
 
     def covariance(self, claim: Claim) -> Claim:
-        """The claim whose spectrum it is: with a `sill`, that the sill less the formula is a kernel.
+        """Whose spectrum it is. With a `sill`, the claim that it less the formula is a kernel.
 
         That follows from CND: put the opposite weights on a far copy of the points.
 

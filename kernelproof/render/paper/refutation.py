@@ -50,8 +50,9 @@ def _spectral(witness: Witness) -> str:
     assert isinstance(witness, SpectralWitness)
     finding = spectral_finding(witness).partition(", but ")[0]
     finding = finding.replace(f" is {witness.value}", f" is about {witness.value}")
+    supposed = "a kernel" if witness.sill is None else "CND"
     return prose(
-        f"Suppose that the function is {'a kernel' if witness.sill is None else 'CND'}. In interval arithmetic, {finding}. "
+        f"Suppose that the function is {supposed}. In interval arithmetic, {finding}. "
         f"{spectral_definition(witness)} By {spectral_theorem(witness)}'s theorem that number "
         "cannot be negative, which is a contradiction."
     )

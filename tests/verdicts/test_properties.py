@@ -16,6 +16,8 @@ from kernelproof.kernels.batch import Defaults, verify_lines
 from kernelproof.verdicts.verdict import Verdict
 
 LINES = Path(__file__).with_name("properties.txt").read_text().splitlines()[1:]
+MODELS = Path(__file__).parents[1] / "models"
+SAMPLES = Path(__file__).with_name("properties-format-1")
 SPHERICAL = "1.5*min(norm(x-z),1) - 0.5*min(norm(x-z),1)^3"
 
 
@@ -129,10 +131,9 @@ def test_a_proof_of_another_property_makes_no_kernel():
 
 def test_a_model_with_a_verdict_on_another_property_does_not_load(tmp_path):
     path = tmp_path / "model.json"
-    kp.save(kp.SVC(kernel="exp(-abs(x-z))").fit([[0.0], [1.0]], [0, 1]), path)
-    model = json.loads(path.read_text())
-    assert model["verdict"]["property"] == "psd"
-    path.write_text(json.dumps(model | {"verdict": decided("variogram", "abs(x-z)").to_dict()}))
+    model = json.loads((MODELS / "model_format_2_svr.json").read_text())
+    model["estimator"]["verdict"] = decided("variogram", "norm(x-z)", "R^n").to_dict()
+    path.write_text(json.dumps(model))
     with pytest.raises(InputError, match="another property"):
         kp.load(path)
 
@@ -159,3 +160,9 @@ def test_a_batch_line_overrides_the_default_property():
     defaults = Defaults(None, (), 60, 0, False, property="variogram")
     results = [outcome.result for outcome in verify_lines(lines, defaults, 1)]
     assert [result["verdict"] for result in results] == ["proved", "refuted", "error"]
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.iterdir()), ids=lambda path: path.stem)
+def test_a_stored_verdict_still_holds(path):
+    verdict = kp.check(path)
+    assert f"{verdict.claim.property}-{verdict.status}" == path.stem

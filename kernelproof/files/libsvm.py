@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
+from statistics import mode
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from kernelproof.files.source import Source
 from kernelproof.formula.limits import MAX_DIMENSION
 
 _LINE = re.compile(r"\s*(([^\s#:,;]+|[0-9,]+)\s+)?(qid:\S+\s+)?[0-9]+:[^\s:,;]+(\s|$)")
-_PAIR = re.compile(f"([0-9]{{1,12}}):({PLAIN.pattern})")
+_PAIRS = re.compile(f"(?:[0-9]{{1,12}}:(?>{PLAIN.pattern})(?: |$))*+")
 _FEW_ROWS = 3  # so few serial numbers may be a coincidence
 
 Line = tuple[int, str, dict[int, float]]
@@ -51,15 +53,17 @@ def read_libsvm(source: Source, layout: Layout | None, batch: int | None) -> Ite
 
 
 def _entries(words: list[str], line: int) -> dict[int, float]:
-    entries: dict[int, float] = {}
-    for word in words:
-        if not (found := _PAIR.fullmatch(word)) or math.isinf(value := float(found[2])):
-            if word.startswith("qid:") or word == "0:?":
-                continue
+    if not _PAIRS.fullmatch(text := " ".join(words)):
+        words = [word for word in words if not word.startswith("qid:") and word != "0:?"]
+        for word in filterfalse(_PAIRS.fullmatch, words):
             raise InputError(f"line {line}: {word[:40]!r} is not an index and a number, like 3:0.5")
-        if (index := int(found[1])) in entries:
-            raise InputError(f"line {line}: index {index} occurs twice")
-        entries[index] = value
+        text = " ".join(words)
+    parts = text.replace(":", " ").split()
+    entries = dict(zip(map(int, parts[::2]), map(float, parts[1::2]), strict=True))
+    if len(entries) < len(words):
+        raise InputError(f"line {line}: index {mode(map(int, parts[::2]))} occurs twice")
+    if any(map(math.isinf, entries.values())):
+        raise InputError(f"line {line}: a value is too large for a float")
     return entries
 
 

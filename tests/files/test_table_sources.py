@@ -209,3 +209,8 @@ def test_a_named_index_of_a_parquet_file_labels_the_rows(read):
     pytest.importorskip("pyarrow")
     frame = pd.DataFrame(K, pd.Index([7, 8, 9], name="id"), list("789"))
     assert read(frame.to_parquet()) == (K, list("789"))
+
+
+def test_a_papers_triangle_with_stars_is_a_table(read):
+    entries, labels = read(CASES / "paper_stars.csv")
+    assert (len(labels), kp.verify_table(entries).status) == (3, "psd")

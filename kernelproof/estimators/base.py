@@ -48,7 +48,12 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
     support_vectors_: Rows
 
     def set_params(self, **params: Any) -> Self:
-        """Also takes `kernel__g=...`, for a parameter g of a formula, a function or an object."""
+        """Change arguments of the constructor.
+
+        Args:
+            **params: The new values. `kernel__g` sets the parameter g of a formula, a function or
+                an object.
+        """
         prefix = "kernel__"
         nested = {
             key[len(prefix) :]: params.pop(key) for key in [*params] if key.startswith(prefix)

@@ -182,6 +182,6 @@ def _covariance(claim: Claim) -> Expr | None:
             if not claim.parameters:
                 return tree.subtract(tree.number(Fraction(far).limit_denominator(1000)), formula)
             zero = tree.multiply(tree.ZERO, tree.subtract(tree.X, tree.Z))
-            lag = {tree.X: tree.add(zero, tree.number(_FAR)), tree.Z: zero}
+            lag: dict[Expr, Expr] = {tree.X: tree.add(zero, tree.number(_FAR)), tree.Z: zero}
             return tree.subtract(tree.substitute(formula, lag), formula)
     return None

@@ -149,10 +149,10 @@ def _dependences(gram: Floats) -> Iterator[dict[int, int]]:
         weights[i + 1 :] -= shares * weights[i]
     # Floats lose a polynomial of a high degree, whose weights on a line are known anyway.
     for order in range(3, len(gram)):
-        weights = np.array([(-1) ** i * math.comb(order, i) for i in range(order + 1)])
-        rows = gram[:, : order + 1]
-        if (abs(rows @ weights) <= 1e-15 * (abs(rows) @ abs(weights))).all():
-            yield dict(enumerate(weights.tolist()))
+        binomials = [(-1) ** i * math.comb(order, i) for i in range(order + 1)]
+        terms = gram[:, : order + 1] * binomials
+        if (abs(terms.sum(axis=1)) <= 1e-15 * abs(terms).sum(axis=1)).all():
+            yield dict(enumerate(binomials))
             break
 
 

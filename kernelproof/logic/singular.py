@@ -66,7 +66,7 @@ class SingularWitness(Witness):
             i: The position of the first point, from 0.
             j: That of the second.
         """
-        values = {tree.N: tree.number(len(self.points[i]))}
+        values: dict[Expr, Expr] = {tree.N: tree.number(len(self.points[i]))}
         values |= {tree.Param(name): tree.number(value) for name, value in self.params.items()}
         for name, point in ((tree.X, self.points[i]), (tree.Z, self.points[j])):
             items = tuple(self.coordinates(point))

@@ -239,7 +239,7 @@ def _require_weights(claim: Claim, witness: Witness) -> None:
     if len(witness.coefficients) != len(witness.points):
         raise EvidenceError("the witness needs one coefficient for each point")
     common_denominator(witness.coefficients)  # bounds their sum
-    if witness.kind == "positive" and sum(witness.coefficients):
+    if witness.kind == "positive" and sum(witness.coefficients, Fraction(0)) != 0:
         raise EvidenceError("the witness's weights do not add up to 0")
     if claim.property == "strict" and len(set(witness.points)) < len(witness.points):
         raise EvidenceError("the witness's points are not distinct")

@@ -3,6 +3,7 @@
     .venv/bin/python scripts/benchmark_verdicts.py [FILE.jsonl ...]
 
 Each line has formula, domain, assume and truth ("psd" or "not_psd"). The default is the catalog.
+scripts/data/survey.jsonl has 100 model-labelled formulas from many fields.
 """
 
 import argparse

@@ -54,6 +54,7 @@ class Run:
     needs_real_booleans: bool = False  # as compiled code may ask `is True`
     may_ask_identity: bool = False  # as in `Z is X`
     raises_on_floats: bool = False  # NumPy was told to
+    has_bytes: bool = False  # as NumPy makes of a truth value squared
     multiplies_integers: bool = False  # of fixed width, which may wrap round
 
     def step(self, count: int = 1) -> None:

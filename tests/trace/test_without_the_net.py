@@ -7,7 +7,9 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cosine
 from scipy.special import rel_entr
+from sklearn.metrics.pairwise import chi2_kernel
 
 from kernelproof.formula.domain import parse_domain
 from kernelproof.numeric.floats import evaluate_floats
@@ -134,7 +136,29 @@ def copy_of_a_number(x, z):
     return first * z[0]
 
 
+def nan_is_in_neither_mask(x, z):
+    roots, terms = np.sqrt(x), np.full(len(x), 5.0)
+    terms[roots < 1] = 1
+    terms[roots >= 1] = 1
+    return terms.sum()
+
+
 MISREAD = [
+    nan_is_in_neither_mask,
+    lambda x, z: np.where(np.sqrt(x) < 1, 1, np.where(np.sqrt(x) >= 1, 1, 5)).sum(),
+    lambda x, z: np.sum((np.sqrt(x) < 1) | (np.sqrt(x) >= 1)),
+    lambda x, z: print(1 / float(x[0])) or x @ z,
+    lambda x, z: (int(x[0] / z[0]), x @ z)[1],
+    lambda x, z: chi2_kernel([x], [z])[0, 0],
+    lambda x, z: cosine(x > 0, z > 0),
+    lambda x, z: np.var(x[:1], ddof=2),
+    lambda x, z: math.factorial(abs(x[0])),
+    lambda x, z: np.gcd(x[0], z[0]),
+    lambda x, z: max(np.array([x, z]))[0],
+    lambda x, z: all(np.array([x, z]) > 0),
+    lambda x, z: x[:1] @ z,
+    lambda x, z: x[0] @ z[0],
+    lambda x, z: x[0] * (np.sum(np.array([1, 2]) * STEP) == SPAN),
     guard_after_the_division,
     unused_logarithm,
     unused_root_in_a_loop,
@@ -168,6 +192,8 @@ MISREAD = [
     lambda x, z: 2 ** -np.sum(x != z),
     lambda x, z: ((x > 0) * BYTES * 2).sum(),
     lambda x, z: BYTES @ (x > 0),
+    lambda x, z: (BYTES * int(x[0] > 0) * 2).sum(),
+    lambda x, z: ((x > 0) ** 2 * 100 * 2).sum(),
     lambda x, z: (x @ z) ** int(SPAN / STEP),
     lambda x, z: (x @ z) ** math.floor(SPAN / STEP),
     lambda x, z: (x @ z) * (SPAN // STEP),

@@ -168,6 +168,12 @@ class Traced(Operand):
         return tuple(sizes)
 
     @property
+    def lengths(self) -> list[int | None]:
+        """Like `shape`, with a packed axis given by its `width`."""
+        sizes = enumerate(self.cells.shape, -self.ndim)
+        return [self.width if axis == self.packed else size for axis, size in sizes]
+
+    @property
     def size(self) -> Any:
         return math.prod(self.shape)
 
@@ -220,6 +226,7 @@ class Traced(Operand):
 
     def __round__(self, digits: int | None = None) -> Any:
         if digits is None and not self.is_constant:
+            current().need(*self.cells.flat)
             whole = current().dispatch("function", np.rint, self)
             return Traced(whole.cells, kind=int).formed("python")
         return round(self.value("rounds a value to some digits"), digits)

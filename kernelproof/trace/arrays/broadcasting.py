@@ -10,6 +10,7 @@ from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
 from kernelproof.trace import cells
 from kernelproof.trace.arrays.array import Cells, Traced, count_of, each, is_open, traced, widest
+from kernelproof.trace.arrays.rounding import with_reduced_floats
 from kernelproof.trace.refusal import NeedsDimension
 from kernelproof.trace.run import current
 
@@ -52,6 +53,20 @@ def combine(function: Callable[..., Expr], *values: Any, kind: type = float) -> 
     return Traced(content, arrays[0].packed, arrays[0].width, kind)
 
 
+def decided(rule: Callable[..., Expr], *values: Any, tests: int, kind: type) -> Traced:
+    """Like `combine`, for a rule that simplifies its first `tests` operands as if none met nan."""
+
+    def apply(*operands: Expr) -> Expr:
+        result = rule(*operands)
+        for test in operands[:tests]:
+            risks = set(filter(cells.may_fail, tree.walk(test)))
+            if risks and not risks <= set(tree.walk(result)):
+                current().need(test)
+        return result
+
+    return combine(apply, *values, kind=kind)
+
+
 def reduced(name: str, value: Any, axis: Any = None, keepdims: bool = False) -> Traced:
     """`+`, `*`, `min` or `max` over some axes."""
     array = traced(value)
@@ -71,7 +86,9 @@ def reduced(name: str, value: Any, axis: Any = None, keepdims: bool = False) -> 
     content = array.cells
     for position in axes:
         content = _along(lambda items: cells.folded(name, items), content, position)
-    result = Traced(content, array.packed, array.width, kind)
+    result = Traced(
+        with_reduced_floats(name, array, axes, content), array.packed, array.width, kind
+    )
     return result if keepdims else without_axes(result, axes)
 
 

@@ -12,6 +12,7 @@ from kernelproof.trace.arrays.linear_algebra import matmul, norm
 from kernelproof.trace.arrays.numpy_functions import converted, mean, total
 from kernelproof.trace.conditions import choice
 from kernelproof.trace.refusal import Untraceable
+from kernelproof.trace.run import current
 
 Function = Callable[..., Any]
 
@@ -66,7 +67,12 @@ def _times_matrix(matrix: Any, points: Any) -> Any:
 
 
 def _of_points(metric: Function) -> Function:
-    return lambda u, v, *args, **options: metric(traced(u), traced(v), *args, **options)
+    def apply(u: Any, v: Any, *args: Any, **options: Any) -> Any:
+        if bool in (traced(u).kind, traced(v).kind) and metric is not _METRICS["hamming"]:
+            raise Untraceable("it takes a distance between truth values")
+        return metric(traced(u), traced(v), *args, **options)
+
+    return apply
 
 
 def _of_rows(function: Function) -> Function:
@@ -95,6 +101,8 @@ def _polynomial(u: Any, v: Any, degree: Any = 3, gamma: Any = None, coef0: Any =
 
 
 def _additive_chi2(u: Any, v: Any) -> Any:
+    for side in (u, v):  # scikit-learn raises for a negative entry
+        current().need(*_sqrt(side).cells.flat)
     return -_sum(_ratio((u - v) ** 2, u + v))
 
 

@@ -11,7 +11,7 @@ from kernelproof.formula.functions import PYTHON_NAMES
 from kernelproof.formula.tree import ONE, PI, TWO, ZERO, Expr, call
 from kernelproof.trace import cells
 from kernelproof.trace.arrays.array import Traced, traced, widest
-from kernelproof.trace.arrays.broadcasting import combine
+from kernelproof.trace.arrays.broadcasting import combine, decided
 from kernelproof.trace.arrays.rounding import with_floats
 from kernelproof.trace.conditions import choice, indicator, truth
 from kernelproof.trace.refusal import Untraceable
@@ -181,7 +181,8 @@ def elementwise(name: str, *values: Any) -> Traced:
     if kind is bool:
         name = _ON_BOOLEANS.get(name, name)
     if name in _LOGICAL:
-        return combine(with_floats(name, _LOGICAL[name], arrays), *arrays, kind=bool)
+        rule, tests = with_floats(name, _LOGICAL[name], arrays), 2 * name.startswith("logical")
+        return decided(rule, *arrays, tests=tests, kind=bool)
     if kind is bool and name not in _TAKE_BOOLEANS:
         raise Untraceable(f"it calls {name} on truth values, for which NumPy has no float64")
     if name not in _NUMERIC or (name == "reciprocal" and kind is not float):
@@ -189,6 +190,10 @@ def elementwise(name: str, *values: Any) -> Traced:
     kind = widest([kind, int]) if name in _KEEP_INTEGERS else float
     if kind is int and name in ("multiply", "power", "square", "lcm"):
         current().multiplies_integers = True
+    if kind is int and current().has_bytes and name in ("add", "subtract", "multiply"):
+        raise Untraceable("it computes with a power of truth values, which is of type int8")
+    if kind is int and name in ("power", "square") and arrays[0].kind is bool:
+        current().has_bytes = True
     if kind is int and name == "power":  # NumPy raises for a negative exponent
         current().need(*(call("sqrt", e) for e in arrays[1].cells.flat if not _is_natural(e)))
     result = combine(with_floats(name, _NUMERIC[name], arrays), *arrays, kind=kind)

@@ -10,7 +10,7 @@ import numpy as np
 from kernelproof.formula import tree
 from kernelproof.trace import cells
 from kernelproof.trace.arrays.array import Link, Traced, each, traced, widest
-from kernelproof.trace.arrays.broadcasting import aligned, combine, without_axes
+from kernelproof.trace.arrays.broadcasting import aligned, combine, decided, without_axes
 from kernelproof.trace.arrays.elementwise import cast
 from kernelproof.trace.arrays.selection import Places, Selection
 from kernelproof.trace.arrays.shaping import kind_of
@@ -56,7 +56,7 @@ def set_item(array: Traced, key: Any, value: Any) -> None:
         array.overwrite(_with_part(_spelled_out(key, array.ndim), array, traced(value)))
     else:
         entries = cast(Selection(mask, array).spread(value), kind)
-        array.overwrite(combine(choice, mask, entries, array, kind=kind))
+        array.overwrite(decided(choice, mask, entries, array, tests=1, kind=kind))
 
 
 def assign(array: Traced, value: Any) -> None:
@@ -64,14 +64,9 @@ def assign(array: Traced, value: Any) -> None:
     result = combine(lambda _, new: new, array, value)
     if widest([array.kind, traced(value).kind]) is not array.kind:
         raise Untraceable("it writes a result into an array of a narrower type")
-    if _lengths(result) != _lengths(array):
+    if result.lengths != array.lengths:
         raise Untraceable("it writes a result into an array of another shape")
     array.overwrite(result)
-
-
-def _lengths(array: Traced) -> list[int | None]:
-    sizes = enumerate(array.cells.shape, -array.ndim)
-    return [array.width if axis == array.packed else size for axis, size in sizes]
 
 
 def _mask(array: Traced, key: Any) -> Traced | None:

@@ -37,6 +37,7 @@ _ALWAYS = frozenset(
 ).union(ERROR_STATE, SILENT)
 # These take a list or an iterator as it is.
 _ITERATE = ("range", "zip", "enumerate", "map", "list", "isinstance", "hasattr")
+_OF_INTEGERS = ("gcd", "lcm", "factorial")
 _REDUCTIONS = {"add": "+", "multiply": "*", "minimum": "min", "maximum": "max"}
 
 
@@ -59,10 +60,11 @@ def dispatch(way: str, /, *args: Any, **options: Any) -> Any:
 
 
 def _require_wide_types(args: tuple[Any, ...]) -> None:
-    """Beside truth values, an array of bytes keeps its type, and so wraps round at 256."""
+    """Beside truth values and Python's integers, bytes stay bytes, and so wrap round at 256."""
     types = [arg.dtype for arg in args if isinstance(arg, np.ndarray | np.generic)]
     narrow = next((kind for kind in types if kind.kind in "iu" and kind.itemsize < 8), None)
-    if narrow is not None and {part.kind for part in traced_parts(args)} == {bool}:
+    parts = traced_parts(args) if narrow is not None else []
+    if parts and all(p.kind is bool or (p.kind is not float and p.form == "python") for p in parts):
         raise Untraceable(f"it computes with whole numbers of type {narrow}")
 
 
@@ -73,6 +75,8 @@ def _call_function(function: Any, /, *args: Any, **options: Any) -> Any:
     stand_in = STAND_INS[home].get(name)
     if name in _ITERATE and stand_in:
         return stand_in(*args, **options)
+    if name in _OF_INTEGERS and any(issubclass(part.kind, float) for part in traced_parts(args)):
+        raise Untraceable(f"it calls {name} on a float")
     if isinstance(function, np.ufunc):
         stand_in = partial(_call_ufunc, function, "__call__")
     if any(isinstance(arg, Iterator) for arg in args) and not takes_iterators(home, name):
@@ -204,7 +208,11 @@ def _entrywise(name: str, apply: Function, *operands: Any) -> Any:
         if name == "matmul":
             return _of_selection(name, matmul, *operands)
         return chosen.mapped(partial(apply, name), *operands)
-    return matmul(*operands) if name == "matmul" else apply(name, *operands)
+    if name != "matmul":
+        return apply(name, *operands)
+    if not all(traced(operand).ndim for operand in operands):
+        raise Untraceable("it uses @ on a number")
+    return matmul(*operands)
 
 
 def _apply_in_place(name: str, target: Traced | Selection, other: Any) -> Any:

@@ -13,7 +13,7 @@ from kernelproof.trace.arrays import shaping
 from kernelproof.trace.arrays.array import Cells, Link, Traced, each, traced
 from kernelproof.trace.arrays.broadcasting import axes_of, reduced
 from kernelproof.trace.arrays.elementwise import cast, elementwise
-from kernelproof.trace.refusal import Untraceable
+from kernelproof.trace.refusal import NeedsDimension, Untraceable
 
 _LARGEST_INVERSE = 12  # beyond this, exact entries are too long to be of use
 
@@ -61,6 +61,8 @@ def matmul(a: Any, b: Any) -> Traced:
         return elementwise("multiply", left, right)
     if max(left.ndim, right.ndim) > 2:
         raise Untraceable("it multiplies stacks of matrices")
+    if (left.lengths[-1] == 1) != (right.lengths[0] == 1):
+        raise NeedsDimension  # a product, unlike einsum, does not stretch an axis of length 1
     return einsum(f"{'ij'[-left.ndim :]},{'jk'[: right.ndim]}", left, right)
 
 

@@ -15,7 +15,7 @@ from kernelproof.formula.tree import Expr
 from kernelproof.trace import cells
 from kernelproof.trace.arrays import indexing, shaping
 from kernelproof.trace.arrays.array import Link, Traced, traced, widest
-from kernelproof.trace.arrays.broadcasting import axes_of, combine, reduced
+from kernelproof.trace.arrays.broadcasting import axes_of, decided, reduced
 from kernelproof.trace.arrays.elementwise import cast, elementwise
 from kernelproof.trace.arrays.linear_algebra import einsum, matmul
 from kernelproof.trace.arrays.selection import Places
@@ -48,6 +48,8 @@ def total(a: Any, axis: Any = None, *, keepdims: bool = False, dtype: Any = None
 
 
 def mean(a: Any, axis: Any = None, *, keepdims: bool = False, ddof: int = 0) -> Any:
+    if ddof > 1:
+        raise Untraceable("it may take away more degrees of freedom than there are")
     array = traced(a)
     count = math.prod(array.shape[position] for position in axes_of(array, axis))
     return total(array, axis, keepdims=keepdims) / (count - ddof)
@@ -138,7 +140,7 @@ def _where(condition: Any, *sides: Any) -> Any:
         return _nonzero(condition)
     then, otherwise = map(traced, sides)
     kind = widest([then.kind, otherwise.kind])
-    return combine(choice, condition, then, otherwise, kind=kind).formed("array")
+    return decided(choice, condition, then, otherwise, tests=1, kind=kind).formed("array")
 
 
 def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:

@@ -48,7 +48,7 @@ def _extreme(name: str, *args: Any, **options: Any) -> Any:
     if options:
         return (max if name == "max" else min)(*args, **options)
     if len(args) == 1 and isinstance(args[0], Traced):
-        return reduced(name, args[0], 0)
+        return reduced(name, _listed(args[0]), 0)
     items = list(args if len(args) > 1 else args[0])
     finite = [traced(i) for i in items if not (isinstance(i, float) and math.isinf(i))]
     if (form := common_form(number.form for number in finite)) == "array":
@@ -61,7 +61,11 @@ def _extreme(name: str, *args: Any, **options: Any) -> Any:
 
 
 def _listed(items: Iterable[Any]) -> Traced:
-    return items if isinstance(items, Traced) else traced(list(items))
+    """For a function that asks whether each item is true, or greater than another."""
+    array = items if isinstance(items, Traced) else traced(list(items))
+    if any(length != 1 for length in array.lengths[1:]):
+        raise Untraceable("it asks whether a whole array is true")
+    return array
 
 
 _EXAMPLES: Mapping[type, Any] = {Series: [], Selection: np.zeros(1), RunningIndex: 0}
@@ -83,6 +87,8 @@ def _about_type(ask: Callable[[Any, Any], bool], value: Any, question: Any) -> b
 
 def _as(kind: type, value: Any) -> Any:
     number = item(value)
+    if kind is int:
+        current().need(number.cells.item())
     return kind(number) if number.is_constant and kind is not float else item(cast(number, kind))
 
 

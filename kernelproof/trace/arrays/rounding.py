@@ -2,13 +2,14 @@
 
 import copy
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from kernelproof.formula.tree import Expr
 from kernelproof.trace import cells
-from kernelproof.trace.arrays.array import Traced
+from kernelproof.trace.arrays.array import Cells, Traced, each
 from kernelproof.trace.run import current
 
 Rule = Callable[..., Expr]
@@ -17,15 +18,19 @@ _STEPS = frozenset(
     """ceil equal floor floor_divide greater greater_equal less less_equal not_equal rint sign
     trunc""".split()  # noqa: SIM905
 )
+_REDUCTIONS: Mapping[str, Callable[..., Any]] = {
+    "+": np.sum,
+    "*": np.prod,
+    "min": np.min,
+    "max": np.max,
+}
 _MOST_CELLS = 200  # of a constant array whose floats are followed
 
 
 def with_floats(name: str, rule: Rule, arrays: Sequence[Traced]) -> Rule:
     """The rule of a ufunc, which on constants also notes what the ufunc itself gives."""
     ufunc = getattr(np, name, None)
-    if not isinstance(ufunc, np.ufunc) or not any(issubclass(a.kind, float) for a in arrays):
-        return rule
-    if not all(array.cells.size <= _MOST_CELLS and array.is_constant for array in arrays):
+    if not isinstance(ufunc, np.ufunc) or not _are_followed(arrays):
         return rule
     run = current()
 
@@ -42,8 +47,26 @@ def with_floats(name: str, rule: Rule, arrays: Sequence[Traced]) -> Rule:
             result = cells.arithmetic("+", operands[0], taken)
         else:
             result = rule(*operands)
-        result = copy.copy(result)  # equal formulas may have different floats
-        run.floats[id(result)] = result, value
-        return result
+        return _noted(result, value)
 
     return apply
+
+
+def with_reduced_floats(name: str, array: Traced, axes: tuple[int, ...], result: Cells) -> Cells:
+    """The cells of a reduction that has kept its axes."""
+    if array.packed is not None or not array.cells.size or not _are_followed([array]):
+        return result
+    floats = each(current().float_of, array.cells).astype(float)
+    with np.errstate(all="ignore"):
+        return each(_noted, result, _REDUCTIONS[name](floats, axes, keepdims=True))
+
+
+def _are_followed(arrays: Sequence[Traced]) -> bool:
+    has_floats = any(issubclass(array.kind, float) for array in arrays)
+    return has_floats and all(a.cells.size <= _MOST_CELLS and a.is_constant for a in arrays)
+
+
+def _noted(constant: Expr, value: float) -> Expr:
+    constant = copy.copy(constant)  # equal formulas may have different floats
+    current().floats[id(constant)] = constant, float(value)
+    return constant

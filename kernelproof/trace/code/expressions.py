@@ -172,10 +172,14 @@ class Expressions(ABC):
         return function(*args, **options)
 
     def _effects_inside(self, node: ast.AST) -> None:
-        """Run what may change something in a message. A traced value has no text to show."""
+        """Run the parts of a message that may change something, or raise.
+
+        The rest is left out, since a traced value has no text.
+        """
         for part in ast.iter_child_nodes(node):
             is_call = isinstance(part, ast.Call) and not self._only_reads(part)
-            if is_call or isinstance(part, ast.NamedExpr):
+            divides = isinstance(part, ast.BinOp) and isinstance(part.op, ast.Div | ast.FloorDiv)
+            if is_call or divides or isinstance(part, ast.NamedExpr):
                 self.value(part)  # type: ignore[arg-type]
             elif not isinstance(part, ast.Lambda | Comprehension | ast.IfExp | ast.BoolOp):
                 self._effects_inside(part)

@@ -34,6 +34,11 @@ class NotDefined(Refusal):
     """A function's argument could not be shown to be one at which it has a value."""
 
 
+def need(holds: bool, condition: str, culprit: Expr | None = None) -> None:
+    if not holds:
+        raise Refusal(condition, culprit)
+
+
 def bounds(at: Context, expr: Expr, index: Index = None) -> Interval:
     """Holds the value wherever there is one. The typed form and the normal form both have a say."""
     key = "bounds", expr, index

@@ -11,7 +11,7 @@ from kernelproof.formula.printing import short_text
 from kernelproof.formula.reals import to_fraction
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
-from kernelproof.logic.rules.profile import line_of
+from kernelproof.logic.rules.profile import constants, line_of, read_pieces
 from kernelproof.logic.rules.rule import (
     difference,
     filled,
@@ -31,7 +31,6 @@ from kernelproof.logic.symbolic.normal import normal
 from kernelproof.logic.symbolic.poly import PI, of
 from kernelproof.logic.symbolic.signs import is_within_half_turn
 from kernelproof.logic.transforms.exact import series_coefficients
-from kernelproof.logic.transforms.pieces import constants, read_pieces
 from kernelproof.logic.transforms.positivity import is_never_negative, is_not_negative
 from kernelproof.logic.transforms.sequences import autocorrelation, in_cosine, whitened
 

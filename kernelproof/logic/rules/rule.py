@@ -14,7 +14,7 @@ from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import length, of_inputs
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
-from kernelproof.logic.defined import Refusal, is_whole, require_defined, signs_of
+from kernelproof.logic.defined import is_whole, need as need, require_defined, signs_of
 from kernelproof.logic.symbolic.identity import readings
 
 Kind = Property
@@ -65,11 +65,6 @@ def rule(
 ) -> Callable[[Callable[..., Expr]], Rule]:
     """`because` is the reason that a reader sees; {0} is a premise's number, {name} an argument."""
     return lambda derive: Rule(derive, tuple(premises.split()), concludes, because, moves)
-
-
-def need(holds: bool, condition: str, culprit: Expr | None = None) -> None:
-    if not holds:
-        raise Refusal(condition, culprit)
 
 
 def need_signs(at: Context, expr: Expr, relation: str) -> None:

@@ -11,6 +11,7 @@ from kernelproof.formula import tree
 from kernelproof.formula.domain import SPHERE
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
+from kernelproof.logic.rules.profile import read_pieces
 from kernelproof.logic.rules.rule import (
     filled,
     need,
@@ -24,7 +25,7 @@ from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.identity import is_zero
 from kernelproof.logic.symbolic.normal import normal
 from kernelproof.logic.transforms.exact import band_density, radial_transform, series_coefficients
-from kernelproof.logic.transforms.pieces import Piece, is_cap_mixture, is_continuous, read_pieces
+from kernelproof.logic.transforms.pieces import Piece, is_cap_mixture, is_continuous
 from kernelproof.logic.transforms.positivity import is_never_negative, is_not_negative
 
 MOST_DIMENSION = 41

@@ -12,6 +12,7 @@ from kernelproof.formula.domain import Domain
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
+from kernelproof.logic.rules.profile import Piecewise, read_pieces
 from kernelproof.logic.rules.rule import (
     Fact,
     need,
@@ -24,7 +25,7 @@ from kernelproof.logic.rules.rule import (
 from kernelproof.logic.symbolic.identity import is_zero
 from kernelproof.logic.symbolic.normal import normal
 from kernelproof.logic.symbolic.poly import Poly, of
-from kernelproof.logic.transforms.pieces import Piece, Piecewise, read_pieces
+from kernelproof.logic.transforms.pieces import Piece
 
 DISTANCE = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
 

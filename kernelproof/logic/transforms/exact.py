@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from kernelproof.formula.interval import POSITIVE, End, Interval, is_infinite
 from kernelproof.logic.context import Context, Guard
-from kernelproof.logic.rules.rule import need
+from kernelproof.logic.defined import need
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.calculus import Line
 from kernelproof.logic.symbolic.identity import as_single_angles, by_definitions
@@ -181,11 +181,12 @@ def series_coefficients(pieces: Sequence[Piece], order: int) -> Iterator[tuple[L
 
     def coefficient(level: int, first: int, n: Poly) -> Poly:
         if level:  # sin^2 times a Gegenbauer polynomial is a difference of two of the lower index
-            low = (n + 2 * level - 2) * (n + 2 * level - 1) if level > 1 else ONE
-            high = (n + 1) * (n + 2) if level > 1 else ONE
-            return low * coefficient(level - 1, first, n) - high * coefficient(
-                level - 1, first + 2, n + 2
-            )
+            near, far = (coefficient(level - 1, first + k, n + k) for k in (0, 2))
+            if level == 1:
+                return near - far
+            both = (n + 2 * level - 2) * (n + 2 * level - 1) * near - (n + 1) * (n + 2) * far
+            # The next level subtracts two of these, so their multiples must not depend on n.
+            return both if level == order else both * (n + level) ** -1
         if not first:
             return transform.at_zero()
         values = {atom: rebuild(at, of(atom), {FREQUENCY: pi * first}) for atom in waves}

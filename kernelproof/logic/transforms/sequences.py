@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kernelproof.formula.interval import Interval
-from kernelproof.logic.rules.rule import need
+from kernelproof.logic.defined import need
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.calculus import Line
 from kernelproof.logic.symbolic.identity import as_single_angles

@@ -4,11 +4,12 @@ from kernelproof.formula import tree
 from kernelproof.formula.interval import POSITIVE
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.rules import transforms
+from kernelproof.logic.rules.profile import read_pieces
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.identity import by_definitions
 from kernelproof.logic.symbolic.normal import rebuild
 from kernelproof.logic.symbolic.powers import absolute, power
-from kernelproof.logic.transforms.pieces import is_continuous, read_pieces
+from kernelproof.logic.transforms.pieces import is_continuous
 from kernelproof.prove.embedding import Radial
 from kernelproof.prove.goal import Goal
 from kernelproof.prove.tactics.spectral.breaks import (

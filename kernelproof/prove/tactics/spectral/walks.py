@@ -9,6 +9,7 @@ from kernelproof.formula.shapes import length
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.checker import Lemma
 from kernelproof.logic.rules import walks
+from kernelproof.logic.rules.profile import constants, read_pieces
 from kernelproof.logic.rules.rule import Rule
 from kernelproof.logic.symbolic.calculus import Line, NotSmooth
 from kernelproof.logic.symbolic.factoring import common_factor
@@ -16,7 +17,7 @@ from kernelproof.logic.symbolic.identity import by_definitions
 from kernelproof.logic.symbolic.normal import rebuild
 from kernelproof.logic.symbolic.poly import ONE, ZERO, Poly, of, term
 from kernelproof.logic.symbolic.powers import power
-from kernelproof.logic.transforms.pieces import Piece, constants, read_pieces
+from kernelproof.logic.transforms.pieces import Piece
 from kernelproof.prove.embedding import Radial
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.tactics.spectral.breaks import breaks_of, coordinates_of, cutoffs

@@ -372,6 +372,8 @@ USES = {
             ({"test": "where(z > 0, 1, 0)"}, "x alone"),
             ({"test": "where(log(x) > 0, 1, 0)"}, "x > 0"),
             ({"from": ["psd dot(x,z) @ R^2"]}, "the dimension"),
+            ({"from": ["psd gcd(x,z) @ N"]}, "always lies in"),
+            ({"test": "where(0 < x < 1, 1, 0)"}, "one comparison"),
         ],
     ),
     "rewrite_part": (
@@ -400,6 +402,11 @@ USES = {
             ({"from": ["psd dot(x[1:],z[1:])"], **FLAT}, "is smooth"),
             ({"from": ["psd dot(x,z)"], **FLAT, "along": "x[0]"}, "fixed dimension"),
             ({"from": ["psd dot(x,z)"], **FLAT, "on": "R^2", "score": "[1,2]"}, "alike"),
+            ({"from": ["psd where(x == 0, 2, 1)*where(z == 0, 2, 1)"]}, "is smooth"),
+            ({"from": ["psd floor(x)*floor(z)"]}, "is smooth"),
+            ({"from": ["psd (x*z)^c"], "on": "[0,1]", "assume": ["c >= 1"]}, "is smooth"),
+            ({"from": ["psd k1(x,z)"]}, "no unknowns"),
+            ({"from": ["psd dot(x,z)"], **FLAT, "on": "R x Z"}, "an interior"),
         ],
     ),
     "integral": (
@@ -411,6 +418,10 @@ USES = {
             ({"below": "x^2*z/2 - x^3/6*x/x"}, "never 0"),
             ({"on": "N"}, "an interval"),
             ({"on": "nonzero^1"}, "an interval"),
+            ({"on": "[0,1]^2"}, "an interval"),
+            ({"on": "[1,1]"}, "an interval"),
+            ({"below": "x^2*z/2 - x^3/6 + c*x"}, "never jumps up"),
+            ({"below": "x^2*z/2 - x^3/6 + floor(x)"}, "is smooth"),
         ],
     ),
     "projection": (
@@ -437,6 +448,9 @@ USES = {
             ({"point": "3", "weight": "0.1"}, "always lies in"),
             ({"point": "x"}, "one fixed point"),
             ({"on": "[-1,1]"}, "is part of"),
+            ({"point": "[1, 1]"}, "as many coordinates"),
+            ({"weight": "c"}, ">= 0"),
+            ({"from": ["cnd abs(x-z) @ [0,2]"]}, "right kind"),
         ],
     ),
     "negated": ({"from": [LINEAR]}, [({"from": [SQUARE]}, "right kind")]),
@@ -560,6 +574,8 @@ USES = {
             ({"order": "1.2", "exponent": "0.5"}, ">= 0.5"),
             ({"order": "0.4", "exponent": "0"}, ">= 0"),
             ({"map": "x*z"}, "x alone"),
+            ({"scale": "x[0]"}, "not depend"),
+            ({"exponent": "x[0]"}, "not depend"),
         ],
     ),
     "wallach": (
@@ -586,6 +602,8 @@ USES = {
             ({"slope": "1/(2*t)"}, "the slope"),
             ({"function": "x - 1"}, ">= 0"),
             ({"on": "[0,inf)", "profile": "sqrt(t)", "slope": "1/(2*sqrt(t))"}, "never 0"),
+            ({"function": "x*z"}, "x alone"),
+            ({"profile": "t^c", "slope": "c*t^(c - 1)"}, "operator monotone"),
         ],
     ),
     "kwong": (
@@ -594,6 +612,8 @@ USES = {
             ({"profile": "t^1.1"}, "Stieltjes"),
             ({"profile": "t^-1.1"}, "Stieltjes"),
             ({"on": "[0,inf)"}, "> 0"),
+            ({"function": "x*z"}, "x alone"),
+            ({"profile": "where(t == 1, 0, tanh(t))"}, "continuous"),
         ],
     ),
     "moments": (
@@ -608,6 +628,7 @@ USES = {
             ({"profile": "gamma(t + 3)/gamma(t + 2)"}, "moment generating"),
             ({"profile": "gamma(2*t + 4)/gamma(t + 2)^3"}, "moment generating"),
             ({"profile": "gamma(t + 3)/gamma(2*t + 6)"}, "moment generating"),
+            ({"profile": "where(t == 0, 0, exp(t))"}, "continuous"),
         ],
     ),
     "mean_moments": (
@@ -617,6 +638,7 @@ USES = {
             ({"at_zero": "0.9"}, "starts with"),
             ({"profile": "sin(t)"}, "moment generating"),
             ({"on": "(1,inf)", "profile": "sqrt(t)"}, "smooth"),
+            ({"at_zero": "1 + 0*x"}, "not depend"),
         ],
     ),
     "gamma_of_sum": (
@@ -837,6 +859,12 @@ USES = {
             ({"breaks": "[1, pi]"}, "rational"),
             ({"breaks": "-1"}, "> 0"),
             ({"breaks": "1 + t^2"}, "constants"),
+            ({"assume": ["t > 1"]}, "no assumption"),
+            ({"profile": "exp(-c*t)", "assume": ["c >= 0"]}, "decays"),
+            ({"profile": "c*max(1-t,0)^2"}, "nonnegative Fourier transform"),
+            ({"profile": "x[0]*max(1-t,0)^2"}, "not depend"),
+            ({"profile": "k1(t,t)"}, "takes the variable"),
+            ({"profile": "where(t < 1, 1, 0)"}, "continuous"),
         ],
     ),
     "band_limited": (
@@ -865,6 +893,8 @@ USES = {
             ({"profile": "max(1-t,0)^4*(1+4*t) - 1"}, "far out"),
             ({"profile": "max(1-t,0)"}, "continuous derivative"),
             ({"profile": "-max(1-t,0)^4*(1+4*t)"}, "mixture"),
+            ({"smoothness": "0.5"}, "whole number"),
+            ({"dimension": "6"}, "odd"),
         ],
     ),
     "hyperspherical": (
@@ -875,6 +905,8 @@ USES = {
             ({"profile": "where(t < 1, 3*t - 2 - t^3, 0)"}, "starts at 0"),
             ({"profile": "where(t < 1, 1 - 3*t + t^3, -1)"}, "is 0 beyond"),
             ({"profile": "where(t < 1, 1 - 3*t + t^3, 0)"}, "continuous"),
+            ({"order": "1 + 0*t"}, "a constant"),
+            ({"breaks": "[0.5, 1]"}, "is 0 beyond"),
         ],
     ),
     "geodesic_mixture": (
@@ -895,6 +927,13 @@ USES = {
             ({"profile": "(pi-t)^2 - 3"}, "coefficients"),
             ({"profile": "10 - t^2"}, "coefficients"),
             ({"profile": "1 - cos(2*t)"}, "fits the period"),
+            ({"on": "sphere^9"}, "one sphere"),
+            ({"on": "sphere^3 x R"}, "one sphere"),
+            ({"breaks": "[pi/7, pi]"}, "simple fractions"),
+            (
+                {"on": "sphere^7", "profile": "max(1-t/pi*2,0)^3", "breaks": "[pi/2, pi]"},
+                "coefficients",
+            ),
         ],
     ),
     "turning_bands": (
@@ -906,6 +945,13 @@ USES = {
             ({"from": ["psd exp(-norm(x-z)) @ R^2"]}, "0 >= 1"),
             ({"from": ["psd exp(-norm(x-z)) @ [0,1]^3"]}, "whole space"),
             ({"from": ["psd exp(-2*norm(x-z)) @ R^3"]}, "the premise is"),
+            ({"weight": "1 + 0*t"}, "a constant"),
+            ({"profile": "exp(-t*n)"}, "depend on n"),
+            (
+                {"on": "R^n", "assume": ["n <= 1"], "from": ["psd exp(-norm(x-z))"]},
+                "every dimension",
+            ),
+            ({"result": "where(t == 0, 0.5, (1-t)*exp(-t))"}, "continuous"),
         ],
     ),
     "montee": (
@@ -928,7 +974,12 @@ USES = {
     ),
     "autoregression": (
         {"on": "Z", "function": "x", "ratio": "-1"},
-        [({"on": "R"}, "whole number"), ({"ratio": "-1.1"}, "<= 1"), ({"ratio": "1.1"}, "<= 1")],
+        [
+            ({"on": "R"}, "whole number"),
+            ({"ratio": "-1.1"}, "<= 1"),
+            ({"ratio": "1.1"}, "<= 1"),
+            ({"ratio": "cos(x)"}, "not depend"),
+        ],
     ),
     "truncated_power": (
         PLANE | {"scale": "2", "inner": "0.5", "outer": "1.5"},
@@ -945,6 +996,9 @@ USES = {
             ({"profile": "where(t == 2, 5, 0.5^t)"}, "powers, exponentials and waves"),
             ({"weights": "[1, 1]"}, "never negative"),
             ({"weights": "t"}, "constants"),
+            ({"reach": "-1"}, "whole number"),
+            ({"profile": "0.5^t/(1 + t)"}, "powers, exponentials and waves"),
+            ({"profile": "(-1)^t*t"}, "decays"),
         ],
     ),
     "cosine_series": (

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from operator import itemgetter
 from unicodedata import normalize
 
 import numpy as np
@@ -116,5 +117,5 @@ class Column:
 
 
 def columns_of(grid: Grid) -> list[Column]:
-    cells = list(map(list, zip(*(row.cells for row in grid.rows), strict=False)))
-    return [Column(grid, i, cells[i] if cells else []) for i in range(grid.width)]
+    rows = [row.cells for row in grid.rows]
+    return [Column(grid, i, list(map(itemgetter(i), rows))) for i in range(grid.width)]

@@ -37,7 +37,7 @@ def delimited_rows(sheet: Sheet) -> Iterator[Row]:
 
     lines = sheet.source.lines()
     lines = ((number, _KNITTED.sub("", line)) for number, line in lines) if quoted else lines
-    comment, is_first = None, True
+    comment, is_first, following = None, True, (text for _, text in lines)
     for number, line in lines:
         if _MARKED.match(line) and not _fits(
             cells := _split_alone(line, delimiter), usual, delimiter
@@ -45,7 +45,7 @@ def delimited_rows(sheet: Sheet) -> Iterator[Row]:
             sheet.skip([comment := Row(number, cells)], "comments")
             continue
         try:
-            row = Row(number, _split(line, delimiter, (text for _, text in lines)))
+            row = Row(number, _split(line, delimiter, following))
         except csv.Error:
             raise InputError(f"line {number}: a quote is never closed") from None
         if is_first and row.cells:

@@ -2,10 +2,12 @@
 
 import difflib
 import unicodedata
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
+from operator import itemgetter
 
 from kernelproof.errors import InputError
 from kernelproof.files.numerals import is_missing, is_number, is_word
@@ -58,8 +60,7 @@ class Grid:
 
     def tidied(self) -> "Grid":
         """Without blank rows, a row of units, and closing notes or totals."""
-        self.sheet.skip((row for row in self.rows if not any(row.cells)), "blank")
-        if not (rows := [row for row in self.rows if any(row.cells)]):
+        if not (rows := self.sheet.without_blanks(self.rows)):
             raise InputError("it has no rows of data")
         if self.header and self.sheet.declared is None and _starts_with_words(rows):
             self.sheet.skip([rows.pop(0)], "no numbers, so part of the header")
@@ -110,18 +111,17 @@ def find_grid(sheet: Sheet, names: Sequence[str] = (), known: Collection[str] = 
 
     def is_row(row: Row) -> bool:
         """With no header to go by, a line that fits the table is one, however few its values."""
-        if header or row.line >= body[0].line:
-            return row.line > top.line
         words = list(map(is_word, row.cells))
         return len(words) >= width and not any(words[is_word(body[0].cells[0]) :])
 
+    start = bisect_right(sheet.rows, top.line if header else body[0].line - 1, key=itemgetter(0))
     rows = []
-    for row in sheet.rows:
-        if is_row(row):
+    for row in sheet.rows[:start]:
+        if not header and is_row(row):
             rows.append(row)
         elif row.line != top.line:
             sheet.skip([row], "a title" if any(row.cells) else "blank")
-    return Grid(sheet, header[:width] or None, rows, width)
+    return Grid(sheet, header[:width] or None, rows + sheet.rows[start:], width)
 
 
 def _commonest(lengths: list[int]) -> int:

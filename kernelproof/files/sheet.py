@@ -36,6 +36,11 @@ class Sheet:
     def skip(self, rows: Iterable[Row], reason: str) -> None:
         self.source.skipped.update((row.line, reason) for row in rows)
 
+    def without_blanks(self, rows: list[Row]) -> list[Row]:
+        if len(filled := [row for row in rows if any(row.cells)]) < len(rows):
+            self.skip((row for row in rows if not any(row.cells)), "blank")
+        return filled
+
 
 def filled_length(cells: list[str]) -> int:
     return next((length for length in range(len(cells), 0, -1) if cells[length - 1]), 0)

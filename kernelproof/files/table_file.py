@@ -74,8 +74,7 @@ def _tidied(sheet: Sheet) -> tuple[Sheet, list[int]]:
 
     With it come the places of its columns.
     """
-    sheet.skip((row for row in sheet.rows if not any(row.cells)), "blank")
-    if not (rows := [row for row in sheet.rows if any(row.cells)]):
+    if not (rows := sheet.without_blanks(sheet.rows)):
         raise InputError("it has no data")
     rows = as_printed_by_r(rows) if sheet.delimiter == " " else rows
     margin = min(next(j for j, cell in enumerate(row.cells) if cell) for row in rows)

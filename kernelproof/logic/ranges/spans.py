@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from kernelproof.budget import Budget
 from kernelproof.errors import EvidenceError
@@ -11,11 +12,13 @@ from kernelproof.formula.assumptions import Assumptions, parse_assumptions
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.comparison import Comparison, symbol_named, without_bars
+from kernelproof.formula.interval import Interval, is_infinite
 from kernelproof.formula.printing import chain_text, compact_text
 from kernelproof.formula.shapes import require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context, Signs
 from kernelproof.logic.defined import require_defined
+from kernelproof.logic.ranges.excluded import excluded_by
 from kernelproof.logic.symbolic.normal import context_of, normal
 from kernelproof.logic.symbolic.poly import Poly, constant
 from kernelproof.logic.symbolic.signs import enclosure, signs
@@ -63,6 +66,24 @@ class Span:
 def names_in(*exprs: Expr) -> frozenset[str]:
     """The parameters, and n if it occurs."""
     return frozenset().union(*(Comparison(e, "==", tree.ZERO).names for e in exprs))
+
+
+def _is_plain(comparison: Comparison, name: str) -> bool:
+    """Whether it says just what its bounds on the name do."""
+    return all(
+        any(name not in names_in(other) for _, other in plain.sides_facing(name))
+        for plain in without_bars(comparison)
+    )
+
+
+def _outside(gap: Interval) -> list[tuple[Signs, Expr]]:
+    """A bound for the values below it, and one for those above."""
+    sides = (gap.low, "<", gap.low_open), (gap.high, ">", gap.high_open)
+    return [
+        (tree.RELATIONS[relation + "=" * is_open], tree.number(Fraction(end)))
+        for end, relation, is_open in sides
+        if not is_infinite(end)
+    ]
 
 
 @dataclass(frozen=True)
@@ -128,11 +149,42 @@ class Family:
         ]
         if self.vary == "n":
             bounds.insert(0, (tree.RELATIONS[">="], tree.number(self.claim.least_dimension)))
-        (low, from_low), (high, to_high) = self._tightest(bounds, 1), self._tightest(bounds, -1)
-        spans = [Span(low, high, (from_low, to_high))]
+        choices = [bounds]
+        for comparison in self.claim.assumptions.comparisons:
+            if comparison.names == {self.vary} and not _is_plain(comparison, self.vary):
+                for gap in excluded_by(comparison, self.vary):
+                    choices = [[side, *kept] for kept in choices for side in _outside(gap)]
+                    choices = [kept for kept in choices if not self.is_empty(self._between(kept))]
+        spans = list(map(self._between, choices))
         for hole in (end for allowed, end in bounds if allowed == tree.RELATIONS["!="]):
             spans = [part for span in spans for part in self._without(span, hole)]
         return [span for span in map(self.tidy, spans) if not self.is_empty(span)]
+
+    @cached_property
+    def unshown(self) -> list[Comparison]:
+        """The assumptions on the varied name that may fail at some values in `admitted`.
+
+        A piece speaks only of those of its values that meet them.
+        """
+        given = self.claim.assumptions
+        own = [c for c in given.comparisons if self.vary in c.names]
+        contexts = []
+        for span in self.admitted:
+            inside = parse_assumptions(span.conditions(self.vary)).comparisons
+            kept = (*self.at.assumptions.comparisons, *inside)
+            known = Assumptions(comparisons=kept, integers=given.integers)
+            contexts.append(context_of(self.claim.domain, known, Budget()))
+        return [
+            c
+            for c in own
+            if not all(
+                signs(at, normal(at, c.gap)) <= tree.RELATIONS[c.relation] for at in contexts
+            )
+        ]
+
+    def _between(self, bounds: list[tuple[Signs, Expr]]) -> Span:
+        (low, from_low), (high, to_high) = self._tightest(bounds, 1), self._tightest(bounds, -1)
+        return Span(low, high, (from_low, to_high))
 
     def _tightest(self, bounds: list[tuple[Signs, Expr]], side: int) -> tuple[Expr | None, bool]:
         end, is_closed = None, False

@@ -71,6 +71,8 @@ class Board:
         is_plain = below < _ROUNDED if value.value is not None else len(value.terms) > 1
         if below == 1 or not is_plain:
             return write(value)
+        if value.value is not None and value.value < 0:
+            return tree.negate(self.written(-value))
         return tree.divide(write(value * below), tree.number(below))
 
     def split(self, span: Span, ends: Iterable[Expr]) -> list[Span]:

@@ -15,12 +15,12 @@ from kernelproof.render.ranges import BADGES, UNDECIDED, part_sentence, scope_li
 from kernelproof.report.mathml import typeset
 from kernelproof.report.page import Tone, folded, fragment, header, page, paragraphs, section
 from kernelproof.report.proof_view import proof_section
+from kernelproof.report.prose import with_signs
 from kernelproof.report.witness_view import witness_section
 from kernelproof.verdicts.ranges import Range
 
 _TONES: dict[Standing, Tone] = {"valid": "holds", "invalid": "fails", "open": "doubt"}
 _LEGEND = "Not to scale. A dot has the colour of the piece that its value belongs to."
-_SIGNS = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ "}
 
 
 def range_page(found: Range) -> str:
@@ -112,6 +112,4 @@ def _part(family: Family, part: Part, names_span: bool) -> str:
 
 
 def _prose(text: str) -> str:
-    for typed, sign in _SIGNS.items():
-        text = text.replace(typed, sign)
-    return escape(text)
+    return with_signs(escape(text))

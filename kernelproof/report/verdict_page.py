@@ -7,6 +7,7 @@ from html import escape
 
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.printing import short_text
+from kernelproof.render.properties import NOUNS
 from kernelproof.report.claim_view import claim_parts, domain_view, statement
 from kernelproof.report.mathml import typeset
 from kernelproof.report.page import Tone, fragment, header, page, paragraphs, section
@@ -44,6 +45,7 @@ def _parts(verdict: Verdict) -> list[str]:
         reason = with_subscripts(reason)
     return [
         header(_TONES[verdict.status], verdict.status.upper(), *_claim(verdict)),
+        _holding(verdict),
         f'<p class="kp-lead">{reason}</p>',
         paragraphs([_UNKNOWN] * (verdict.status == "unknown" and not verdict.is_black_box)),
         f"<aside>{paragraphs(verdict.remarks)}</aside>" if verdict.remarks else "",
@@ -52,6 +54,13 @@ def _parts(verdict: Verdict) -> list[str]:
         section("Nearby claims that are proved", *map(_hint, verdict.hints)),
         paragraphs([HINTS_CUT_SHORT] * verdict.hints.timed_out),
     ]
+
+
+def _holding(verdict: Verdict) -> str:
+    if verdict.holding is None:
+        return ""
+    sentence = f"It is {NOUNS[verdict.claim.property]} {verdict.holding}."
+    return f'<p class="kp-lead"><strong>{with_signs(escape(sentence))}</strong></p>'
 
 
 def _claim(verdict: Verdict) -> tuple[str, ...]:

@@ -40,7 +40,7 @@ def verify_claim(
         verdict = Verdict("unknown", claim, "Time or memory ran out, as the formula is very large.")
     seconds = now() - start
     timed_out = verdict.status != "proved" and seconds > timeout
-    return replace(verdict, seconds=seconds, timeout=timeout, timed_out=timed_out)
+    return replace(verdict, seconds=seconds, timeout=timeout, timed_out=timed_out, is_fresh=True)
 
 
 def require_limits(timeout: object, seed: object) -> None:

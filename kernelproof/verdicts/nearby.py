@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import count, product
 
-from kernelproof.budget import EXHAUSTION, Budget, OutOfBudget, limited, now, uncounted
+from kernelproof.budget import EXHAUSTION, Budget, limited, now, uncounted
 from kernelproof.errors import InputError
 from kernelproof.falsify.unknowns import falsifier_for
 from kernelproof.formula import tree
@@ -14,20 +14,20 @@ from kernelproof.formula.assumptions import parse_assumptions
 from kernelproof.formula.claim import Claim, read_claim
 from kernelproof.formula.domain import usual_parts
 from kernelproof.formula.printing import compact_text, short_text
-from kernelproof.formula.shapes import counts_from_end
+from kernelproof.logic.ranges.division import FAILURES
 from kernelproof.logic.rules.distances import at_second_points
 from kernelproof.logic.rules.inputs import acts_per_coordinate
 from kernelproof.logic.symbolic.identity import same_function
 from kernelproof.logic.symbolic.normal import context_of, normal
-from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.prove.trees import Writer
+from kernelproof.render.ranges import span_condition
 from kernelproof.verdicts.attempts import checked_attempt
-from kernelproof.verdicts.guesses import proved_ranges
 from kernelproof.verdicts.hint import Hint, Hints
+from kernelproof.verdicts.holding import Holding, assuming, quick_range, unrestricted
+from kernelproof.verdicts.ranges import Range
 
 _STEPS = 70_000  # for all hints together: some two seconds
 _SHARE = 0.4  # of the steps that are left, for any one proof
-_HIGHEST_DIMENSION = 9
 _DISTANCE = tree.Reduce("norm", (tree.subtract(tree.X, tree.Z),))
 _CONDITIONS = {
     "kernel": ("{}(x, x) > 0", "{}(x, x) <= 1", "{}(x, x) < 1"),
@@ -41,22 +41,22 @@ _CONDITIONS = {
 Test = Callable[[Claim], bool]
 
 
-def find_hints(claim: Claim, timeout: float) -> Hints:
-    hints = Hints()
+def find_hints(claim: Claim, timeout: float, holding: Holding | None) -> Hints:
+    hints, deadline = Hints(), now() + timeout
     kinds = (
         _unknowns,
-        _ranges,
+        partial(_values, holding, deadline),
         _chordal,
-        _dimension,
+        partial(_dimension, holding, deadline),
         _product,
         _domain,
         _centred,
-        _exponent,
+        partial(_exponent, deadline),
         _distance,
     )
-    with limited(now() + timeout, _STEPS) as budget:
+    with limited(deadline, _STEPS) as budget:
         for kind in kinds:
-            with suppress(*EXHAUSTION, TooLarge):
+            with suppress(*EXHAUSTION, *FAILURES, InputError):
                 for found, text in kind(claim, partial(_is_proved, budget=budget)):
                     hints.append(_hint(found, text))
     hints.timed_out = budget.timed_out
@@ -83,9 +83,39 @@ def _is_proved(candidate: Claim, budget: Budget) -> bool:
     return checked_attempt(candidate, budget.deadline, steps).proof is not None
 
 
-def _ranges(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
-    if found := proved_ranges(claim, tree.parameters(claim.formula), is_proved):
-        yield found, f"It is a kernel if {' and '.join(found.assumptions.texts)}."
+def _values(
+    holding: Holding | None, deadline: float, claim: Claim, is_proved: Test
+) -> Iterator[tuple[Claim, str]]:
+    """Among the admitted values, or else beyond the bounds of one parameter."""
+    if holding:
+        is_of_values = holding.range.vary != "n"
+        for found, condition in _proved_part(holding.range, is_proved) if is_of_values else ():
+            own = [condition] * bool(holding.range.invalid or holding.range.open)
+            yield found, f"It is a kernel if {' and '.join([*holding.added, *own])}."
+        return
+    for name in tree.parameters(claim.formula):
+        if (wider := unrestricted(claim, name)) != claim:
+            for found, condition in _proved_part(quick_range(wider, name, deadline), is_proved):
+                yield found, f"It is a kernel if {condition}."
+                return
+
+
+def _proved_part(found: Range | None, is_proved: Test) -> Iterator[tuple[Claim, str]]:
+    """A span that `verify` proves by itself, as a claim and in words."""
+    pieces = [] if found is None else found.valid
+    spans = [each.span for piece in pieces for each in (piece, *piece.parts)]
+    for span in dict.fromkeys(sorted(spans, key=lambda span: bool(span.only_value))):
+        assert found is not None
+        claim, condition = found.claim, span_condition(found.family, span)
+        is_tied = any(
+            found.vary in c.names and len(c.names) > 1 for c in claim.assumptions.comparisons
+        )
+        kept = (claim if is_tied else unrestricted(claim, found.vary)).assumptions.texts
+        with suppress(InputError):
+            added = [condition] * bool(span.ends)
+            if is_proved(part := replace(claim, assumptions=parse_assumptions([*kept, *added]))):
+                yield part, condition
+                return
 
 
 def _unknowns(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
@@ -101,15 +131,17 @@ def _unknowns(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
                 return
 
 
-def _exponent(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
+def _exponent(deadline: float, claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
     """Make a parameter of a number that a function of both points is raised to."""
     name = _free_name(claim)
     for node in tree.walk(claim.formula):
         match node:
             case tree.Call("^", (base, tree.Number() as exponent)) if len(base.inputs) == 2:
                 general = tree.substitute(claim.formula, {node: tree.power(base, tree.Param(name))})
-                if found := proved_ranges(replace(claim, formula=general), (name,), is_proved):
-                    allowed = found.assumptions.texts[-1]
+                positive = assuming(replace(claim, formula=general), [f"{name} > 0"])
+                for found, allowed in _proved_part(
+                    quick_range(positive, name, deadline), is_proved
+                ):
                     change = f"With {name} in place of the exponent {short_text(exponent)}"
                     yield found, f"{change}, it is a kernel if {allowed}."
                     return
@@ -122,25 +154,26 @@ def _domain(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
             return
 
 
-def _dimension(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:
-    best = None
-    lowest = 2 if claim.domain.shape.unit_power else 1  # in R^1 those are two points or one
-    if claim.domain.dimension is None and counts_from_end(claim.formula):
-        lowest = max(lowest, claim.least_dimension)
-    sizes = range(lowest, min(claim.domain.dimension or 99, _HIGHEST_DIMENSION + 1))
-    with suppress(OutOfBudget):
-        for dimension in filter(claim.domain.has_dimension, sizes):
-            lower = replace(claim, domain=claim.domain.with_dimension(dimension))
-            if not is_proved(lower):
-                break
-            best = lower
-    if best:
-        reach = (
-            "in dimension 1"
-            if best.domain.dimension == 1
-            else f"up to dimension {best.domain.dimension}"
+def _dimension(
+    holding: Holding | None, deadline: float, claim: Claim, is_proved: Test
+) -> Iterator[tuple[Claim, str]]:
+    """The highest of the lowest dimensions that are proved. It is a limit only if it says so."""
+    found, size = holding.range if holding else None, claim.domain.dimension
+    if size and size > 1 and len(claim.domain.factors) == 1:
+        opened = assuming(
+            replace(claim, domain=claim.domain.with_dimension(None)), [f"n <= {size}"]
         )
-        yield best, f"It is a kernel {reach}, on {best.domain}."
+        found = quick_range(opened, "n", deadline)
+    if found is None or found.vary != "n" or found.pieces[0].standing != "valid":
+        return
+    highest = int(tree.as_rational(found.pieces[0].span.high or tree.ZERO) or 0)
+    if highest > bool(claim.domain.shape.unit_power):  # in R^1 those are two points or one
+        given = found.claim.assumptions if holding else claim.assumptions
+        best = replace(claim, domain=claim.domain.with_dimension(highest), assumptions=given)
+        reach = "in dimension 1" if highest == 1 else f"up to dimension {highest}"
+        doubt = "" if found.exact else " Some higher dimensions are neither proved nor refuted."
+        if is_proved(best):
+            yield best, f"It is a kernel {reach}, on {best.domain}.{doubt}"
 
 
 def _chordal(claim: Claim, is_proved: Test) -> Iterator[tuple[Claim, str]]:

@@ -2,8 +2,8 @@
 
 import json
 import textwrap
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from kernelproof.display import shown
 from kernelproof.errors import EvidenceError, NotAKernelError, UnprovedKernelError
@@ -19,6 +19,9 @@ from kernelproof.render.properties import NOUNS
 from kernelproof.render.scope import stated_conditions, unknowns_by_kind
 from kernelproof.render.witness import witness_reason, witness_report
 from kernelproof.verdicts.hint import Hints
+
+if TYPE_CHECKING:
+    from kernelproof.verdicts.holding import Holding
 
 FORMAT = 1
 _LEAST_HINT_TIMEOUT = 10
@@ -63,6 +66,8 @@ class Verdict:
         timeout: The seconds that were allowed.
         timed_out: Whether the clock cut the search short. If not, it ended by counted work.
         notes: What was read into the text beyond what it says, one sentence each.
+        is_fresh: Whether it comes from a search, and not from a file. Only then does its report
+            search for the values for which a failed claim holds.
 
     Examples:
         >>> from kernelproof import verify
@@ -81,6 +86,7 @@ class Verdict:
     timeout: float = 10
     timed_out: bool = False
     notes: tuple[str, ...] = ()
+    is_fresh: bool = False
 
     def __post_init__(self) -> None:
         if self.status not in ("unknown", status_of(self.claim, self.proof or self.witness)):
@@ -149,19 +155,32 @@ class Verdict:
         return [*self.notes, *[_CUT_SHORT] * self.timed_out, *traced]
 
     @cached_property
+    def holding(self) -> "Holding | None":
+        """If it fails only for some values or dimensions: those for which it holds.
+
+        It prints as they stand in the report, and has their `range`. The first use searches for up
+        to some two seconds.
+        """
+        if not self.witness or self.is_black_box:
+            return None
+        from kernelproof.verdicts.holding import find_holding  # so that `check` loads no search
+
+        return find_holding(self.claim, max(self.timeout, _LEAST_HINT_TIMEOUT))
+
+    @cached_property
     def hints(self) -> Hints:
         """Nearby claims that are proved. The first use takes up to some two seconds."""
         if not self.witness or self.is_black_box or self.claim.property != "psd":
             return Hints()
         from kernelproof.verdicts.nearby import find_hints  # so that `check` loads no search
 
-        return find_hints(self.claim, max(self.timeout, _LEAST_HINT_TIMEOUT))
+        return find_hints(self.claim, max(self.timeout, _LEAST_HINT_TIMEOUT), self.holding)
 
     def require_proved(self) -> None:
         """Raise `NotAKernelError` or `UnprovedKernelError`, unless the status is "proved"."""
         if self.status != "proved":
             error = UnprovedKernelError if self.status == "unknown" else NotAKernelError
-            raise error(str(self), self)
+            raise error(str(replace(self, is_fresh=False)), self)
 
     def to_dict(self, hints: bool = False) -> dict[str, Any]:
         """The verdict with its evidence, in values that JSON can hold.
@@ -231,7 +250,18 @@ class Verdict:
             body = textwrap.fill(self.reason, 96)
         for remark in self.remarks:
             body += "\n\n" + textwrap.fill(remark, 96, break_on_hyphens=False)
-        return "\n\n".join([self._headline() + self._scope(), textwrap.indent(body, "  ")])
+        return "\n\n".join([self._opening(), textwrap.indent(body, "  ")])
+
+    def _opening(self) -> str:
+        """Where a failed claim does hold comes first."""
+        if not (self.is_fresh and self.holding):
+            return self._headline() + self._scope()
+        formula, noun = short_text(self.claim.formula, 400), NOUNS[self.claim.property]
+        scope = self._scope().strip() or "in some dimensions"
+        return (
+            f"{self.status.upper()}  {formula} is {noun} on {self.domain} {self.holding}\n"
+            f"{' ' * len(self.status)}  but it {self.finding} {scope}"
+        )
 
     def _headline(self) -> str:
         claim = self.claim

@@ -11,7 +11,7 @@ import numpy as np
 
 from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
-from kernelproof.logic.ranges.division import FAILURES, Part, Piece, Standing, check_part
+from kernelproof.logic.ranges.division import FAILURES, Part, Piece, Standing, check_part, family_of
 from kernelproof.logic.ranges.spans import Family, Span
 from kernelproof.logic.symbolic.poly import Poly
 from kernelproof.numeric.floats import evaluate_floats
@@ -20,7 +20,7 @@ from kernelproof.prove.trees import Writer
 Cell = Span | Part  # a bare span is undecided
 
 _CLOSE = 1e-11
-_ROUNDED = 100  # a denominator from which decimals read better
+_ROUNDED = 10  # a denominator from which decimals read better
 _TYPICAL_DIMENSION = 3
 
 
@@ -46,6 +46,13 @@ class Board:
                 for cell in ([_hull(list(run))] if is_gap else run)
             ]
 
+    def confirm(self) -> None:
+        """Reopen what a fresh checker, which holds only the names in the ends, does not accept."""
+        spans = [_hull([cell]) for row in self.rows for cell in row]
+        self.family = family_of(self.family.claim, self.family.vary, spans)
+        for row in self.rows:
+            row[:] = [c.span if isinstance(c, Part) and not self.holds(c) else c for c in row]
+
     def pieces(self) -> list[Piece]:
         found = []
         for row in self.rows:
@@ -68,7 +75,8 @@ class Board:
         """As an end is usually written: 3/2, (n + 1)/2, and 0.125 for a rounded one."""
         write = Writer(self.family.at, {})
         below = math.lcm(*(c.denominator for c in value.terms.values()))
-        is_plain = below < _ROUNDED if value.value is not None else len(value.terms) > 1
+        is_rounded = below >= _ROUNDED and 1000 % below == 0
+        is_plain = not is_rounded if value.value is not None else len(value.terms) > 1
         if below == 1 or not is_plain:
             return write(value)
         if value.value is not None and value.value < 0:

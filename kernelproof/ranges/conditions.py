@@ -7,17 +7,19 @@ from functools import partial
 from itertools import combinations
 
 from kernelproof.formula import tree
+from kernelproof.formula.domain import SPHERE
 from kernelproof.formula.interval import REALS
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.defined import Refusal, require_defined
 from kernelproof.logic.ranges.division import FAILURES, Argument
 from kernelproof.logic.ranges.points import Asymmetric, Diagonal, Negative, Undefined
-from kernelproof.logic.ranges.profile import off_zero, whole_profile
-from kernelproof.logic.ranges.roughness import Rough, uneven_exponents
+from kernelproof.logic.ranges.profile import angle_profile, off_zero, whole_profile
+from kernelproof.logic.ranges.roughness import Rough, isotropic_profile, uneven_exponents
 from kernelproof.logic.ranges.scope import Point, Scope
 from kernelproof.logic.ranges.series import Series
 from kernelproof.logic.ranges.spectrum import (
     MOST_LAGS,
+    Integral,
     Lags,
     Spectrum,
     Tail,
@@ -84,6 +86,8 @@ def further_conditions(scope: Scope) -> Iterator[Condition]:
         yield _negative(dict.fromkeys(corners, 1))
         yield _negative({c: (-1) ** position.bit_count() for position, c in enumerate(corners)})
         yield _negative({c: 1 if 2 * i < len(corners) else -1 for i, c in enumerate(corners)})
+    if scope.domain.shape == SPHERE and len(corners) > 4:  # four points on a great circle
+        yield _negative({corner: 1 if i < 2 else -1 for i, corner in enumerate(corners[:4])})
     for pair in combinations(axes if len(axes) > 1 else places.axes[:2], 2):
         square = [dict(zip(pair, (i, j), strict=True)) for i in (0, 1) for j in (0, 1)]
         yield _negative({places.moved(centre, s): (-1) ** sum(s.values()) for s in square})
@@ -92,8 +96,6 @@ def further_conditions(scope: Scope) -> Iterator[Condition]:
         yield _negative({centre: 1}, {**dict.fromkeys(around, 1), centre: -len(around)})
     for axis in axes:
         others, slope = places.along(axis), _difference(places, centre, axis, 1)
-        yield _negative(_difference(places, centre, axis, 3))
-        yield _negative(slope, _difference(places, centre, axis, 3))
         for point in others[:1] if _is_stationary(scope) else others[:4]:
             yield _negative({centre: 1}, {point: 1})
             yield _negative(slope, _difference(places, point, axis, 1))
@@ -101,15 +103,20 @@ def further_conditions(scope: Scope) -> Iterator[Condition]:
                 yield _negative({point: 1}, _difference(places, point, axis, 1))
         for x, z in combinations(others, 2) if not _is_stationary(scope) else ():
             yield _negative({x: 1}, {z: 1})
-        yield _negative(_difference(places, centre, axis, 4))
+        third, fourth = (_difference(places, centre, axis, order) for order in (3, 4))
+        yield from (_negative(third), _negative(slope, third), _negative(fourth))
 
 
 def radial_conditions(scope: Scope) -> Iterator[Condition]:
     """For an isotropic formula: its breaks, its limit, and its spectrum."""
-    profile, write = whole_profile(scope, on_integers=True), Writer(scope.at, {})
+    is_round, write = scope.claim.domain.shape == SPHERE, Writer(scope.at, {})
+    profile = angle_profile(scope) if is_round else whole_profile(scope, on_integers=True)
     tests = case_tests(off_zero(scope, profile))
     breaks = [root for test in tests for root in exact_roots(scope.at, test, DISTANCE) if root]
     yield from (partial(_rough, write(distance)) for distance in dict.fromkeys(breaks))
+    if is_round:
+        return
+    yield from (Integral(write(distance)) for distance in dict.fromkeys(breaks))
     yield Tail()
     reach = max((math.floor(b.value) for b in breaks if b.value), default=0)
     if scope.dimension == 1 and 0 < reach <= MOST_LAGS and scope.domain.integer:
@@ -137,7 +144,7 @@ def marginal_conditions(scope: Scope) -> Iterator[Condition]:
 
 
 def _rough(distance: Expr, scope: Scope) -> Rough:
-    start = rebuild(scope.at, whole_profile(scope), {DISTANCE: of(scope.t)})
+    start = rebuild(scope.at, isotropic_profile(scope), {DISTANCE: of(scope.t)})
     for expander in scope.asymptotics.expanders:
         series = expander.expand(start)
         if uneven := uneven_exponents(series):

@@ -1,7 +1,9 @@
 """Carve invalid parts out of the gaps, by splitting where the checker is in doubt of a sign."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -25,6 +27,8 @@ Values = Mapping[str, Expr]
 Conditions = Callable[[Scope], Iterator[Condition]]
 
 _STEPS = 40_000  # for one condition on one gap
+_STEPS_FOR_A_LIST = 90_000
+_LARGEST_END = 16  # nodes; a longer formula tells a reader less than its decimals
 _MOST_SPLITS = 4
 _MOST_POINTS = 24
 
@@ -35,8 +39,9 @@ class Refuter:
         self._scopes: dict[object, Scope] = {}
 
     def apply(self, conditions: Conditions, values: Values) -> None:
-        for condition in self.listed(conditions, values, self.board.gaps):
-            self.board.decide(partial(self.carved, condition, values))
+        with suppress(*EXHAUSTION), limited(steps=_STEPS_FOR_A_LIST):
+            for condition in self.listed(conditions, values, self.board.gaps):
+                self.board.decide(partial(self.carved, condition, values))
 
     def listed(self, conditions: Conditions, values: Values, gaps: list[Span]) -> list[Condition]:
         found: list[Condition] = []
@@ -64,12 +69,25 @@ class Refuter:
             return [part]
         own = {self.family.vary, *self.family.held}
         values = {n: tree.number(v) for n, v in witness.params.items() if n not in own}
-        if not self.family.claim.domain.dimension:
+        values |= witness.instances
+        if witness.points and not self.family.claim.domain.dimension:
             values["n"] = tree.number(len(witness.points[0]))
         for condition in _like(witness):
             cells = self.carved(condition, values, gap)
             if any(isinstance(cell, Part) for cell in cells):
                 return cells
+        return [gap]
+
+    def by_squaring(self, gap: Span) -> list[Cell]:
+        """For small exponents, with the argument of a part that lies above them."""
+        high = self.board.extent(gap)[1]
+        parts = [cell for row in self.board.rows for cell in row if isinstance(cell, Part)]
+        for known in parts if 0 < high < math.inf else ():
+            if isinstance(known.evidence, Refutation):
+                start = max(self.board.extent(known.span)[0], high / 2)
+                top = tree.number(Fraction(f"{2.1 * start:.2g}"))
+                if self.board.holds(part := Part(gap, replace(known.evidence, octave=top))):
+                    return [part]
         return [gap]
 
     def _scope(self, span: Span, values: Values) -> Scope:
@@ -102,8 +120,8 @@ class Refuter:
         board, at, vary = self.board, self.family.at, symbol(self.family.vary)
         if span.only_value:
             return [span]
-        roots = exact_roots(at, form, vary)
-        if len(cells := board.split(span, map(board.written, roots))) > 1:
+        ends = [board.written(root) for root in exact_roots(at, form, vary)]
+        if len(cells := board.split(span, [e for e in ends if e.size <= _LARGEST_END])) > 1:
             return cells
         roots = [end for pair in close_roots(at, form, vary, *board.extent(span)) for end in pair]
         return board.split(span, [*map(board.written, roots), *span.ends])

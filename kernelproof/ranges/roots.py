@@ -86,8 +86,6 @@ def close_roots(
 ) -> Iterator[tuple[Poly, Poly]]:
     """Two numbers around each change of sign that is seen. They are equal if the root is simple."""
     for factor in factors_with(form, variable):
-        if solved(at, factor, variable):
-            continue
         values = _spread(low, high)
         found = [(v, sign) for v in values if (sign := _sign_at(factor, variable, v))]
         for (left, sign), (right, next_sign) in pairwise(found):

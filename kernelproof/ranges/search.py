@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from kernelproof.budget import EXHAUSTION, limited
+from kernelproof.budget import EXHAUSTION, limited, uncounted
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.comparison import symbol_named
 from kernelproof.logic.ranges.division import Piece
@@ -20,6 +20,7 @@ STEPS = 600_000  # some twenty seconds, which only a range that stays open uses 
 
 _FIRST_EFFORT = 0.25
 _MOST_SETTINGS = 10
+_STEPS_FOR_SETTINGS = 120_000  # beyond the first
 _ROUNDS = (0, 0, 0, 0.3, 0.3)  # the falsifier's efforts, as witnesses close in on an end
 _MOST_HELD = 4
 
@@ -27,20 +28,28 @@ _MOST_HELD = 4
 def divided(
     claim: Claim, vary: str, deadline: float = math.inf, steps: float = STEPS
 ) -> list[Piece]:
+    """Whatever it returns, the checker accepts."""
+    board = _searched(claim, vary, deadline, steps)
+    uncounted(board.confirm)()
+    return board.pieces()
+
+
+def _searched(claim: Claim, vary: str, deadline: float, steps: float) -> Board:
     """Ends are constants, unless that leaves no span of valid values and other ends do."""
-    with limited(deadline, steps):
-        plain = _Search(Family.of(claim, vary), deadline)
+    chosen = plain = _Search(Family.of(claim, vary), deadline)
+    with suppress(*EXHAUSTION), limited(deadline, steps) as budget:
         with suppress(*EXHAUSTION), limited(steps=steps * (0.6 if _others(claim, vary) else 1)):
             plain.exact_ends()
         for held in _held(claim, vary) if not has_valid_span(plain.board.pieces()) else ():
             search = _Search(Family.of(claim, vary, map(symbol_named, held)), deadline)
-            with suppress(*EXHAUSTION), limited(steps=steps / 5):
+            with suppress(*EXHAUSTION), limited(steps=0.7 * (steps - budget.spent)):
                 search.exact_ends()
-            if has_valid_span(pieces := search.board.pieces()):
-                return pieces
-        with suppress(*EXHAUSTION):
+            if has_valid_span(search.board.pieces()):
+                chosen = search
+                break
+        else:
             plain.close_in(is_thorough=steps >= STEPS)
-    return plain.board.pieces()
+    return chosen.board
 
 
 def has_valid_span(pieces: Sequence[Piece]) -> bool:
@@ -83,12 +92,14 @@ class _Search:
         for listed in further:
             refuter.apply(listed, first)
         board.decide(partial(prover.whole, _FIRST_EFFORT))
-        for values in later:
-            before = board.gaps
-            for listed in (*usual, conditions.radial_conditions, *further):
-                refuter.apply(listed, values)
-            if board.gaps != before:
-                board.decide(partial(prover.whole, _FIRST_EFFORT))
+        with suppress(*EXHAUSTION), limited(steps=_STEPS_FOR_SETTINGS):
+            for lists in ((*usual, conditions.radial_conditions), further):
+                for values in later:
+                    before = board.gaps
+                    for listed in lists:
+                        refuter.apply(listed, values)
+                    if board.gaps != before:
+                        board.decide(partial(prover.whole, _FIRST_EFFORT))
         board.decide(prover.in_parts)
 
     def close_in(self, is_thorough: bool) -> None:
@@ -99,6 +110,7 @@ class _Search:
         for effort in _ROUNDS[: None if is_thorough else 1]:
             before = board.gaps
             board.decide(partial(self.refuter.by_witness, self.deadline, effort))
+            board.decide(self.refuter.by_squaring)
             if board.gaps != before:
                 board.decide(partial(self.prover.whole, _FIRST_EFFORT))
             elif effort:

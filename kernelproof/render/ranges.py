@@ -12,7 +12,7 @@ from kernelproof.logic.ranges.points import Asymmetric, Diagonal, Negative, Unde
 from kernelproof.logic.ranges.roughness import Rough
 from kernelproof.logic.ranges.scope import Point, small_name
 from kernelproof.logic.ranges.spans import Family, Span, names_in
-from kernelproof.logic.ranges.spectrum import Lags, Spectrum, Tail
+from kernelproof.logic.ranges.spectrum import Integral, Lags, Spectrum, Tail
 from kernelproof.render.properties import NOUNS
 from kernelproof.render.scope import stated_conditions, unknowns_by_kind
 from kernelproof.render.witness import witness_reason
@@ -100,6 +100,10 @@ def part_sentence(family: Family, part: Part, names_span: bool = False) -> str:
         chosen = [f"{n} = {short_text(v)}" for n, v in evidence.values.items() if n != "n"]
         clauses += [f"with {' and '.join(chosen)}"] * bool(chosen)
         is_conditional = family.claim.property in ("cnd", "variogram")
+        if top := evidence.octave and tree.as_rational(evidence.octave):
+            half = Span(tree.number(top / 2), evidence.octave, (True, False))
+            reached = span_condition(family, half)
+            clauses.insert(0, f"squaring would carry the claim to some {reached}; but there")
         small = small_name(family.claim)
         if small in names_in(*evidence.values.values(), *_terms(evidence.argument)):
             clauses.append(f"for all small {small} > 0")
@@ -143,6 +147,8 @@ def _argument_text(argument: Argument, wrong: str) -> str:
         case Lags(_, cosine):
             where = f"cos(w) = {short_text(cosine)}"
             return f"the sum of k(j, 0)*cos(j*w) is {wrong} where {where} (Herglotz's theorem)."
+        case Integral():
+            return f"its integral over all of space is {wrong} (Bochner's theorem)."
         case Tail():
             return "far points have values below a negative number, so many have a negative sum."
         case Rough(distance, order):

@@ -21,7 +21,7 @@ _STEPS = 70_000  # for all names together: under two seconds
 _STEPS_FOR_ONE = 40_000
 _MOST_NODES = 300
 _MOST_NAMES = 6
-_TYPICAL = tuple(map(Fraction, ["1", "1/2", "1/8", "2", "8", "-1"]))
+_TYPICAL = tuple(map(Fraction, ["1/2", "1/8", "3/2", "17/2", "-1/2", "1", "2", "8"]))
 
 
 @dataclass(frozen=True)
@@ -119,10 +119,10 @@ def _is_promising(claim: Claim, name: str, deadline: float) -> bool:
         lowest = max(claim.least_dimension, 1 + bool(claim.domain.shape.unit_power), bounds.low)
         values = [Fraction(lowest)]
     else:
-        values = [v for v in (*_TYPICAL, *assumptions.candidates(name, {})[-4:]) if v in bounds]
-        values = [
-            v for v in values if v and (v.denominator == 1 or not assumptions.is_integer(name))
-        ]
+        # A span of real values holds more than whole numbers.
+        is_whole = assumptions.is_integer(name)
+        values = [*_TYPICAL, *assumptions.candidates(name, {})[-4:]]
+        values = [v for v in values if v and v in bounds and (v.denominator == 1) == is_whole]
     for value in dict.fromkeys(values):
         fixed = Family.of(claim, name).within(Span.point(tree.number(value)))
         falsifier = falsifier_for(fixed, 0, deadline)

@@ -107,12 +107,12 @@ def _proved_part(found: Range | None, is_proved: Test) -> Iterator[tuple[Claim, 
     for span in dict.fromkeys(sorted(spans, key=lambda span: bool(span.only_value))):
         assert found is not None
         claim, condition = found.claim, span_condition(found.family, span)
-        is_tied = any(
-            found.vary in c.names and len(c.names) > 1 for c in claim.assumptions.comparisons
-        )
-        kept = (claim if is_tied else unrestricted(claim, found.vary)).assumptions.texts
+        named = [c.names for c in claim.assumptions.comparisons if found.vary in c.names]
+        is_whole = found.exact and not found.invalid
+        is_replaced = not is_whole and all(len(names) == 1 for names in named)
+        kept = (unrestricted(claim, found.vary) if is_replaced else claim).assumptions.texts
         with suppress(InputError):
-            added = [condition] * bool(span.ends)
+            added = [condition] * (not is_whole)
             if is_proved(part := replace(claim, assumptions=parse_assumptions([*kept, *added]))):
                 yield part, condition
                 return

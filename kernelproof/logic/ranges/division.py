@@ -13,17 +13,18 @@ from kernelproof.logic.evidence import status_of
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.ranges.padding import need_dimensions_from, need_nested
 from kernelproof.logic.ranges.points import Asymmetric, Diagonal, Negative, Undefined
+from kernelproof.logic.ranges.powers import octave
 from kernelproof.logic.ranges.roughness import Rough
 from kernelproof.logic.ranges.scope import Scope
 from kernelproof.logic.ranges.spans import Family, Span
-from kernelproof.logic.ranges.spectrum import Lags, Spectrum, Tail
+from kernelproof.logic.ranges.spectrum import Integral, Lags, Spectrum, Tail
 from kernelproof.logic.rules.rule import need
 from kernelproof.logic.symbolic.calculus import NotSmooth
 from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.logic.witness import Witness
 
 Standing = Literal["valid", "invalid", "open"]
-Argument = Negative | Asymmetric | Diagonal | Undefined | Spectrum | Tail | Lags | Rough
+Argument = Negative | Asymmetric | Diagonal | Undefined | Spectrum | Integral | Tail | Lags | Rough
 
 STANDINGS: tuple[Standing, ...] = ("valid", "invalid", "open")
 FAILURES = (EvidenceError, FormulaError, TooLarge, NotSmooth)
@@ -31,10 +32,14 @@ FAILURES = (EvidenceError, FormulaError, TooLarge, NotSmooth)
 
 @dataclass(frozen=True)
 class Refutation:
-    """An argument for a whole span, at these `values` of the other parameters."""
+    """An argument for a whole span, at these `values` of the other parameters and unknowns.
+
+    With `octave`, it is for the exponents from half of that up to it, and carries down to the span.
+    """
 
     argument: Argument
     values: Mapping[str, Expr] = field(default_factory=dict, hash=False)
+    octave: Expr | None = None
 
 
 @dataclass(frozen=True)
@@ -147,7 +152,8 @@ def check_part(family: Family, part: Part) -> None:
     """Raises one of `FAILURES` unless the evidence holds for every value in the span."""
     evidence, span, dimension = part.evidence, part.span, part.dimension
     if isinstance(evidence, Refutation):
-        evidence.argument.check(Scope(family, span, evidence.values))
+        shown = octave(family, span, evidence.octave) if evidence.octave else (family, span)
+        evidence.argument.check(Scope(*shown, evidence.values))
         return
     claim = subject_of(family, span, dimension)
     if isinstance(evidence, Proof):

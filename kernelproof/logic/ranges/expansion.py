@@ -19,7 +19,7 @@ from kernelproof.logic.ranges.series import (
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.calculus import Line, NotSmooth
 from kernelproof.logic.symbolic.factoring import collect, common_factor
-from kernelproof.logic.symbolic.identity import is_zero
+from kernelproof.logic.symbolic.identity import as_single_angles, is_zero
 from kernelproof.logic.symbolic.normal import apply, rebuild
 from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Atom, Factor, Poly, constant, of, term
 from kernelproof.logic.symbolic.powers import exponential, logarithm, power
@@ -64,7 +64,7 @@ class Expander(Arithmetic):
             return Series({ONE: ONE})
         match atom.kind, atom.args:
             case "group", (u,):
-                return self.expand(u)
+                return self.expand(as_single_angles(self.at, u))
             case "abs", (u,):
                 return self.expand(u * self.sign(self.expand(u)))
             case "sign", (u,):
@@ -83,7 +83,7 @@ class Expander(Arithmetic):
         raise NoExpansion
 
     def _function(self, name: str, leading: list[Poly], argument: Poly) -> Series:
-        at, u = self.at, self.expand(argument)
+        at, u = self.at, self.expand(as_single_angles(self.at, argument))
         if name in ("sinc", "tan"):
             below = self.expand(apply(at, "cos", [argument])) if name == "tan" else u
             if below.is_zero:

@@ -44,6 +44,7 @@ def _evidence_to_dict(part: Part) -> dict[str, Any]:
         return {
             "kind": type(argument).__name__.lower(),
             "values": {name: _saved(value) for name, value in sorted(evidence.values.items())},
+            **({"octave": _saved(evidence.octave)} if evidence.octave else {}),
             **{field.name: _saved(getattr(argument, field.name)) for field in fields(argument)},
         }
     kind = "proof" if isinstance(evidence, Proof) else "witness"
@@ -97,7 +98,8 @@ def _read_part(family: Family, saved: Any) -> Part:
         case {"kind": str(kind), "values": dict(values)} if kind in _KINDS:
             given = {f.name: _field(f.name, saved.get(f.name)) for f in fields(_KINDS[kind])}
             chosen = {name: _term(value) for name, value in values.items()}
-            return Part(span, Refutation(_KINDS[kind](**given), chosen))
+            octave = _term(saved["octave"]) if "octave" in saved else None
+            return Part(span, Refutation(_KINDS[kind](**given), chosen, octave))
     raise EvidenceError("a part's evidence is of no known kind, or lacks a key")
 
 

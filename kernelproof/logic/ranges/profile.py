@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from kernelproof.formula import tree
 from kernelproof.formula.coordinates import from_the_start, in_coordinates
-from kernelproof.formula.domain import BOX, Domain
+from kernelproof.formula.domain import BOX, SPHERE, Domain
 from kernelproof.formula.interval import NONNEGATIVE, POSITIVE, is_infinite
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Guard
 from kernelproof.logic.ranges.scope import Point, Scope
 from kernelproof.logic.rules.rule import need
 from kernelproof.logic.symbolic.identity import is_zero, readings
-from kernelproof.logic.symbolic.normal import normal, rebuild
+from kernelproof.logic.symbolic.normal import apply, normal, rebuild
 from kernelproof.logic.symbolic.poly import Poly, of
 from kernelproof.logic.transforms.isotropy import DISTANCE, corner
 
@@ -56,6 +56,20 @@ def profile_between(scope: Scope, axes: Sequence[int], x: Point, z: Point) -> Po
     places = {tree.X: placed(x, tree.X), tree.Z: placed(z, tree.Z)}
     formula = tree.substitute(from_the_start(scope.formula, size), places)
     return _confirmed(scope, formula, scope.between(moved, z), len(axes))
+
+
+def angle_profile(scope: Scope) -> Poly:
+    """f, if the formula is f of the angle between two points of a sphere."""
+    sphere = Domain(SPHERE.coordinates, SPHERE, dimension=scope.dimension)
+    need(scope.family.claim.domain.with_dimension(scope.dimension) == sphere, "it is a sphere")
+    at = replace(scope.at, domain=sphere)
+    line, angle = scope.at.given(Guard(of(DISTANCE), NONNEGATIVE)), of(DISTANCE)
+    cosine = normal(at, tree.dot(tree.X, tree.Z))
+    meanings = {cosine: apply(line, "cos", [angle]), apply(at, "acos", [cosine]): angle}
+    form = normal(at, tree.substitute(scope.formula, {tree.N: tree.Param("n")}))
+    profile = rebuild(line, form, {old.atom: new for old, new in meanings.items() if old.atom})
+    need(not profile.inputs, "the formula depends on the angle alone")
+    return profile
 
 
 def off_zero(scope: Scope, profile: Poly) -> Poly:

@@ -18,6 +18,7 @@ from kernelproof.formula.shapes import length, require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context, Guard, Signs
 from kernelproof.logic.defined import NotDefined, require_defined
+from kernelproof.logic.instances import require_instances
 from kernelproof.logic.ranges.expansion import Asymptotics
 from kernelproof.logic.ranges.padding import need_dimensions_from
 from kernelproof.logic.ranges.signs import Doubt, Stretch
@@ -48,7 +49,6 @@ class Scope:
 
     def __init__(self, family: Family, span: Span, values: Mapping[str, Expr]) -> None:
         claim = family.within(span)
-        need(not claim.unknowns, "the formula has no unknown kernels, functions or vectors")
         need(not tree.opaque_functions(claim.formula), "the formula has no Python function")
         self.family, self.span, self.claim = family, span, claim
         self.small = tree.Param(small_name(family.claim))
@@ -59,7 +59,7 @@ class Scope:
             self._given[tree.N] = tree.number(self.dimension)
         if span.only_value:
             self._given[symbol_named(family.vary)] = tree.substitute(span.only_value, self._given)
-        chosen = dict(values)
+        chosen = {name: value for name, value in values.items() if name not in claim.unknowns}
         if "n" in chosen:
             self._choose_dimension(chosen)
         own = {family.vary, *family.held}
@@ -75,7 +75,16 @@ class Scope:
         for c in claim.assumptions.comparisons:
             if not c.names.isdisjoint(chosen):
                 self.need_signs(self.constant(self.given(c.gap)), c.relation, f"{c} holds")
-        self.formula = self.given(claim.formula)
+        instances = {name: value for name, value in values.items() if name in claim.unknowns}
+        self.formula = self.given(self._particular(instances) if claim.unknowns else claim.formula)
+
+    def _particular(self, instances: Mapping[str, Expr]) -> Expr:
+        claim, size = self.claim, self.domain.least_dimension
+        is_free = not any(condition.names for condition in claim.assumptions.conditions)
+        need(is_free, "no condition ties an unknown to a parameter")
+        need(not any(map(tree.parameters, instances.values())), "the instances have no parameters")
+        require_instances(claim, instances, {}, size)
+        return claim.with_instances(instances, size).formula
 
     def _choose_dimension(self, chosen: dict[str, Expr]) -> None:
         claim, is_own = self.claim, "n" in (self.family.vary, *self.family.held)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from kernelproof.formula import tree
-from kernelproof.formula.interval import POSITIVE, Interval
+from kernelproof.formula.interval import NONNEGATIVE, POSITIVE, Interval
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Guard
 from kernelproof.logic.ranges.expansion import Expander
@@ -29,6 +29,7 @@ from kernelproof.logic.transforms.isotropy import DISTANCE
 MOST_LAGS = 64
 _MOST_DEGREE = 12
 _RATE = forms.symbol("the rate")
+_INSIDE, _OUTSIDE = Interval(0, 1, True, True), Interval(1, low_open=True)
 _FORM = "the profile is a sum of powers times exponentials or Gaussians"
 
 
@@ -41,6 +42,25 @@ class Spectrum:
     def check(self, scope: Scope) -> None:
         value = whole_transform(scope, _frequency(scope, self.square))
         scope.need_wrong_sign(value, "the transform")
+
+
+@dataclass(frozen=True)
+class Integral:
+    """The profile is a polynomial up to `radius` and 0 beyond, and its integral is negative."""
+
+    radius: Expr
+
+    def check(self, scope: Scope) -> None:
+        f, r, radius = whole_profile(scope), of(DISTANCE), scope.constant(self.radius)
+        scope.need_signs(radius, ">", "the radius is positive")
+        f = rebuild(scope.at.given(Guard(r, NONNEGATIVE)), f, {DISTANCE: r * radius})
+        near, far = (Line(scope.at, DISTANCE, side) for side in (_INSIDE, _OUTSIDE))
+        need(is_zero(far.at, rebuild(far.at, f)), "the profile is 0 beyond the radius")
+        terms = near.coefficients(rebuild(near.at, f))
+        need(terms is not None, "the profile is a polynomial up to the radius")
+        d = dimension_of(scope)
+        value = total(c * power(scope.at, d + k, -ONE) for k, c in enumerate(terms or ()))
+        scope.need_wrong_sign(value, "the integral")
 
 
 @dataclass(frozen=True)

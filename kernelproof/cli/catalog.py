@@ -11,6 +11,8 @@ from kernelproof.cli.common import AsJson, show, show_json
 if TYPE_CHECKING:
     from kernelproof.kernels.catalog import Entry
 
+_RANGE_SECONDS = 60  # only a backstop
+
 
 def catalog(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="One entry.")] = None,
@@ -25,11 +27,18 @@ def catalog(
         return
 
     from kernelproof.kernels.front_door import verify
+    from kernelproof.verdicts.holding import exact_ranges
 
-    if as_json:
+    if name is None:
         show_json([{**asdict(entry), "verdict": verify(entry.name).status} for entry in chosen])
+        return
+    verdict = verify(chosen[0].name)
+    ranges = exact_ranges(verdict.claim, _RANGE_SECONDS)
+    if as_json:
+        conditions = {found.vary: found.condition for found in ranges}
+        show_json([{**asdict(chosen[0]), "verdict": verdict.status, "ranges": conditions}])
     else:
-        show(f"{_description(chosen[0])}\n\n{verify(chosen[0].name)}")
+        show(f"{_description(chosen[0], [found.headline for found in ranges])}\n\n{verdict}")
 
 
 def _listing(entries: "list[Entry]") -> str:
@@ -43,9 +52,10 @@ def _listing(entries: "list[Entry]") -> str:
     return "\n".join([*lines, "kernelproof catalog NAME shows one, with its proof or witness."])
 
 
-def _description(entry: "Entry") -> str:
+def _description(entry: "Entry", ranges: list[str]) -> str:
     defaults = ", ".join(f"{name}={value}" for name, value in entry.defaults.items())
     elsewhere = ", ".join(f"{name} in {library}" for library, name in entry.elsewhere.items())
     rows = {"formula": entry.formula, "defaults": defaults, "elsewhere": elsewhere}
     details = [f"  {label:10} {text}" for label, text in rows.items() if text]
+    details += [f"  {'range':10} {headline}" for headline in ranges]
     return "\n".join([f"{entry.name}: {entry.use}", "", *details])

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from kernelproof.formula import tree
-from kernelproof.formula.printing import short_text
+from kernelproof.formula.printing import compact_text, short_text
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.proof import Proof
 from kernelproof.logic.ranges.division import Argument, Part, Piece, Refutation, subject_of
@@ -152,11 +152,11 @@ def _argument_text(argument: Argument, wrong: str) -> str:
         case Tail():
             return "far points have values below a negative number, so many have a negative sum."
         case Rough(distance, order):
-            b = short_text(order)
+            b, power = short_text(order), short_text(tree.power(tree.Param("r"), order))
             return (
-                f"near 0 it is an even polynomial plus O(r^{b if order.size == 1 else f'({b})'}). "
-                f"A kernel in d dimensions then has a Taylor expansion to every order below {b} + "
-                f"(d - 1)/2 at other distances, but at {short_text(distance)} this has none."
+                f"it is too rough at the distance {short_text(distance)}. Near 0 it is an even "
+                f"polynomial plus O({power.removesuffix('^1')}), so in d dimensions it would have "
+                f"a Taylor expansion there to every order below {b} + (d - 1)/2."
             )
     raise TypeError(f"no words for {argument!r}")
 
@@ -185,7 +185,7 @@ def _value(x: Point, z: Point) -> str:
 
 
 def _point(point: Point) -> str:
-    listed = ", ".join(map(short_text, point))
+    listed = ",".join(map(compact_text, point))
     return listed if len(point) == 1 else f"({listed})"
 
 

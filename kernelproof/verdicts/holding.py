@@ -60,6 +60,20 @@ def find_holding(claim: Claim, timeout: float) -> Holding | None:
     return None
 
 
+def exact_ranges(claim: Claim, timeout: float) -> list[Range]:
+    """Of each parameter, beyond its own bounds but within the others'; and of the dimension."""
+    deadline, found = now() + timeout, []
+    asked = [(unrestricted(claim, name), name) for name in claim.parameters[:_MOST_NAMES]]
+    if len(claim.domain.factors) == 1 and claim.domain.dimension != 1:
+        asked.append((replace(claim, domain=claim.domain.with_dimension(None)), "n"))
+    for wider, name in asked:
+        with suppress(InputError, *FAILURES, *EXHAUSTION):
+            pieces = tuple(divided(wider, name, deadline, 2 * _STEPS_FOR_ONE))
+            if {piece.standing for piece in pieces} == {"valid", "invalid"}:
+                found.append(Range(wider, name, pieces))
+    return found
+
+
 def quick_range(claim: Claim, vary: str, deadline: float) -> Range | None:
     """None unless a dimension, or more than single values of a parameter, are proved."""
     pieces = divided(claim, vary, deadline, _STEPS_FOR_ONE)

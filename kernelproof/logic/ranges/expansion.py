@@ -121,11 +121,14 @@ class Expander(Arithmetic):
         raise NoExpansion
 
     def _grows(self, u: Series) -> bool:
-        return any(self.sign_of(e) < 0 for e in u.terms if e)
+        """Whether it is shown to grow at least like a negative power of t."""
+        if not any(self.sign_of(e) < 0 for e in u.terms if e):
+            return False
+        return self.sign_of(self.first_term(u)[0]) < 0 and self.sign(u) != 0
 
     def _exp(self, u: Series) -> Series:
         if self._grows(u):
-            if self.sign_of(self.first_term(u)[0]) < 0 and self.sign(u) < 0:
+            if self.sign(u) < 0:
                 return _NEGLIGIBLE
             raise NoExpansion
         value, small = self.split(u)

@@ -21,6 +21,7 @@ from kernelproof.logic.ranges.division import (
 )
 from kernelproof.logic.ranges.spans import Family, Span
 from kernelproof.logic.singular import read_singular
+from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.logic.transforms.witness import read_spectral
 from kernelproof.logic.witness import Witness
 
@@ -69,7 +70,7 @@ def read_pieces(claim: Claim, vary: str, data: Mapping[str, Any]) -> list[Piece]
             Piece(standing, span, tuple(_read_part(family, saved) for saved in own))
             for (standing, _), span, own in zip(listed, spans, parts, strict=True)
         ]
-    except InputError as error:
+    except (InputError, TooLarge) as error:
         raise EvidenceError(f"a piece cannot be read: {error}") from None
 
 

@@ -57,7 +57,10 @@ def geometry_of(domain: Domain, dimension: int) -> Geometry | None:
     own = domain.with_dimension(dimension)
     if own == Domain(SPHERE.coordinates, SPHERE, dimension=dimension):
         return "sphere"
-    onwards = Interval(corner(domain, dimension))
+    start = corner(domain, dimension)
+    if not own.contains([start] * dimension):  # `within` would widen an irrational end
+        return None
+    onwards = Interval(start)
     if Domain(onwards, dimension=dimension).within(own):
         return "space"
     return "integers" if Domain(onwards, integer=True, dimension=1).within(own) else None

@@ -91,6 +91,7 @@ def test_a_kernel_has_no_negative_spectrum(formula, domain):
         (ASKEY, "Z^4", [], {}, "do not fit"),
         (ASKEY, "sphere^4", [], {}, "do not fit"),
         (ASKEY, "R^3 x [0,1]", [], {}, "do not fit"),
+        (ASKEY, "R^3 x [1 + pi/10^200, inf)", [], {}, "do not fit"),
         (ASKEY, "R^3", [], {}, "do not fit"),
         (ASKEY, "R^n", ["n <= 3"], {}, "assumptions"),
         (ASKEY, "R^4", [], {"axes": (0, 0, 1, 2)}, "axes"),

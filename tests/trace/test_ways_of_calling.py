@@ -49,6 +49,14 @@ def test_a_small_change_on_the_path_for_one_argument_ends_the_trace(function):
         read_function(function, parse_domain("R^n"))
 
 
+def test_a_limit_on_the_index_of_a_row_ends_the_trace():
+    def first_rows(X, Z):
+        return np.array([Z @ x * (i < 10**6) for i, x in enumerate(X)])
+
+    with pytest.raises(Untraceable, match="number of rows"):
+        read_function(first_rows, parse_domain("R^n"))
+
+
 def test_another_route_to_the_same_values_keeps_the_proof():
     assert kp.verify(symmetric_with_a_nugget, timeout=60).status == "proved"
 

@@ -5,13 +5,14 @@ of anything that is computed from it. The run notes each whole number that it me
 real function is tried on more rows.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from kernelproof.trace.cells import RIGHT_ROWS
+from kernelproof.trace.cells import LEFT_ROWS, RIGHT_ROWS
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.run import current
 
@@ -44,6 +45,13 @@ def with_rows(apply: Operator, left: Any, right: Any) -> Any:
         current().sizes.add(abs(int(other)))
         return RowCount(result)
     return of_rows(result)
+
+
+def note_limit(count: int, limit: Any) -> None:
+    """A small plain number that is tested against a large one may be the index of a row."""
+    is_small = 0 <= count <= len(LEFT_ROWS) * len(RIGHT_ROWS)
+    if is_small and type(limit) in (int, float) and count < limit < math.inf:
+        current().sizes.add(int(limit))
 
 
 def plain(value: Any) -> Any:

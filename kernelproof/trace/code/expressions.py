@@ -11,7 +11,7 @@ import numpy as np
 from kernelproof.trace.arrays.allowed import takes_iterators
 from kernelproof.trace.arrays.array import Traced
 from kernelproof.trace.arrays.operand import Operand
-from kernelproof.trace.arrays.row_count import OfRows, with_rows
+from kernelproof.trace.arrays.row_count import OfRows, note_limit, with_rows
 from kernelproof.trace.arrays.series import Coordinates, Series
 from kernelproof.trace.code.paths import evaluated
 from kernelproof.trace.code.source import Definition
@@ -246,6 +246,9 @@ def _compared(relation: ast.cmpop, left: Any, right: Any) -> Any:
     if isinstance(relation, ast.In | ast.NotIn):
         return OPERATORS[type(relation)](left, right)
     if not isinstance(relation, ast.Is | ast.IsNot):
+        for count, limit in ((left, right), (right, left)):
+            if type(count) is int:
+                note_limit(count, _number(limit))
         return applied(OPERATORS[type(relation)], left, right)
     if isinstance(left, Traced) and isinstance(right, Traced):
         current().may_ask_identity = True

@@ -127,7 +127,7 @@ class ConditionalFalsifier:
         if np.isfinite(gram).all() and (weights := float_weights(gram, budget)):
             yield -sum(weights), *weights
         if len(points) <= _MOST_PRECISE:
-            source = FormulaSource(replace(self.claim, formula=formula), budget)
+            source = FormulaSource(self.claim.with_instances(lead.instances, rows.shape[1]), budget)
             entry = source.entries(points, lead.params)
 
             def increment(i: int, j: int) -> reals.Real:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import reduce
 from itertools import chain, islice, product
 
 import numpy as np
@@ -14,11 +15,12 @@ from kernelproof.errors import EvidenceError, FormulaError
 from kernelproof.falsify.conditional import Search
 from kernelproof.falsify.instances import MOST_COORDINATES, choices
 from kernelproof.falsify.margins import normalised
+from kernelproof.falsify.precise import BITS
 from kernelproof.falsify.settings import Settings
 from kernelproof.falsify.source import FormulaSource, Params
 from kernelproof.falsify.stages.simple import simple_pool
 from kernelproof.falsify.weights import lowest_terms
-from kernelproof.formula import tree
+from kernelproof.formula import reals, tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
 from kernelproof.logic.singular import SingularWitness, check_singular
@@ -70,9 +72,19 @@ class StrictFalsifier:
             return None
         with np.errstate(all="ignore"), suppress(*EXHAUSTION), limited(self._budget.deadline):
             for lead in islice(self._leads(find, dimensions), _FALSE_LEADS):
-                with suppress(EvidenceError, *EXHAUSTION):
-                    return check_singular(self.claim, lead, Budget(_CHECK_WORK))
+                with suppress(EvidenceError, reals.Undefined, reals.Undecided, *EXHAUSTION):
+                    if lead.in_pi or self._may_cancel(lead):
+                        return check_singular(self.claim, lead, Budget(_CHECK_WORK))
         return None
+
+    def _may_cancel(self, lead: SingularWitness) -> bool:
+        """Balls soon expose a sum that is only tiny, where the exact check would work long."""
+        claim = self.claim.with_instances(lead.instances, len(lead.points[0]))
+        entry = FormulaSource(claim, self._budget).entries(lead.points, lead.params)
+        weights = list(enumerate(map(reals.rational, lead.coefficients)))
+        with reals.precision(BITS):
+            terms = (reals.multiply(a * b, entry(i, j)) for i, a in weights for j, b in weights)
+            return bool(reals.ball(reduce(reals.add, terms)).contains(0))
 
     def _leads(self, find: Finder, dimensions: int) -> Iterator[SingularWitness]:
         claim = self.claim

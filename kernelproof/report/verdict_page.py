@@ -65,7 +65,7 @@ def _holding(verdict: Verdict) -> str:
 
 def _claim(verdict: Verdict) -> tuple[str, ...]:
     if verdict.origin is None or verdict.origin.traced:
-        return claim_parts(verdict.claim, verdict.finding, verdict.quantifier)
+        return claim_parts(verdict.claim, verdict.fuller_finding, verdict.quantifier)
     domain = verdict.domain if verdict.origin.samples else domain_view(verdict.claim.domain)
     return (statement(f"<code>{escape(verdict.formula)}</code>", verdict.finding, domain),)
 

@@ -67,7 +67,7 @@ class Verdict:
         timed_out: Whether the clock cut the search short. If not, it ended by counted work.
         notes: What was read into the text beyond what it says, one sentence each.
         is_fresh: Whether it comes from a search, and not from a file. Only then does its report
-            search for the values for which a failed claim holds.
+            search for the values for which a failed claim holds, and for a variogram.
 
     Examples:
         >>> from kernelproof import verify
@@ -142,6 +142,20 @@ class Verdict:
         if self.status == "unknown" and self.claim.property != "psd":
             return f"may or may not be {noun}"
         return _FINDINGS[self.status].format(noun)
+
+    @cached_property
+    def fuller_finding(self) -> str:
+        """The `finding`, led by the news that a refuted kernel is a variogram, if that is proved.
+
+        The first use searches for up to about a second.
+        """
+        is_asked = (self.status, self.claim.property) == ("refuted", "psd")
+        if not (is_asked and self.is_fresh) or self.is_black_box:
+            return self.finding
+        from kernelproof.verdicts.variograms import is_variogram  # so that `check` loads no search
+
+        holds = is_variogram(self.claim, max(self.timeout, _LEAST_HINT_TIMEOUT))
+        return "is a variogram but not a kernel" if holds else self.finding
 
     @property
     def quantifier(self) -> str:
@@ -237,7 +251,7 @@ class Verdict:
         raise TypeError('a verdict is not true or false; test verdict.status == "proved"')
 
     def __repr__(self) -> str:
-        return f"<Verdict {self._headline()}>"
+        return f"<Verdict {self._headline(self.finding)}>"
 
     def __str__(self) -> str:
         if self.proof:
@@ -254,7 +268,7 @@ class Verdict:
 
     def _opening(self) -> str:
         """Where a failed claim does hold comes first."""
-        if not (self.is_fresh and self.holding):
+        if self.fuller_finding != self.finding or not (self.is_fresh and self.holding):
             return self._headline() + self._scope()
         formula, noun = short_text(self.claim.formula, 400), NOUNS[self.claim.property]
         scope = self._scope().strip() or "in some dimensions"
@@ -263,13 +277,13 @@ class Verdict:
             f"{' ' * len(self.status)}  but it {self.finding} {scope}"
         )
 
-    def _headline(self) -> str:
+    def _headline(self, finding: str = "") -> str:
         claim = self.claim
         domain = self.domain
         if claim.domain.dimension is None and claim.least_dimension > 1:
             domain += f" (n >= {claim.least_dimension})"
         formula = self.formula if self.is_black_box else short_text(claim.formula, 400)
-        return f"{self.status.upper()}  {formula} {self.finding} on {domain}"
+        return f"{self.status.upper()}  {formula} {finding or self.fuller_finding} on {domain}"
 
     def _scope(self) -> str:
         """The parameters, so that a mistyped name does not pass unseen."""

@@ -166,3 +166,16 @@ def test_a_batch_line_overrides_the_default_property():
 def test_a_stored_verdict_still_holds(path):
     verdict = kp.check(path)
     assert f"{verdict.claim.property}-{verdict.status}" == path.stem
+
+
+def test_a_report_says_first_that_a_refuted_kernel_is_a_variogram():
+    verdict = kp.verify("norm(x-z)^1.5", timeout=120)
+    assert (verdict.status, "variogram" in repr(verdict)) == ("refuted", False)
+    assert "fuller_finding" not in vars(verdict)
+    assert "is a variogram but not a kernel on R^n" in str(verdict).splitlines()[0]
+    assert "is a variogram but not a kernel" in verdict.to_html()
+
+
+@pytest.mark.parametrize("formula", ["abs(x-z)^2.5", "1 + abs(x-z)", "a*abs(x-z)"])
+def test_no_other_formula_is_called_a_variogram(formula):
+    assert decided("psd", formula).fuller_finding == "is not a kernel"

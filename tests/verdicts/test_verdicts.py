@@ -90,7 +90,7 @@ def test_kernel_explains_a_problem_with_its_parameters(arguments, cause):
         ("exp(-2*sin(pi*norm(x-z))^2)", "R^2", (), 3, {"domain": "R"}),
         ("cos(pi*norm(x-z))", "R^2", (), 3, {"domain": "R"}),
         ("exp(-(x+z)^2/2)", "R", (), 2, None),
-        ("exp(-abs(x-z)^s)", "R", "s = 3", 3, {"assume": ["0 < s <= 2"]}),
+        ("exp(-abs(x-z)^s)", "R", "s = 3", 3, {"assume": ["0 <= s <= 2"]}),
         ("exp(-acos(dot(x,z))^2)", "sphere^3", (), None, {"formula": "exp(-norm(x-z)^2)"}),
         ("max(1-norm(x-z),0)", "R^2", (), None, {"domain": "R"}),
         ("tanh(x*z)", "R", (), 2, None),

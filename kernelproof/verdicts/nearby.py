@@ -103,7 +103,7 @@ def _values(
 def _proved_part(found: Range | None, is_proved: Test) -> Iterator[tuple[Claim, str]]:
     """A span that `verify` proves by itself, as a claim and in words."""
     pieces = [] if found is None else found.valid
-    spans = [each.span for piece in pieces for each in (piece, *piece.parts)]
+    spans = [span for piece in pieces for span in piece.spans]
     for span in dict.fromkeys(sorted(spans, key=lambda span: bool(span.only_value))):
         assert found is not None
         claim, condition = found.claim, span_condition(found.family, span)

@@ -88,6 +88,11 @@ class Piece:
         """Whether each end belongs to it."""
         return self.span.closed
 
+    @property
+    def spans(self) -> list[Span]:
+        """Its own span, and then those of its parts."""
+        return [self.span, *(part.span for part in self.parts)]
+
     def __repr__(self) -> str:
         return str(self.span)
 
@@ -103,7 +108,7 @@ def checked_division(
     claim: Claim, vary: str, pieces: Sequence[Piece]
 ) -> tuple[Family, list[Piece]]:
     """The pieces from left to right, if they divide the admitted values and the evidence holds."""
-    spans = [each.span for piece in pieces for each in (piece, *piece.parts)]
+    spans = [span for piece in pieces for span in piece.spans]
     try:
         family = family_of(claim, vary, spans)
         for span in spans:

@@ -53,7 +53,7 @@ def profile_between(scope: Scope, axes: Sequence[int], x: Point, z: Point) -> Po
         return tree.Vector(tuple(items)) if size > 1 else items[0]
 
     moved = tuple(tree.add(v, _STEP) if i == axes[0] else v for i, v in enumerate(x))
-    places = {tree.X: placed(x, tree.X), tree.Z: placed(z, tree.Z)}
+    places: dict[Expr, Expr] = {tree.X: placed(x, tree.X), tree.Z: placed(z, tree.Z)}
     formula = tree.substitute(from_the_start(scope.formula, size), places)
     return _confirmed(scope, formula, scope.between(moved, z), len(axes))
 

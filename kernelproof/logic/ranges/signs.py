@@ -181,9 +181,9 @@ class Stretch:
 def _halves(interval: Interval) -> tuple[Interval, Interval]:
     low, high = interval.low, interval.high
     if is_infinite(low):
-        middle = Fraction(0) if is_infinite(high) else high - 1 - abs(high)
+        middle = Fraction(0) if is_infinite(high) else high - 1 - abs(Fraction(high))
     else:
-        middle = low + 1 + abs(low) if is_infinite(high) else (low + high) / 2
+        middle = low + 1 + abs(Fraction(low)) if is_infinite(high) else (low + high) / 2
     return Interval(low, middle), Interval(middle, high)
 
 

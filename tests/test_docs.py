@@ -18,7 +18,9 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 def run_python(block, names):
     example = doctest.DocTestParser().get_doctest(block, names, "example", None, 0)
-    result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example, clear_globs=False)
+    result = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(
+        example, clear_globs=False
+    )
     assert result.attempted and not result.failed
     names.update(example.globs)
 

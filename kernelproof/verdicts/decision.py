@@ -60,14 +60,14 @@ def _decide(claim: Claim, deadline: float, seed: int, source: type[FormulaSource
         attempt = checked_attempt(claim, deadline)
     if attempt.proof:
         return Verdict.of_proof(attempt.proof)
-    if witness is None and claim.property in ("cnd", "variogram"):
-        # The search for points is then several searches, and could use up the time.
-        witness = negative_spectrum(claim, deadline)
-        witness = witness and (falsifier.thorough(_BESIDE_SPECTRUM) or witness)
     if witness is None:
-        is_settled = falsifier.undefined and _is_kernel_inside(claim, deadline)
-        witness = falsifier.thorough(_GLANCE if is_settled else 1) or falsifier.undefined
-    witness = witness or negative_spectrum(claim, deadline)
+        # Points are the plainer evidence, but the search for them could use up the time.
+        spectral = None if falsifier.undefined else negative_spectrum(claim, deadline)
+        if falsifier.undefined and _is_kernel_inside(claim, deadline):
+            effort = _GLANCE
+        else:
+            effort = _BESIDE_SPECTRUM if spectral and claim.property in ("cnd", "variogram") else 1
+        witness = falsifier.thorough(effort) or falsifier.undefined or spectral
     if witness:
         return _worded(claim, witness, deadline + _GRACE_SECONDS)
     reason = f"{attempt.obstacle}; and no counterexample was found among {falsifier.searched}."

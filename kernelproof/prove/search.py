@@ -115,7 +115,7 @@ class _Search:
         is_deep = goal.depth > max(_MAX_DEPTH, self.claim.formula.depth + _MAX_DEPTH // 4)
         if is_deep and key not in self.results:
             raise Stuck
-        if (lemma := self._once(key, lambda: self._prove(goal))) is None:
+        if (lemma := self._once(key, partial(self._prove, goal))) is None:
             raise Stuck
         return lemma
 
@@ -141,7 +141,10 @@ class _Search:
         work, steps = self.used, self.steps.spent - self.refunded_steps
         if not self.guesses:
             self.needed[key] = None
-        lemma = next(filter(None, (_by(tactic, goal) for tactic in BY_SPELLING[goal.kind])), None)
+        lemma = None
+        for tactic in BY_SPELLING[goal.kind]:  # a generator would cost each level one more frame
+            if lemma := _by(tactic, goal):
+                break
         if not lemma and (not goal.depth or self.is_plausible(*key)):
             with goal.trying():
                 found = self._once((goal.kind, goal.form, goal.domain), lambda: self._guess(goal))

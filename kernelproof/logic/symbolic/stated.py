@@ -5,12 +5,13 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from kernelproof.budget import uncounted
 from kernelproof.formula import tree
 from kernelproof.formula.parser import Parser, parse_term
 from kernelproof.formula.tokens import tokenize
 from kernelproof.formula.tree import Expr
 
-stated_formula = cache(parse_term)
+stated_formula = cache(uncounted(parse_term))
 
 
 class Requirement(NamedTuple):
@@ -26,6 +27,7 @@ class Requirement(NamedTuple):
 
 
 @cache
+@uncounted
 def requirements(condition: str) -> tuple[Requirement, ...]:
     return tuple(each for part in condition.split(" and ") if part for each in _read(part))
 

@@ -29,7 +29,7 @@ def span_condition(family: Family, span: Span) -> str:
     name, (from_low, to_high) = family.vary, span.closed
     if span.only_value:
         return f"{name} = {short_text(span.only_value)}"
-    low = None if name == "n" and span.low == tree.ONE and span.high else span.low
+    low = None if name == "n" and span.low == tree.ONE and from_low and span.high else span.low
     if span.high is None:
         return f"{name} {'>=' if from_low else '>'} {short_text(low)}" if low else f"{name} is real"
     start = f"{short_text(low)} {'<=' if from_low else '<'} " if low else ""
@@ -37,7 +37,12 @@ def span_condition(family: Family, span: Span) -> str:
 
 
 def conditions_of(family: Family, pieces: Sequence[Piece], standing: str) -> str:
-    return " or ".join(span_condition(family, p.span) for p in pieces if p.standing == standing)
+    """With the assumptions that the ends do not show, as the evidence may rest on them."""
+    spans = [span_condition(family, p.span) for p in pieces if p.standing == standing]
+    either = " or ".join(spans)
+    if not spans or not family.unshown or standing == "open":
+        return either
+    return " and ".join([f"({either})" if len(spans) > 1 else either, *map(str, family.unshown)])
 
 
 def range_headline(family: Family, pieces: Sequence[Piece]) -> str:
@@ -61,15 +66,20 @@ def range_headline(family: Family, pieces: Sequence[Piece]) -> str:
 def scope_lines(family: Family) -> list[str]:
     """The assumptions, and how the other names are read."""
     claim = family.claim
-    unknowns = [f"{kind} {' and '.join(names)}" for kind, names in unknowns_by_kind(claim).items()]
-    names = [*claim.parameters, *["n"] * (not claim.domain.dimension)]
-    others = [name for name in names if name not in (family.vary, *family.held)]
     lines = [f"with {', '.join(stated)}" for stated in [stated_conditions(claim)] if stated]
     if family.held:
         lines.append(f"for each {' and '.join(sorted(family.held))}")
-    if others or unknowns:
-        lines.append(f"for all {', '.join([*unknowns, *others])} at once")
+    if others := other_names(family):
+        lines.append(f"for all {', '.join(others)} at once")
     return lines
+
+
+def other_names(family: Family) -> list[str]:
+    """What a valid value must serve every choice of."""
+    claim = family.claim
+    unknowns = [f"{kind} {' and '.join(names)}" for kind, names in unknowns_by_kind(claim).items()]
+    names = [*claim.parameters, *["n"] * (not claim.domain.dimension)]
+    return [*unknowns, *(name for name in names if name not in (family.vary, *family.held))]
 
 
 def range_report(family: Family, pieces: Sequence[Piece], remarks: Sequence[str]) -> str:

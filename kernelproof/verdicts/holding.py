@@ -14,7 +14,7 @@ from kernelproof.formula.claim import Claim
 from kernelproof.logic.ranges.division import FAILURES, Piece
 from kernelproof.logic.ranges.spans import Family, Span
 from kernelproof.ranges.search import divided, has_valid_span
-from kernelproof.render.ranges import conditions_of
+from kernelproof.render.ranges import conditions_of, other_names
 from kernelproof.verdicts.ranges import Range
 
 _STEPS = 70_000  # for all names together: under two seconds
@@ -38,7 +38,9 @@ class Holding:
             own = f"({found.condition})" if len(found.valid) > 1 else found.condition
             return f"when {' and '.join([*self.added, *[own] * bool(found.invalid or found.open)])}"
         if found.exact:
-            return f"exactly when {found.condition}"
+            # Beyond the limit it may still hold for some values of the others.
+            others = ", ".join(name for name in other_names(found.family) if name != "n")
+            return f"{f'for all {others} ' * bool(others)}exactly when {found.condition}"
         undecided = conditions_of(found.family, found.pieces, "open")
         return f"when {found.condition}; open when {undecided}"
 

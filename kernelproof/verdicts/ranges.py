@@ -12,7 +12,7 @@ from kernelproof.formula.printing import compact_text
 from kernelproof.logic.ranges.division import STANDINGS, Piece, Standing, checked_division
 from kernelproof.logic.ranges.files import piece_to_dict, read_pieces
 from kernelproof.logic.ranges.spans import Family
-from kernelproof.render.ranges import range_headline, range_report, span_condition
+from kernelproof.render.ranges import conditions_of, range_headline, range_report
 
 FORMAT = 1  # shared with verdicts, as `check` reads both
 _CUT_SHORT = "The timeout cut the search short. A longer one may decide more."
@@ -88,7 +88,7 @@ class Range:
     @property
     def condition(self) -> str:
         """The valid values in words, such as "0 < a <= 2". It is empty if none is proved."""
-        return " or ".join(span_condition(self.family, piece.span) for piece in self.valid)
+        return conditions_of(self.family, self.pieces, "valid")
 
     @property
     def headline(self) -> str:

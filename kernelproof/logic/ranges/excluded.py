@@ -1,6 +1,7 @@
 """The values that a condition on one name rules out, when the name does not stand alone in it."""
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
@@ -8,14 +9,18 @@ from kernelproof.budget import Budget
 from kernelproof.errors import EvidenceError
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import Assumptions
-from kernelproof.formula.comparison import Comparison
+from kernelproof.formula.comparison import Comparison, symbol_named
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.interval import Interval
+from kernelproof.formula.interval import REALS, Interval
+from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context, Guard
 from kernelproof.logic.defined import require_defined
+from kernelproof.logic.rules.rule import need, weighted
+from kernelproof.logic.symbolic.calculus import Line
 from kernelproof.logic.symbolic.factoring import common_factor, factorise
+from kernelproof.logic.symbolic.identity import is_zero
 from kernelproof.logic.symbolic.normal import context_of, normal, rebuild
-from kernelproof.logic.symbolic.poly import Atom, Poly, TooLarge, constant, of, symbol
+from kernelproof.logic.symbolic.poly import PI, Atom, Poly, TooLarge, constant, of, symbol
 from kernelproof.logic.symbolic.signs import signs
 
 
@@ -38,6 +43,39 @@ def excluded_by(comparison: Comparison, name: str) -> list[Interval]:
     except (EvidenceError, TooLarge):
         return []
     return found
+
+
+def zeros_of(at: Context, gap: Expr, name: str) -> list[Expr]:
+    """Values of the name, as formulas in the others, at which `gap` is shown to be 0."""
+    variable, found = symbol(name), []
+    with suppress(EvidenceError, TooLarge):
+        form = normal(at, gap)
+        for factor, _ in factorise(common_factor(form)[1], fully=True)[1]:
+            for root in _solved(Line(at, variable, REALS).coefficients(factor) or []):
+                require_defined(at, root)
+                if is_zero(at, rebuild(at, form, {variable: normal(at, root)})):
+                    found.append(root)
+    return found
+
+
+def _solved(coefficients: list[Poly]) -> list[Expr]:
+    """Candidates for the roots of a linear factor, or of a quadratic with rational coefficients."""
+    match coefficients, [each.value for each in coefficients]:
+        case [start, _], [_, Fraction() as slope]:
+            terms = (start * (-1 / slope)).ordered
+            powers = [[(_named(atom), e.whole or 0) for atom, e in m] for m, _ in terms]
+            return [tree.add(*(weighted(c, *p) for (_, c), p in zip(terms, powers, strict=True)))]
+        case _, [Fraction() as c, Fraction() as b, Fraction() as a] if b * b > 4 * a * c:
+            middle = -b / (2 * a)
+            root = tree.call("sqrt", tree.number(middle**2 - c / a))
+            centre = [tree.number(middle)] * bool(middle)
+            return [tree.add(*centre, side) for side in (tree.negate(root), root)]
+    return []
+
+
+def _named(atom: Atom) -> Expr:
+    need(atom == PI or atom.kind == "symbol", "a root is a polynomial in the other names")
+    return tree.PI if atom == PI else symbol_named(atom.label)
 
 
 def _roots(at: Context, gap: Poly, variable: Atom) -> set[Fraction]:

@@ -29,6 +29,8 @@ def octave(family: Family, span: Span, top: Expr) -> tuple[Family, Span]:
     texts, declared = claim.assumptions.texts, claim.assumptions.declared
     each = [(text, parse_assumptions(text, declared).names) for text in texts]
     need(all(names == {name} for _, names in each if name in names), "its bounds stand alone")
+    is_free = not any(name in condition.names for condition in claim.assumptions.conditions)
+    need(is_free, "no condition ties an unknown to the exponent")
     kept = [text for text, names in each if name not in names]
     claim = replace(claim, assumptions=parse_assumptions([*kept, f"{name} > 0"]))
     at = context_of(claim.domain, claim.assumptions, Budget())

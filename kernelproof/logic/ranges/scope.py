@@ -182,7 +182,9 @@ class Scope:
 
     @cached_property
     def _written_out(self) -> Expr:
-        return in_coordinates(self.formula, self.domain.least_dimension)
+        # An n that is left came with an end or a value. It is the piece's, which may be higher.
+        formula = tree.substitute(self.formula, {tree.N: tree.Param("n")})
+        return in_coordinates(formula, self.domain.least_dimension)
 
     def between(self, x: Point, z: Point) -> Expr:
         """The formula at two points."""

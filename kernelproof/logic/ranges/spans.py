@@ -18,7 +18,7 @@ from kernelproof.formula.shapes import require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context, Signs
 from kernelproof.logic.defined import require_defined
-from kernelproof.logic.ranges.excluded import excluded_by
+from kernelproof.logic.ranges.excluded import excluded_by, zeros_of
 from kernelproof.logic.symbolic.normal import context_of, normal
 from kernelproof.logic.symbolic.poly import Poly, constant
 from kernelproof.logic.symbolic.signs import enclosure, signs
@@ -150,13 +150,19 @@ class Family:
         if self.vary == "n":
             bounds.insert(0, (tree.RELATIONS[">="], tree.number(self.claim.least_dimension)))
         choices = [bounds]
-        for comparison in self.claim.assumptions.comparisons:
-            if comparison.names == {self.vary} and not _is_plain(comparison, self.vary):
+        own = (c for c in self.claim.assumptions.comparisons if self.vary in c.names)
+        indirect = [c for c in own if not _is_plain(c, self.vary)]
+        for comparison in indirect:
+            if comparison.names == {self.vary}:
                 for gap in excluded_by(comparison, self.vary):
                     choices = [[side, *kept] for kept in choices for side in _outside(gap)]
                     choices = [kept for kept in choices if not self.is_empty(self._between(kept))]
         spans = list(map(self._between, choices))
-        for hole in (end for allowed, end in bounds if allowed == tree.RELATIONS["!="]):
+        holes = [end for allowed, end in bounds if allowed == tree.RELATIONS["!="]]
+        for comparison in indirect:
+            if comparison.relation == "!=":
+                holes += zeros_of(self.at, comparison.gap, self.vary)
+        for hole in holes:
             spans = [part for span in spans for part in self._without(span, hole)]
         return [span for span in map(self.tidy, spans) if not self.is_empty(span)]
 

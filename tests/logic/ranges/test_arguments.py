@@ -192,3 +192,19 @@ def test_an_argument_refutes_only_the_properties_that_it_is_about(formula, span,
 
 def test_the_small_number_is_renamed_where_a_parameter_is_called_t():
     assert accepts("exp(-abs(x-z)^t)", "R", "(2;inf)", vary="t", **negative("-t1 0 t1", "1 -2 1"))
+
+
+def test_n_in_an_end_or_a_value_is_not_the_dimension_of_the_evidence():
+    laplace, lowest = "a*exp(-norm(x-z))", negative("0", "1", values={"n": "1"})
+    assert accepts(laplace, "R^n", "[3/2-n;3/2-n]", "n >= 2", **lowest)
+    assert not accepts(laplace, "R^n", "[n-3/2;n-3/2]", "n >= 2", **lowest)
+    for value, holds in (("1-n", True), ("n-2", False)):
+        evidence = negative("0", "1", values={"n": "1", "a": value})
+        assert accepts(laplace, "R^n", "[2;inf)", vary="n", **evidence) is holds
+
+
+@pytest.mark.parametrize(("bound", "holds"), [("f(x) <= 2", True), ("f(x) <= a", False)])
+def test_squaring_keeps_the_conditions_on_unknowns(bound, holds):
+    evidence = negative("0 1", "1 -1", values={"f": "2"}, octave="2")
+    formula = "exp(-a*(x-z)^2*(1-f(0)))"
+    assert accepts(formula, "R", "(0;1)", ["0 < a < 1", bound], **evidence) is holds

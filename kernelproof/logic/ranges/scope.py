@@ -117,7 +117,7 @@ class Scope:
             outer = context(
                 [c for c in known if family.vary not in c.names], integers - {family.vary}
             )
-            low, high = (e and normal(outer, self.given(e)) for e in (span.low, span.high))
+            low, high = (normal(outer, self.given(e)) if e else None for e in (span.low, span.high))
             self._stretch = Stretch(outer, symbol(family.vary), low, high, span.closed)
             self.at = self.at.given(Guard(of(symbol(family.vary)), self._stretch.hull))
         self.at = self.at.given(Guard(of(self.t), _SMALL))

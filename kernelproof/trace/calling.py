@@ -5,7 +5,7 @@ import math
 import re
 import reprlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -143,16 +143,11 @@ def probe(function: Callable[..., Any], domain: Domain) -> tuple[Caller, int]:
 
 
 def _as_meant(caller: Caller, domain: Domain, dimension: int) -> Caller:
-    """Arguments such as X and Y are matrices, if reading them as points gives other values."""
+    """Arguments such as X and Y are matrices, if the function takes those too."""
     if caller.style == "matrices" or not _has_capital_arguments(caller.function):
         return caller
-    rows = space_of(domain, dimension).sample(5)
     of_matrices = replace(caller, style="matrices")
-    with suppress(Fault):
-        by_pairs = [[caller(x, z) for z in rows[2:]] for x in rows[:2]]
-        if not np.allclose(of_matrices.table(rows[:2], rows[2:]), by_pairs, equal_nan=True):
-            return of_matrices
-    return caller
+    return caller if of_matrices.fault_in(domain, dimension) else of_matrices
 
 
 def _has_capital_arguments(function: Callable[..., Any]) -> bool:

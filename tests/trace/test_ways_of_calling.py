@@ -61,11 +61,16 @@ def test_another_route_to_the_same_values_keeps_the_proof():
     assert kp.verify(symmetric_with_a_nugget, timeout=60).status == "proved"
 
 
-def test_arguments_in_capitals_are_matrices_where_that_matters():
+def test_arguments_in_capitals_are_matrices():
     def centred(X, Z):
         return (X - X.mean(0)) @ Z.T
 
     assert not kp.verify(centred, timeout=1).origin.traced
+
+    def lowered(X, Y=None):
+        return X @ X.T - 1e-11 if Y is None else X @ Y.T
+
+    assert not kp.verify(lowered, timeout=1).origin.traced
     assert kp.verify(lambda X, Z: X @ Z.T).status == "proved"
 
 

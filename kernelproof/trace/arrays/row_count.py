@@ -86,6 +86,8 @@ class OfRows:
     __truediv__, __rtruediv__ = _methods(operator.truediv)
     __floordiv__, __rfloordiv__ = _methods(operator.floordiv)
     __mod__, __rmod__ = _methods(operator.mod)
+    __pow__: Any
+    __rpow__: Any
     __pow__, __rpow__ = _methods(operator.pow)
 
     def __neg__(self) -> Any:

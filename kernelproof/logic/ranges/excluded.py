@@ -9,11 +9,11 @@ from kernelproof.budget import Budget
 from kernelproof.errors import EvidenceError
 from kernelproof.formula import tree
 from kernelproof.formula.assumptions import Assumptions
-from kernelproof.formula.comparison import Comparison, symbol_named
+from kernelproof.formula.comparison import Comparison, symbol_named, without_bars
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.interval import REALS, Interval
+from kernelproof.formula.interval import REALS, Interval, is_infinite
 from kernelproof.formula.tree import Expr
-from kernelproof.logic.context import Context, Guard
+from kernelproof.logic.context import Context, Guard, Signs
 from kernelproof.logic.defined import require_defined
 from kernelproof.logic.rules.rule import need, weighted
 from kernelproof.logic.symbolic.calculus import Line
@@ -22,6 +22,27 @@ from kernelproof.logic.symbolic.identity import is_zero
 from kernelproof.logic.symbolic.normal import context_of, normal, rebuild
 from kernelproof.logic.symbolic.poly import PI, Atom, Poly, TooLarge, constant, of, symbol
 from kernelproof.logic.symbolic.signs import signs
+
+
+def is_plain(comparison: Comparison, name: str) -> bool:
+    """Whether it says just what its bounds on the name do."""
+    return all(
+        any(
+            name not in Comparison(other, "==", other).names
+            for _, other in plain.sides_facing(name)
+        )
+        for plain in without_bars(comparison)
+    )
+
+
+def outside(gap: Interval) -> list[tuple[Signs, Expr]]:
+    """A bound for the values below it, and one for those above."""
+    sides = (gap.low, "<", gap.low_open), (gap.high, ">", gap.high_open)
+    return [
+        (tree.RELATIONS[relation + "=" * is_open], tree.number(Fraction(end)))
+        for end, relation, is_open in sides
+        if not is_infinite(end)
+    ]
 
 
 def excluded_by(comparison: Comparison, name: str) -> list[Interval]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 from kernelproof.budget import Budget
 from kernelproof.errors import EvidenceError
@@ -12,13 +11,12 @@ from kernelproof.formula.assumptions import Assumptions, parse_assumptions
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.comparison import Comparison, symbol_named, without_bars
-from kernelproof.formula.interval import Interval, is_infinite
 from kernelproof.formula.printing import chain_text, compact_text
 from kernelproof.formula.shapes import require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context, Signs
 from kernelproof.logic.defined import require_defined
-from kernelproof.logic.ranges.excluded import excluded_by, zeros_of
+from kernelproof.logic.ranges.excluded import excluded_by, is_plain, outside, zeros_of
 from kernelproof.logic.symbolic.normal import context_of, normal
 from kernelproof.logic.symbolic.poly import Poly, constant
 from kernelproof.logic.symbolic.signs import enclosure, signs
@@ -66,24 +64,6 @@ class Span:
 def names_in(*exprs: Expr) -> frozenset[str]:
     """The parameters, and n if it occurs."""
     return frozenset().union(*(Comparison(e, "==", tree.ZERO).names for e in exprs))
-
-
-def _is_plain(comparison: Comparison, name: str) -> bool:
-    """Whether it says just what its bounds on the name do."""
-    return all(
-        any(name not in names_in(other) for _, other in plain.sides_facing(name))
-        for plain in without_bars(comparison)
-    )
-
-
-def _outside(gap: Interval) -> list[tuple[Signs, Expr]]:
-    """A bound for the values below it, and one for those above."""
-    sides = (gap.low, "<", gap.low_open), (gap.high, ">", gap.high_open)
-    return [
-        (tree.RELATIONS[relation + "=" * is_open], tree.number(Fraction(end)))
-        for end, relation, is_open in sides
-        if not is_infinite(end)
-    ]
 
 
 @dataclass(frozen=True)
@@ -151,11 +131,11 @@ class Family:
             bounds.insert(0, (tree.RELATIONS[">="], tree.number(self.claim.least_dimension)))
         choices = [bounds]
         own = (c for c in self.claim.assumptions.comparisons if self.vary in c.names)
-        indirect = [c for c in own if not _is_plain(c, self.vary)]
+        indirect = [c for c in own if not is_plain(c, self.vary)]
         for comparison in indirect:
             if comparison.names == {self.vary}:
                 for gap in excluded_by(comparison, self.vary):
-                    choices = [[side, *kept] for kept in choices for side in _outside(gap)]
+                    choices = [[side, *kept] for kept in choices for side in outside(gap)]
                     choices = [kept for kept in choices if not self.is_empty(self._between(kept))]
         spans = list(map(self._between, choices))
         holes = [end for allowed, end in bounds if allowed == tree.RELATIONS["!="]]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-KEYS = "format verdict formula domain assume proof witness hints reason seconds"
+KEYS = "format verdict formula domain assume property proof witness hints reason seconds"
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,9 @@ def test_json_has_the_fixed_keys_and_an_exact_witness(cli):
         (["x*z", "-o", "result", "--html", "result"], "--html would overwrite -o"),
         (["--batch", "b.jsonl", "-o", "b.jsonl"], "would overwrite the batch"),
         (["--batch", "b.jsonl", "--html", "page"], "does not go with --batch"),
+        (["--batch", "b.jsonl", "--latex", "a.tex"], "does not go with --batch"),
+        (["x*z", "-o", "result", "--latex", "result"], "--latex would overwrite -o"),
+        (["x*z", "--property", "pd"], "one of psd, strict, cnd, variogram"),
         (["x*z", "--scheduler", "cluster"], "goes with --batch"),
     ],
 )
@@ -65,6 +68,12 @@ def test_bad_input_exits_2_with_one_message(cli, arguments, cause):
     assert outcome.code == 2
     assert cause in outcome.err
     assert "Traceback" not in outcome.err
+
+
+def test_latex_is_written_for_the_property_that_was_asked(cli, tmp_path):
+    outcome = cli("verify", "abs(x-z)", "--property", "variogram", "--latex", tmp_path / "a.tex")
+    assert outcome.out.startswith("PROVED  abs(x - z) is a variogram on R")
+    assert "is a variogram on" in " ".join((tmp_path / "a.tex").read_text().split())
 
 
 def test_html_is_written_beside_the_usual_result(cli, tmp_path):

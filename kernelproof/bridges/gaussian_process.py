@@ -5,15 +5,19 @@ Their own code is not traced, because k(X) and k(X, Y) take different paths thro
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from kernelproof.bridges.bridge import Bridge
+from kernelproof.bridges.hyperparameters import Bounds, Hyperparameters
 from kernelproof.errors import InputError
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.functions import Floats
+from kernelproof.formula.tree import Expr
 from kernelproof.trace.arrays.array import Traced, traced
 from kernelproof.trace.arrays.broadcasting import combine
 from kernelproof.trace.arrays.distances import pairwise_kernel
@@ -23,15 +27,15 @@ from kernelproof.trace.arrays.linear_algebra import matmul, norm
 from kernelproof.trace.calling import Caller
 from kernelproof.trace.conditions import choice
 from kernelproof.trace.net.check import Net
-from kernelproof.trace.net.comparison import Comparison
 from kernelproof.trace.refusal import Untraceable
-from kernelproof.trace.tracing import Trace, point
+from kernelproof.trace.tracing import point
 
 _MODULE = "sklearn.gaussian_process.kernels"
 _WHITE = (
     "WhiteKernel is read as the equality kernel: its noise level where x = z, and 0 elsewhere. "
     "scikit-learn adds the noise by row number, so the two differ on repeated points."
 )
+_PARTS = ("k1", "k2", "kernel")
 _WITHOUT_GAMMA = ("linear", "cosine", "additive_chi2")
 
 _exp, _sqrt = partial(elementwise, "exp"), partial(elementwise, "sqrt")
@@ -42,48 +46,70 @@ def is_process_kernel(value: object) -> bool:
     return type(value).__module__ == _MODULE
 
 
-def fixed_dimension(kernel: Any) -> int | None:
-    """The number of length scales, if any part has one for each coordinate."""
-    sizes = {np.size(getattr(part, "length_scale", 1)) for part in _parts(kernel)} - {1}
-    if len(sizes) > 1:
-        raise InputError(f"{kernel} has length scales for {min(sizes)} and {max(sizes)} dimensions")
-    return sizes.pop() if sizes else None
+class ProcessBridge(Bridge):
+    def __init__(self, kernel: Any) -> None:
+        self.kernel, self.__name__ = kernel, str(kernel)
+        sizes = {np.size(getattr(part, "length_scale", 1)) for part in _parts(kernel)} - {1}
+        if len(sizes) > 1:
+            raise InputError(
+                f"{kernel} has length scales for {min(sizes)} and {max(sizes)} dimensions"
+            )
+        self.dimension = next(iter(sizes), None)
+        self.why_dimension = f"has {self.dimension} length scales"
+        self._is_white = any(type(part).__name__ == "WhiteKernel" for part in _parts(kernel))
+        self.notes = (_WHITE,) * self._is_white
+
+    def __call__(self, X: Any, Z: Any, /) -> Any:
+        if not self._is_white:
+            return self.kernel(X, Z)
+        # k(X) is the only call that has the noise.
+        points, places = np.unique(np.vstack([X, Z]), axis=0, return_inverse=True)
+        return self.kernel(points)[np.ix_(places[: len(X)], places[len(X) :])]
+
+    @property
+    def is_trainable(self) -> bool:
+        return not all(each.fixed for each in self.kernel.hyperparameters)
+
+    def net(self, formula: Expr, domain: Domain) -> Net:
+        """The kernel itself can be called in more ways."""
+        caller = Caller(self if self._is_white else self.kernel, "matrices")
+        return replace(super().net(formula, domain), caller=caller)
+
+    def formula(self, domain: Domain, hyperparameters: Hyperparameters) -> Expr:
+        x, z = point(tree.X, domain.dimension), point(tree.Z, domain.dimension)
+        with running(domain):
+            formula: Expr = _value(_read(self.kernel, "", hyperparameters), x, z).cells.item()
+        return formula
 
 
-def trace_process_kernel(kernel: Any, domain: Domain) -> Trace:
-    if (size := fixed_dimension(kernel)) not in (None, domain.dimension):
-        raise InputError(f"{kernel} has {size} length scales, so it does not apply on {domain}")
-    x, z = point(tree.X, domain.dimension), point(tree.Z, domain.dimension)
-    with running(domain):
-        formula = _value(kernel, x, z).cells.item()
-    is_white = any(type(part).__name__ == "WhiteKernel" for part in _parts(kernel))
-    function = partial(_by_distinct_points, kernel) if is_white else kernel
-    net = Net(Caller(function, "matrices"), Comparison(formula, domain), is_vectorised=False)
-    return Trace(net, (*net.check(), *[_WHITE] * is_white))
-
-
-def _by_distinct_points(kernel: Any, left: Floats, right: Floats) -> Any:
-    """k(X) is the only call that has the noise."""
-    points, places = np.unique(np.vstack([left, right]), axis=0, return_inverse=True)
-    return kernel(points)[np.ix_(places[: len(left)], places[len(left) :])]
+def _read(kernel: Any, path: str, hyperparameters: Hyperparameters) -> SimpleNamespace:
+    """A kernel's arguments, with formulas in place of its hyperparameters."""
+    name = type(kernel).__name__
+    if not is_process_kernel(kernel) or name not in _FORMULAS:
+        raise Untraceable(f"its part {name} has no known formula")
+    arguments = kernel.get_params(deep=False)
+    for part in (part for part in _PARTS if part in arguments):
+        arguments[part] = _read(arguments[part], f"{path}{part}__", hyperparameters)
+    for each in (each for each in kernel.hyperparameters if each.name in arguments):
+        value = np.squeeze(arguments[each.name])
+        bounds = None if each.fixed else Bounds(*np.squeeze(np.transpose(each.bounds)))
+        arguments[each.name] = hyperparameters.take(path + each.name, value, bounds)
+    return SimpleNamespace(formula=_FORMULAS[name], **arguments)
 
 
 def _parts(kernel: Any) -> Iterator[Any]:
     yield kernel
-    for name in ("k1", "k2", "kernel"):
+    for name in _PARTS:
         if hasattr(kernel, name):
             yield from _parts(getattr(kernel, name))
 
 
 def _value(kernel: Any, x: Traced, z: Traced) -> Traced:
-    name = type(kernel).__name__
-    if not is_process_kernel(kernel) or name not in _FORMULAS:
-        raise Untraceable(f"its part {name} has no known formula")
-    return traced(_FORMULAS[name](kernel, x, z))
+    return traced(kernel.formula(kernel, x, z))
 
 
 def _distance(k: Any, x: Traced, z: Traced) -> Any:
-    scale = np.squeeze(k.length_scale)
+    scale = k.length_scale
     return norm((x - z) / scale) if scale.ndim else norm(x - z) / abs(scale)
 
 

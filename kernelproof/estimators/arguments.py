@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from kernelproof.bridges.recognition import is_geostatistical
 from kernelproof.errors import InputError, KernelproofError
 from kernelproof.formula.functions import Floats
 
@@ -26,7 +27,7 @@ _RULES: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
     "C": ("positive, or inf for a hard margin", lambda v: isinstance(v, Real) and float(v) > 0),
     "kernel": (
         "a Kernel, a formula, a function or a name such as 'rbf'",
-        lambda v: isinstance(v, str) or callable(v),
+        lambda v: isinstance(v, str) or callable(v) or is_geostatistical(v),
     ),
     "degree": ("a whole number, 0 or more", lambda v: isinstance(v, Integral) and int(v) >= 0),
     "gamma": (

@@ -59,7 +59,7 @@ class RoundedSource(FormulaSource):
 
     def _is_wide(self, witness: Witness) -> bool:
         """A cheaper test, for when floats reproduce the exact sum for every nearby formula."""
-        if witness.kind != "negative" or witness.value is None:
+        if witness.kind != "negative" or witness.value is None or witness.params:
             return False
         points = np.array([[to_float(value) for value in point] for point in witness.points])
         weights = np.array([to_float(weight) for weight in witness.coefficients])

@@ -8,11 +8,7 @@ from typing import Any
 import numpy as np
 
 from kernelproof.blackbox.outputs import search_domain
-from kernelproof.bridges.gaussian_process import (
-    fixed_dimension,
-    is_process_kernel,
-    trace_process_kernel,
-)
+from kernelproof.bridges.bridge import Bridge
 from kernelproof.budget import now
 from kernelproof.errors import InputError
 from kernelproof.falsify.rounded import RoundedSource
@@ -23,6 +19,7 @@ from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.reading import default_domain
 from kernelproof.formula.shapes import least_dimension
+from kernelproof.kernels.objects import trace_object, training_of
 from kernelproof.kernels.subject import Reading
 from kernelproof.trace.calling import Caller, name_of, probe
 from kernelproof.trace.net.comparison import Disagreement
@@ -30,9 +27,11 @@ from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.tracing import trace_kernel
 from kernelproof.verdicts.black_boxes import black_box_verdict, unsearched_verdict
 from kernelproof.verdicts.decision import require_limits
+from kernelproof.verdicts.training import Unread
 from kernelproof.verdicts.verdict import Origin, Verdict
 
 _SEPARATE_DIMENSIONS = 3  # that are traced one by one, for a function that needs to know which
+_OTHER_DIMENSIONS = (*range(3, 33), 1)  # for an object that does not say which it takes
 _LEAST_SECONDS = 0.05
 _FULL_DIGITS = 10**14  # a float with a numerator this long was computed, not typed
 
@@ -54,8 +53,9 @@ def verify_function(
 
 def read_function(function: Callable[..., Any], domain: Domain) -> Reading:
     """Raises `Untraceable` for a function that has no formula on this domain."""
-    if is_process_kernel(function):
-        trace = trace_process_kernel(function, domain)
+    training = None
+    if isinstance(function, Bridge):
+        trace, training = trace_object(function, domain), training_of(function, domain)
     else:
         trace = trace_kernel(probe(function, domain)[0], domain)
     name, kind = name_of(function), np.dtype(trace.net.caller.dtype).name
@@ -65,10 +65,23 @@ def read_function(function: Callable[..., Any], domain: Domain) -> Reading:
     )
     return Reading(
         Claim(trace.formula, domain),
-        origin=Origin(name, True, (note, *trace.notes)),
+        origin=Origin(name, True, (note, *trace.notes), training=training),
         source=RoundedSource,
         check_witness=trace.net.check_witness,
     )
+
+
+def _probed(function: Callable[..., Any], domain: Domain) -> tuple[Caller, int]:
+    if not isinstance(function, Bridge):
+        return probe(function, domain)
+    caller = Caller(function, "matrices")
+    usual = domain.dimension or max(2, function.least_dimension, domain.least_dimension)
+    if (fault := caller.fault_in(domain, usual)) is None:
+        return caller, usual
+    for size in () if domain.dimension else _OTHER_DIMENSIONS:
+        if caller.fault_in(domain, size) is None:
+            return caller, size
+    raise InputError(f"{function.__name__} has no values on {domain}: {fault}")
 
 
 class _Inquiry:
@@ -84,12 +97,10 @@ class _Inquiry:
         self.property = read_property(property)
         self.is_open = domain is None
         self.domain = Domain() if domain is None else parse_domain(domain)
-        if is_process_kernel(function):
-            size = fixed_dimension(function)
-            if size and self.domain.dimension not in (None, size):
-                raise InputError(f"{function} has {size} length scales, and the domain is {domain}")
-            self._narrow(size)
-        self.caller, self.dimension = probe(function, self.domain)
+        if isinstance(function, Bridge):
+            function.require_fit(self.domain)
+            self._narrow(function.dimension)
+        self.caller, self.dimension = _probed(function, self.domain)
         if self.domain.dimension is None and self._takes_one_dimension(self.caller):
             self._narrow(self.dimension)
 
@@ -184,7 +195,9 @@ class _Inquiry:
         return self._searched(f"{note} For a proof, give a domain with a fixed dimension.")
 
     def _searched(self, note: str, lead: Floats | None = None) -> Verdict:
-        origin = Origin(name_of(self.function), False, (note,))
+        is_trainable = isinstance(self.function, Bridge) and self.function.is_trainable
+        training = Unread("it has no formula here") if is_trainable else None
+        origin = Origin(name_of(self.function), False, (note,), training=training)
         if self.property != "psd":
             return unsearched_verdict(self.function, self.domain, self.property, origin)
         outcome = search_domain(

@@ -48,7 +48,7 @@ def estimator_to_dict(model: Any) -> dict[str, Any]:
     parameters = model.get_params(deep=False)
     for name in ("random_state", "n_jobs"):  # neither bears on the model
         parameters.pop(name, None)
-    if callable(model.kernel):
+    if not isinstance(model.kernel, str):
         parameters["kernel"] = parameters["kernel_params"] = None  # the verdict holds both
     if isinstance(weights := parameters.get("class_weight"), Mapping):
         parameters["class_weight"] = list(weights.items())  # JSON's keys are only text

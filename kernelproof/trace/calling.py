@@ -4,6 +4,7 @@ import inspect
 import math
 import re
 import reprlib
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -33,9 +34,10 @@ class Fault(Exception):
 def name_of(function: Any) -> str:
     if type(function).__module__.startswith("sklearn."):
         return str(function)
-    function = getattr(function, "func", function)
+    for _ in range(2):  # a partial, perhaps inside the adapter for tensors
+        function = getattr(function, "func", function)
     name = getattr(function, "__name__", type(function).__name__)
-    return name if name.isidentifier() else "the function"
+    return "the function" if name == "<lambda>" else name
 
 
 @contextmanager
@@ -129,17 +131,32 @@ class Caller:
 def probe(function: Callable[..., Any], domain: Domain) -> tuple[Caller, int]:
     """How to call a function, and a dimension in which that works."""
     faults: list[str] = []
+    if found := _first_way(function, _STYLES, domain, faults):
+        return found
+    if "torch" in sys.modules:
+        from kernelproof.trace.tensors.real import OnTensors
+
+        faults, on_arrays = [], faults
+        if found := _first_way(OnTensors(function), _STYLES[::-1], domain, faults):
+            return found
+        faults = faults if "Tensor" in on_arrays[0] else on_arrays
+    raise InputError(
+        f"{name_of(function)} must return a number for two points of {domain}, or a matrix for "
+        f"two matrices of rows, but {faults[0]}. For inputs of another kind, give samples=[...]"
+    )
+
+
+def _first_way(
+    function: Callable[..., Any], styles: tuple[Style, ...], domain: Domain, faults: list[str]
+) -> tuple[Caller, int] | None:
     for dimension in _dimensions(domain, faults):
-        for style in _STYLES[dimension > 1 :]:
+        for style in (style for style in styles if style != "numbers" or dimension == 1):
             for dtype in (float, int) if domain.integer else (float,):
                 caller = Caller(function, style, dtype)
                 if (fault := caller.fault_in(domain, dimension)) is None:
                     return _as_meant(caller, domain, dimension), dimension
                 faults.append(fault)
-    raise InputError(
-        f"{name_of(function)} must return a number for two points of {domain}, or a matrix for "
-        f"two matrices of rows, but {faults[0]}. For inputs of another kind, give samples=[...]"
-    )
+    return None
 
 
 def _as_meant(caller: Caller, domain: Domain, dimension: int) -> Caller:

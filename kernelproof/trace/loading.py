@@ -26,7 +26,7 @@ def load_function(reference: str) -> Callable[..., Any]:
         raise InputError(
             f"{file} has no {name}; it defines {', '.join(own) or 'no functions'}"
         ) from None
-    if not callable(function):
+    if not callable(function) and not hasattr(function, "covariance"):  # as GSTools' models have
         raise InputError(
             f"{name} in {file} is not a function, but of type {type(function).__name__}"
         )

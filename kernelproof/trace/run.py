@@ -56,6 +56,9 @@ class Run:
     raises_on_floats: bool = False  # NumPy was told to
     has_bytes: bool = False  # as NumPy makes of a truth value squared
     multiplies_integers: bool = False  # of fixed width, which may wrap round
+    # Another library's functions, by their ids, and what stands in for its other values.
+    models: dict[int, Callable[..., Any]] = field(default_factory=dict)
+    stand_in: Callable[[Any], Any] = lambda value: None
 
     def step(self, count: int = 1) -> None:
         count_step()

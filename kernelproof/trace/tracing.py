@@ -1,5 +1,6 @@
 """From a Python function to a formula that the net finds no fault with."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -51,10 +52,7 @@ def point(name: Expr, dimension: int | None, kind: type = float) -> Traced:
 def trace_kernel(caller: Caller, domain: Domain) -> Trace:
     """Raises `Untraceable`; `NeedsDimension` if a domain of one dimension might do."""
     formula, run = kernel_formula(caller, domain)
-    try:
-        require_scalar(formula, domain.dimension)
-    except FormulaError as error:
-        raise Untraceable(f"its trace is not a formula ({error})") from None
+    require_formula(formula, domain)
     comparison = Comparison(formula, domain)
     net = Net(caller, comparison, run.sizes, not run.takes_single_rows, run.multiplies_integers)
     notes = tuple(net.check())
@@ -66,6 +64,14 @@ def trace_kernel(caller: Caller, domain: Domain) -> Trace:
 def kernel_formula(caller: Caller, domain: Domain) -> tuple[Expr, Run]:
     """What the tracer reads, before the net has seen it."""
     return _rolled_up(caller, domain) or _kernel_formula(caller, domain, domain.dimension)
+
+
+def require_formula(formula: Expr, domain: Domain) -> None:
+    _require_usable(formula)
+    try:
+        require_scalar(formula, domain.dimension)
+    except FormulaError as error:
+        raise Untraceable(f"its trace is not a formula ({error})") from None
 
 
 def _rolled_up(caller: Caller, domain: Domain) -> tuple[Expr, Run] | None:
@@ -91,12 +97,16 @@ def _argument(caller: Caller, dimension: int | None, names: tuple[tree.Input, ..
 def _kernel_formula(caller: Caller, domain: Domain, dimension: int | None) -> tuple[Expr, Run]:
     argument = partial(_argument, caller, dimension)
     with running(domain) as run:
+        if "torch" in sys.modules:
+            from kernelproof.trace.tensors.library import allow_torch
+
+            allow_torch(run)
         result = run_traced(caller.function, argument(cells.LEFT_ROWS), argument(cells.RIGHT_ROWS))
         table = result.unpacked().cells
     shape = (len(cells.LEFT_ROWS), len(cells.RIGHT_ROWS)) if caller.style == "matrices" else (1, 1)
     if table.size != shape[0] * shape[1]:
         raise Untraceable(f"its trace has the shape {table.shape}")
-    formula = _common_formula(table.reshape(shape))
+    formula = common_formula(table.reshape(shape))
     if run.least_dimension > least_dimension(formula):
         raise NeedsDimension  # a slice is cut short in a dimension that the formula admits
     is_rolled_up = dimension != domain.dimension
@@ -104,7 +114,7 @@ def _kernel_formula(caller: Caller, domain: Domain, dimension: int | None) -> tu
     return formula, run
 
 
-def _common_formula(table: Cells) -> Expr:
+def common_formula(table: Cells) -> Expr:
     first: Expr = table[0, 0]
     for (i, j), entry in np.ndenumerate(table):
         _require_usable(entry)

@@ -3,7 +3,7 @@
 import json
 import textwrap
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from kernelproof.display import shown
 from kernelproof.errors import EvidenceError, NotAKernelError, UnprovedKernelError
@@ -34,6 +34,14 @@ _FINDINGS = {
 }
 
 
+class Training(Protocol):
+    """What can be said of a library's kernel under other values of its hyperparameters."""
+
+    def verdict(self, current: "Verdict") -> "Verdict": ...
+
+    def summary(self, current: "Verdict", trained: "Verdict") -> str: ...
+
+
 @dataclass(frozen=True)
 class Origin:
     """The Python function or object that a verdict was asked about."""
@@ -42,6 +50,7 @@ class Origin:
     traced: bool  # if not, it has no formula, and the verdict's claim only holds the domain
     notes: tuple[str, ...]
     samples: int | None = None  # how many were given in place of a domain
+    training: Training | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {"name": self.name, "traced": self.traced, "notes": list(self.notes)}
@@ -166,7 +175,22 @@ class Verdict:
     def remarks(self) -> list[str]:
         """The paragraphs that follow the evidence in a report."""
         traced = [" ".join(self.origin.notes)] if self.origin else []
-        return [*self.notes, *[_CUT_SHORT] * self.timed_out, *traced]
+        return [*self.notes, *[_CUT_SHORT] * self.timed_out, *traced, *self._on_training]
+
+    @cached_property
+    def trainable(self) -> "Verdict | None":
+        """For a library's kernel, the verdict for all hyperparameters within their bounds.
+
+        It is None if there are none to train, and is worked out on first use.
+        """
+        if self.origin is None or (training := self.origin.training) is None:
+            return None
+        return training.verdict(self)
+
+    @cached_property
+    def _on_training(self) -> list[str]:
+        training, trained = self.origin and self.origin.training, self.trainable
+        return [training.summary(self, trained)] if training and trained is not None else []
 
     @cached_property
     def holding(self) -> "Holding | None":
@@ -200,8 +224,9 @@ class Verdict:
         """The verdict with its evidence, in values that JSON can hold.
 
         Args:
-            hints: Whether to search for hints, and include them.
+            hints: Whether to search for hints, and include them and `trainable`.
         """
+        trained = self.trainable if hints else None
         return {
             "format": FORMAT,
             "verdict": self.status,
@@ -218,6 +243,7 @@ class Verdict:
             **({"timed_out": True} if self.timed_out else {}),
             **({"hints_timed_out": True} if hints and self.hints.timed_out else {}),
             **({"function": self.origin.to_dict()} if self.origin else {}),
+            **({"trainable": trained.to_dict()} if trained is not None else {}),
         }
 
     def to_json(self) -> str:

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 from kernelproof.algebra.kernel import Kernel, Proved
+from kernelproof.bridges.recognition import bridged
 from kernelproof.errors import InputError
 from kernelproof.formula.domain import BOX, parse_domain
 from kernelproof.kernels.functions import read_function, verify_function
@@ -62,7 +63,10 @@ class Function(Subject):
     def _applied(self, request: Request) -> Callable[..., Any]:
         if request.assume:
             raise InputError("assume is for a formula's parameters; a function has fixed values")
-        function: Callable[..., Any] = self.value
+        function: Callable[..., Any] = bridged(self.value)
+        if request.values and function is not self.value:
+            name = next(iter(request.values))
+            raise InputError(f"set {name} on the {type(self.value).__name__} itself")
         return partial(function, **request.values) if request.values else function
 
 

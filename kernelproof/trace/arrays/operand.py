@@ -17,7 +17,13 @@ _METHODS = frozenset(
 
 
 def _operator(name: str) -> Method:
-    return lambda *operands: current().dispatch("operator", name, *operands)
+    return lambda *operands: _applied("operator", name, *operands)
+
+
+def _applied(way: str, name: str, *operands: Any) -> Any:
+    if getattr(type(operands[-1]), "__array_ufunc__", True) is None:
+        return NotImplemented  # NumPy's sign that the other operand wants to take over
+    return current().dispatch(way, name, *operands)
 
 
 def _operators(name: str) -> tuple[Method, Method, Method]:
@@ -25,7 +31,7 @@ def _operators(name: str) -> tuple[Method, Method, Method]:
     return (
         _operator(name),
         lambda self, other: current().dispatch("operator", name, other, self),
-        lambda self, other: current().dispatch("in_place", name, self, other),
+        lambda self, other: _applied("in_place", name, self, other),
     )
 
 

@@ -85,6 +85,8 @@ class _Scope:
         return self.borrowed[id(value)][1]
 
     def _stand_in(self, value: Any) -> Any:
+        if (own := current().stand_in(value)) is not None:
+            return own
         if isinstance(value, float):
             return traced(value) if math.isfinite(value) else value
         _note_size(value)
@@ -109,6 +111,8 @@ class _Scope:
         return _Borrowed(value, self)
 
     def call(self, target: Any, /, *args: Any, **options: Any) -> Any:
+        if model := current().models.get(id(target)):
+            return model(*args, **options)
         if target is isinstance or target is callable or target is hasattr:
             args = (_as_given(args[0], self), *args[1:])
         if home_of(target):
@@ -156,7 +160,7 @@ class _Scope:
 
         def parent(*given: Any) -> Any:
             given = given or (cells["__class__"].cell_contents, args[0])
-            return self.borrow(super(*map(_held, given)))
+            return self.borrow(super(*map(held, given)))
 
         frame = Frame(frozenset(), None, outside, function.__code__.co_filename)
         defaults = self.borrow(function.__defaults__ or ())
@@ -203,7 +207,7 @@ class _Borrowed:
     def __eq__(self, other: object) -> bool:
         """For objects that are equal only to themselves, such as the members of an enum."""
         is_plain = isinstance(other, _Borrowed | str) and all(
-            isinstance(side, str) or vars(object)["__eq__"] is type(_held(side)).__eq__
+            isinstance(side, str) or vars(object)["__eq__"] is type(held(side)).__eq__
             for side in (self, other)
         )
         return self is other if is_plain else _Borrowed._opaque(self)
@@ -211,15 +215,13 @@ class _Borrowed:
     def __or__(self, other: Any) -> Any:
         """A union of types."""
         return (
-            _unwrapped(self) | _unwrapped(other)
-            if isinstance(_held(self), type)
-            else NotImplemented
+            _unwrapped(self) | _unwrapped(other) if isinstance(held(self), type) else NotImplemented
         )
 
     __ror__ = __or__
 
     def _opaque(self, *_: Any) -> NoReturn:
-        _refuse(f"it looks into an object of type {type(_held(self)).__name__}")
+        _refuse(f"it looks into an object of type {type(held(self)).__name__}")
 
     __bool__ = __getitem__ = __iter__ = __len__ = __repr__ = _opaque
 
@@ -274,16 +276,17 @@ def _as_given(value: Any, scope: _Scope) -> Any:
     """An outside value itself, for a question about its type."""
     if isinstance(value, frozenset | types.MappingProxyType):
         return next((real for real, seen in scope.borrowed.values() if seen is value), value)
-    return _held(value)
+    return held(value)
 
 
 def _unwrapped(value: Any) -> Any:
     """Types become themselves again, for `dtype=float` and `isinstance`."""
     if type(value) in (tuple, _List):
         return (tuple if type(value) is tuple else list)(map(_unwrapped, value))
-    target = _held(value)
+    target = held(value)
     return value if callable(target) and not isinstance(target, type) else target
 
 
-def _held(value: Any) -> Any:
+def held(value: Any) -> Any:
+    """The outside object that a stand-in is a view of."""
     return object.__getattribute__(value, "_held")[0] if type(value) is _Borrowed else value

@@ -1,0 +1,215 @@
+"""GPyTorch's kernels, with the hyperparameters that their constraints allow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from gpytorch import constraints, kernels
+
+from kernelproof.bridges.bridge import Bridge
+from kernelproof.bridges.gpytorch_forwards import MODELS, call
+from kernelproof.bridges.hyperparameters import Bounds, Hyperparameters
+from kernelproof.errors import InputError
+from kernelproof.formula.domain import Domain
+from kernelproof.formula.tree import Expr
+from kernelproof.trace import cells
+from kernelproof.trace.arrays import shaping
+from kernelproof.trace.arrays.array import Traced, each
+from kernelproof.trace.arrays.library import running
+from kernelproof.trace.code.scope import held, run_traced
+from kernelproof.trace.net.check import Net
+from kernelproof.trace.refusal import Untraceable
+from kernelproof.trace.tensors.library import allow_torch, numbers_of, read_only, stand_in
+from kernelproof.trace.tensors.real import call_on_tensors, private_copy
+from kernelproof.trace.tensors.tensor import Tensor, unwrapped
+from kernelproof.trace.tracing import common_formula, point
+
+_PASS_ROWS_ON = (kernels.AdditiveKernel, kernels.ProductKernel)
+
+
+@dataclass
+class _Pinned:
+    """A constraint's `transform`, which gives each hyperparameter as the user's kernel rounds it.
+
+    In float32, the 2 that was set comes back as 2. In float64 it may be 2.00000003.
+    """
+
+    transform: Any
+    values: list[tuple[Any, Any]] = field(default_factory=list)  # each after its raw parameter
+
+    def __call__(self, tensor: Any) -> Any:
+        known = [value for raw, value in self.values if raw is tensor]
+        return known[0].clone() if known else self.transform(tensor)
+
+
+class GPyTorchBridge(Bridge):
+    def __init__(self, kernel: Any) -> None:
+        self.__name__ = type(kernel).__name__
+        self.kernel = private_copy(kernel)
+        self._require_one_kernel()
+        self.dimension, self.least_dimension = _dimensions(self.kernel)
+        self.why_dimension = (
+            f"was made for {self.dimension} coordinate(s)"
+            if self.dimension
+            else f"uses coordinate {self.least_dimension - 1}"
+        )
+        parts = self.kernel.modules()
+        self._is_custom = any(not type(part).__module__.startswith("gpytorch.") for part in parts)
+        self.avoids_zero_distance = self._is_custom
+        self._sizes: set[int] = set()
+        self._parameters = list(self.kernel.named_parameters_and_constraints())
+        for path, raw, constraint in self._parameters:
+            if constraint is not None:
+                self._pin(path, raw, constraint)
+
+    def _require_one_kernel(self) -> None:
+        name, row = self.__name__, torch.zeros(1, 1)
+        for part in (self.kernel, *self.kernel.sub_kernels()):
+            if shape := tuple(part.batch_shape):
+                raise InputError(
+                    f"{name} is a batch of kernels, of shape {shape}; give one, such as kernel[0]"
+                )
+            if part.num_outputs_per_input(row, row) != 1:
+                raise InputError(
+                    f"{name} has several outputs for each point; verify the kernel it is built on"
+                )
+
+    def _pin(self, path: str, raw: Any, constraint: Any) -> None:
+        if not isinstance(constraint.transform, _Pinned):
+            constraint.transform = _Pinned(constraint.transform)
+        with torch.no_grad():
+            constraint.transform.values.append((raw, constraint.transform(raw)))
+        if raw.requires_grad and not constraint.enforced:
+            self.training_notes += (
+                f"GPyTorch does not enforce the bounds of {path}; the optimiser has to.",
+            )
+
+    def __call__(self, X: Any, Z: Any = None, /) -> Any:
+        return call_on_tensors(self.kernel, *([X] if Z is None else [X, Z]))
+
+    def diag(self, X: Any) -> Any:
+        return call_on_tensors(partial(self.kernel, diag=True), X)
+
+    @property
+    def is_trainable(self) -> bool:
+        return any(raw.requires_grad for _, raw, _ in self._parameters)
+
+    def net(self, formula: Expr, domain: Domain) -> Net:
+        return replace(
+            super().net(formula, domain), sizes=self._sizes, is_vectorised=self._is_custom
+        )
+
+    def formula(self, domain: Domain, hyperparameters: Hyperparameters) -> Expr:
+        for part in (self.kernel, *self.kernel.sub_kernels()):
+            if not type(part).__call__.__module__.startswith("gpytorch."):
+                raise Untraceable("it has its own __call__")  # which lazy evaluation runs twice
+        with running(domain) as run:
+            allow_torch(run)
+            seen = _Parameters(self._parameters, hyperparameters)
+            run.stand_in = seen.stand_in
+            run.models |= {**MODELS, id(_table): _table, id(_Pinned.__call__): seen.transformed}
+            left, right = (
+                shaping.stack([point(name, domain.dimension) for name in names])
+                for names in (cells.LEFT_ROWS, cells.RIGHT_ROWS)
+            )
+            left.lock = right.lock = "it changes its arguments"
+            table = run_traced(partial(_table, self.kernel), left, right).unpacked().cells
+        self._sizes |= run.sizes
+        if table.shape != (len(cells.LEFT_ROWS), len(cells.RIGHT_ROWS)):
+            raise Untraceable(f"its trace has the shape {table.shape}")
+        return common_formula(each(hyperparameters.named, table))
+
+
+def _table(kernel: Any, left: Traced, right: Traced) -> Any:
+    return unwrapped(call(kernel, Tensor(left), Tensor(right)))
+
+
+class _Parameters:
+    """What one trace sees of a kernel's parameters, before and after their constraints."""
+
+    def __init__(self, parameters: list[tuple[str, Any, Any]], taken: Hyperparameters) -> None:
+        self._are_free = taken.are_free
+        self._raw: dict[int, Tensor] = {}
+        self._transformed: dict[tuple[int, int], Tensor] = {}
+        for path, raw, constraint in parameters:
+            is_free = raw.requires_grad and taken.are_free
+            if constraint is None:
+                value = taken.take(path, numbers_of(raw), Bounds() if is_free else None)
+                self._raw[id(raw)] = read_only(value)
+                continue
+            # Code that reads a raw value as well would tie two parameters together.
+            unknown = Traced(np.full(raw.shape, cells.UNSET, dtype=object))
+            seen = self._raw[id(raw)] = read_only(unknown) if is_free else stand_in(raw)
+            numbers, bounds = numbers_of(constraint.transform(raw)), None
+            if is_free:
+                bounds = _bounds(path, constraint)
+            value = taken.take(path.replace("raw_", ""), numbers, bounds)
+            self._transformed[id(constraint.transform), id(seen)] = read_only(value)
+
+    def stand_in(self, value: Any) -> Any:
+        if id(value) in self._raw:
+            return self._raw[id(value)]
+        if self._are_free and isinstance(value, torch.Tensor) and value.requires_grad:
+            raise Untraceable("it uses a trainable tensor that is not one of its parameters")
+        return stand_in(value)
+
+    def transformed(self, pinned: Any, tensor: Any) -> Any:
+        if (key := (id(held(pinned)), id(tensor))) not in self._transformed:
+            raise Untraceable("it applies a constraint to another value than its parameter")
+        return self._transformed[key].clone()
+
+
+def _bounds(path: str, constraint: Any) -> Bounds:
+    """A transform comes as close as it likes to the ends, and does not reach them."""
+    onto = _TRANSFORMS.get(type(constraint), ())
+    transform = constraint._transform
+    if type(transform) is torch.nn.Softplus and transform.beta > 0:
+        transform = torch.nn.functional.softplus
+    if not onto or (constraint.enforced and transform not in onto):
+        raise Untraceable(f"the constraint on {path} has a transform of its own")
+    low, high = (_as_typed(end) for end in (constraint.lower_bound, constraint.upper_bound))
+    return Bounds(low, high, (not constraint.enforced,) * 2)
+
+
+def _as_typed(end: Any) -> Any:
+    """The shortest decimals that round to a bound: 0.1, and not float32's 0.10000000149."""
+    return end.numpy(force=True).astype(str).astype(float)
+
+
+def _dimensions(kernel: Any) -> tuple[int | None, int]:
+    """The only dimension that fits, if there is one, and the least."""
+    needs = list(_needs(kernel))
+    exact, least = {size for size, is_exact in needs if is_exact}, max([(1, False), *needs])[0]
+    if len(exact) > 1 or (exact and least > min(exact)):
+        raise InputError(
+            f"{type(kernel).__name__} has parts for {min(exact)} and {least} coordinates"
+        )
+    return next(iter(exact), None), least
+
+
+def _needs(kernel: Any, is_called: bool = True) -> Iterator[tuple[int, bool]]:
+    if is_called and kernel.active_dims is not None:
+        yield int(kernel.active_dims.max()) + 1, False
+    elif isinstance(kernel, _PASS_ROWS_ON):
+        for part in kernel.kernels:
+            yield from _needs(part)
+    elif isinstance(kernel, kernels.ScaleKernel):
+        yield from _needs(kernel.base_kernel, is_called=False)
+    elif isinstance(kernel, kernels.RFFKernel) and hasattr(kernel, "randn_weights"):
+        yield len(kernel.randn_weights), True
+    elif isinstance(kernel, kernels.SpectralDeltaKernel):
+        yield kernel.num_dims, True
+    elif kernel.ard_num_dims is not None:
+        yield kernel.ard_num_dims, True
+
+
+_POSITIVE = (torch.nn.functional.softplus, torch.exp)
+_TRANSFORMS = {
+    constraints.Interval: (torch.sigmoid,),
+    **dict.fromkeys(
+        [constraints.GreaterThan, constraints.LessThan, constraints.Positive], _POSITIVE
+    ),
+}

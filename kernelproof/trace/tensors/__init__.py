@@ -1,0 +1,1 @@
+"""Functions of torch tensors. Import this only once the user has imported torch."""

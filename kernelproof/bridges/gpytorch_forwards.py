@@ -7,6 +7,7 @@ A kernel that is not listed here is traced from its source, as a user's subclass
 import math
 from collections.abc import Callable
 from functools import partial, reduce
+from itertools import combinations
 from operator import add, mul
 from typing import Any
 
@@ -23,6 +24,7 @@ from kernelproof.trace.tensors.tensor import Tensor
 
 Model = Callable[..., Any]
 
+_MOST_FACTORS = 8  # of which every subset gives a term
 _PI = traced(math.pi)
 
 
@@ -32,7 +34,9 @@ def call(k: Any, x1: Any, x2: Any = None, diag: bool = False, **options: Any) ->
     if (active := held(k).active_dims) is not None:
         rows = [each[..., active.reshape(-1).tolist()] for each in rows]
     rows = [each.unsqueeze(1) if each.ndim == 1 else each for each in rows]
-    return k.forward(*rows, **{"diag": diag, "last_dim_is_batch": False, **options})
+    if diag:
+        raise Untraceable("it asks for the diagonal alone")
+    return k.forward(*rows, **{"last_dim_is_batch": False, **options})
 
 
 def _lags(x1: Any, x2: Any) -> Any:
@@ -111,7 +115,7 @@ def _waves(x1: Any, x2: Any, scale: Any, frequencies: Any) -> Any:
 
 def _random_features(k: Any, x1: Any, x2: Any) -> Any:
     if not hasattr(held(k), "randn_weights"):
-        raise Untraceable("its frequencies are not drawn yet")
+        raise Untraceable("its frequencies are not drawn until it is called; give num_dims")
     return _waves(x1, x2, k.lengthscale, k.randn_weights.T)
 
 
@@ -123,6 +127,23 @@ def _each_coordinate(k: Any, x1: Any, x2: Any) -> list[Any]:
     if any(part.ard_num_dims not in (None, 1) for part in parts):
         raise Untraceable("it applies a kernel with several length scales to each coordinate")
     return [k.base_kernel(x1[:, [axis]], x2[:, [axis]]) for axis in range(int(x1.shape[-1]))]
+
+
+def _all_orders(k: Any, x1: Any, x2: Any) -> Any:
+    factors = _each_coordinate(k, x1, x2)
+    if len(factors) > _MOST_FACTORS:
+        raise Untraceable("its formula would be too large")
+    terms = (
+        k.outputscale[order] * reduce(mul, chosen)
+        for order in range(k.max_degree)
+        for chosen in combinations(factors, order + 1)
+    )
+    return reduce(add, terms)
+
+
+def _rescaled(k: Any, x1: Any, x2: Any, **options: Any) -> Any:
+    options = {"diag": False, "last_dim_is_batch": False, **options}
+    return k.outputscale * k.base_kernel.forward(x1, x2, **options)
 
 
 def _joined(operator: Model, k: Any, x1: Any, x2: Any, **options: Any) -> Any:
@@ -158,6 +179,7 @@ _LEAVES: dict[str, Model] = {
     "RFFKernel": _random_features,
     "AdditiveStructureKernel": lambda *args: reduce(add, _each_coordinate(*args)),
     "ProductStructureKernel": lambda *args: reduce(mul, _each_coordinate(*args)),
+    "NewtonGirardAdditiveKernel": _all_orders,
 }
 _COORDINATEWISE = (
     kernels.RBFKernel,
@@ -170,14 +192,12 @@ _MODELS: dict[Any, Model] = {
     **{
         getattr(kernels, name).forward: _leaf(model)
         for name, model in _LEAVES.items()
-        if hasattr(kernels, name)  # the last two are due to be removed
+        if hasattr(kernels, name)  # the last three are due to be removed
     },
     kernels.Kernel.__call__: call,
     kernels.Kernel.covar_dist: _distance,
     kernels.Kernel.batch_shape.fget: lambda k: (),
-    kernels.ScaleKernel.forward: lambda k, x1, x2, **options: (
-        k.outputscale * k.base_kernel.forward(x1, x2, **options)
-    ),
+    kernels.ScaleKernel.forward: _rescaled,
     kernels.AdditiveKernel.forward: partial(_joined, add),
     kernels.ProductKernel.forward: partial(_joined, mul),
     gpytorch.Module.__call__: lambda module, *args, **options: module.forward(*args, **options),

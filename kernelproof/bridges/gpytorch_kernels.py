@@ -64,6 +64,7 @@ class GPyTorchBridge(Bridge):
         for path, raw, constraint in self._parameters:
             if constraint is not None:
                 self._pin(path, raw, constraint)
+        self._called = private_copy(self.kernel)  # so that no call can change what is traced
 
     def _require_one_kernel(self) -> None:
         name, row = self.__name__, torch.zeros(1, 1)
@@ -88,10 +89,20 @@ class GPyTorchBridge(Bridge):
             )
 
     def __call__(self, X: Any, Z: Any = None, /) -> Any:
-        return call_on_tensors(self.kernel, *([X] if Z is None else [X, Z]))
+        return self._values(self._called, *([X] if Z is None else [X, Z]))
 
     def diag(self, X: Any) -> Any:
-        return call_on_tensors(partial(self.kernel, diag=True), X)
+        return self._values(partial(self._called, diag=True), X)
+
+    def _values(self, function: Any, *arrays: Any) -> Any:
+        """GPyTorch clears `active_dims` during a call, and leaves it so if the call fails."""
+        parts = [(part, part.active_dims) for part in (self._called, *self._called.sub_kernels())]
+        try:
+            return call_on_tensors(function, *arrays)
+        finally:
+            for part, active in parts:
+                if part.active_dims is not active:
+                    part.active_dims = active
 
     @property
     def is_trainable(self) -> bool:

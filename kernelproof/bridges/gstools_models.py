@@ -16,6 +16,7 @@ from kernelproof.bridges.hyperparameters import Bounds, Hyperparameters
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.tree import Expr
+from kernelproof.trace import cells
 from kernelproof.trace.arrays.array import Traced, traced
 from kernelproof.trace.arrays.elementwise import elementwise
 from kernelproof.trace.arrays.library import running
@@ -27,6 +28,7 @@ from kernelproof.trace.tracing import point
 
 _NUGGET = "The nugget is added where x = z."
 _DEGREES = "The coordinates are latitude and longitude in degrees, and the distance is the chord."
+_LARGEST_ORDER = 20  # above it, GSTools puts the Gaussian in place of the Matérn function
 _SUM = getattr(gstools, "SumModel", ())
 
 _exp, _sqrt = partial(elementwise, "exp"), partial(elementwise, "sqrt")
@@ -90,7 +92,7 @@ def _set(model: Any, name: str, slot: str, path: str, hyperparameters: Hyperpara
 def _bounds(model: Any, name: str) -> Bounds:
     low, high, *kind = model.arg_bounds.get(name, (-math.inf, math.inf))
     is_low_closed, is_high_closed = (end == "c" for end in (kind[0] if kind else "cc"))
-    is_divisor = name == "len_scale" and low == 0
+    is_divisor = name in ("len_scale", "var") and low == 0
     return Bounds(low, high, (is_low_closed and not is_divisor, is_high_closed))
 
 
@@ -106,6 +108,8 @@ def _distance(model: Any, x: Traced, z: Traced, hyperparameters: Hyperparameters
     if (model.anis == 1).all():
         return norm(x - z)
     lag = matmul(model.main_axes(), x - z) if np.any(model.angles) else x - z
+    if lag.packed is None:  # as one vector, it stays recognisable as a linear map
+        lag = point(cells.vector(list(lag.cells)), model.dim)
     return norm(lag / traced(ratios))
 
 
@@ -121,7 +125,10 @@ def _matern(model: Any, h: Traced) -> Any:
     nu = model.nu
     u = _sqrt(nu) * h
     general = 2 ** (1 - nu) / elementwise("gamma", nu) * u**nu * elementwise("kv", nu, u)
-    return _exp(-((h / 2) ** 2)) if nu > 20 else _where(h == 0, 1, general)
+    limit, finite = _exp(-((h / 2) ** 2)), _where(h == 0, 1, general)
+    if nu.is_constant:
+        return limit if nu > _LARGEST_ORDER else finite
+    return (nu > _LARGEST_ORDER) * limit + (nu <= _LARGEST_ORDER) * finite
 
 
 def _bessel(model: Any, h: Traced) -> Any:

@@ -86,7 +86,7 @@ class Hyperparameters:
         return tree.substitute(formula, {free.cell: tree.Param(free.name) for free in self.free})
 
     def _stem(self, name: str) -> str:
-        name = name if _is_parameter(name) else "theta"
+        name = next(filter(_is_parameter, (name, f"{name}_value")), "theta")
         names = (f"{name}{number}" if number > 1 else name for number in count(1))
         stem = next(
             new

@@ -62,3 +62,12 @@ def test_verifying_a_function_does_not_import_scikit_learn():
     code = "import sys, kernelproof as kp; kp.verify(lambda x, z: x @ z);"
     code += "print('sklearn' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_the_trainable_verdict_covers_the_bounds_and_leaves_fixed_values():
+    kernel = gp.ConstantKernel(2, "fixed") * gp.RBF([1, 3], [(0.1, 10), (1, 5)])
+    trained = kp.verify(kernel, timeout=120).trainable
+    assert (trained.status, trained.formula[:2]) == ("proved", "2*")
+    assert trained.claim.assumptions.texts[2:] == ("length_scale_1 >= 1", "length_scale_1 <= 5")
+    assert kp.verify(gp.RBF(1, "fixed")).trainable is None
+    assert kp.verify("x*z").trainable is None

@@ -24,14 +24,15 @@ TIMEOUT = 300  # so that only counted work ends a search
 
 INTRODUCTION = """# The kernels that libraries ship
 
-Each cell is the verdict of `kp.verify` at the library's default hyperparameters. Where the verdict for
-all values within their bounds, `v.trainable`, is another, it follows in brackets.
+Each cell is the verdict of `kp.verify` at the library's default hyperparameters. Where the verdict
+for all values within their bounds, `v.trainable`, is another, it follows in brackets.
 
-A kernel that is built for one dimension at a time has a dash for R^n. One with "no formula" could not be
-traced, so it was only searched for a counterexample, in the highest dimension, and none was found.
-`scripts/write_library_kernels.py` writes this page.
+A kernel that is built for one dimension at a time has a dash for R^n. One with "no formula" could
+not be traced, so it was only searched for a counterexample, in the highest dimension, and none was
+found. `scripts/write_library_kernels.py` writes this page.
 
-See [GPyTorch](gpytorch.md), [GSTools](gstools.md) and [scikit-learn](scikit-learn.md) to verify your own.
+To verify your own, see [GPyTorch](gpytorch.md), [GSTools](gstools.md) and
+[scikit-learn](scikit-learn.md).
 """
 # These have no verdict of their own.
 LEFT_OUT = {

@@ -59,7 +59,13 @@ def test_examples_give_what_they_show(page, cli, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("script", "shown"),
-    [("custom_similarity.py", "REFUTED"), ("verified_svm.py", "test accuracy 9")],
+    [
+        ("custom_similarity.py", "REFUTED"),
+        ("verified_svm.py", "test accuracy 9"),
+        ("gpytorch_kernel.py", "It stays valid while 0 < alpha <= 2"),
+        ("gstools_model.py", "2 dimensions: refuted"),
+        ("sklearn_kernel.py", "R^2: refuted"),
+    ],
 )
 def test_example_scripts_run(script, shown, capsys):
     runpy.run_path(str(ROOT / "examples" / script), run_name="__main__")

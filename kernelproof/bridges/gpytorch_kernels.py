@@ -27,6 +27,7 @@ from kernelproof.trace.tensors.real import call_on_tensors, private_copy
 from kernelproof.trace.tensors.tensor import Tensor, unwrapped
 from kernelproof.trace.tracing import common_formula, point
 
+_STOCK = ("gpytorch.", "torch.")
 _PASS_ROWS_ON = (kernels.AdditiveKernel, kernels.ProductKernel)
 
 
@@ -57,7 +58,7 @@ class GPyTorchBridge(Bridge):
             else f"uses coordinate {self.least_dimension - 1}"
         )
         parts = self.kernel.modules()
-        self._is_custom = any(not type(part).__module__.startswith("gpytorch.") for part in parts)
+        self._is_custom = any(not type(part).__module__.startswith(_STOCK) for part in parts)
         self.avoids_zero_distance = self._is_custom
         self._sizes: set[int] = set()
         self._parameters = list(self.kernel.named_parameters_and_constraints())

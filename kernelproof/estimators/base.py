@@ -112,7 +112,7 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         """The kernel with every argument applied, and the values of a formula's parameters."""
         kernel, values = self.kernel, dict(self.kernel_params or {})
         is_named = isinstance(kernel, str) and kernel in self._KERNEL_NAMES
-        if (self.assume and (is_named or callable(kernel))) or (values and is_named):
+        if (self.assume and (is_named or not isinstance(kernel, str))) or (values and is_named):
             raise InputError(
                 f"the kernel {kernel} is not a formula with parameters to give values to"
             )
@@ -120,7 +120,9 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             if isinstance(kernel, str):
                 require_assumed_values_used(kernel, self.assume, values)
             values |= shared_values(self, lambda: self._gamma_for(rows, weights))
-            return (with_values(kernel, values), {}) if callable(kernel) else (kernel, values)
+            return (
+                (kernel, values) if isinstance(kernel, str) else (with_values(kernel, values), {})
+            )
         if kernel == "precomputed":
             if self.domain is not None:
                 raise InputError("a precomputed table has no domain; leave that argument out")

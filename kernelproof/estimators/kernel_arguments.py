@@ -141,7 +141,7 @@ def _parameters_of(kernel: Any, assume: str | Iterable[str]) -> _Parameters:
 def _signature(function: Callable[..., Any]) -> list[inspect.Parameter]:
     try:
         return list(inspect.signature(function).parameters.values())
-    except ValueError:  # a compiled function
+    except (TypeError, ValueError):  # a model that is never called, or a compiled function
         return []
 
 

@@ -36,7 +36,7 @@ def verify(
     Args:
         formula: A formula in x and z, such as `"exp(-g*norm(x-z)^2)"`, or one in LaTeX; a catalog
             name, such as `"matern(nu=1.5)"`; a `Kernel`; a Python function of two points or of two
-            arrays of rows; or a Gaussian-process kernel of scikit-learn.
+            arrays of rows, in NumPy or torch; or a kernel of scikit-learn, GPyTorch or GSTools.
         domain: Where x and z lie, such as `"R^3"`, `"[0,inf)"` or `"sphere^n"`. By default it is
             the own domain of a name or a `Kernel`, and otherwise all real points that the formula
             takes.

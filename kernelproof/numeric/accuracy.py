@@ -92,6 +92,7 @@ def _differences(at: Context, node: Expr) -> Iterator[tuple[Expr, Expr]]:
 
 def _cosines(at: Context, expr: Expr) -> Iterator[_Cosine]:
     waves = [n for n in tree.walk(expr) if isinstance(n, Call) and n.name in ("sin", "cos")]
+    waves = [wave for wave in waves if length(wave, at.domain.dimension) == 1]
     gaps = [wave.args[0] for wave in waves if len(wave.inputs) == 2]
     latitudes = dict.fromkeys(wave.args[0] for wave in waves if wave.inputs == {"x"})
     for d in gaps:

@@ -48,7 +48,18 @@ def lacks_value(at: Context, expr: Expr) -> bool:
         return refuses_zero and vanishes(at, node.args[-1])
 
     calls = [node for node in always_evaluated(expr) if isinstance(node, Call)]
-    return any(map(fails, sorted(calls, key=lambda node: node.size)))
+    plain = [node for node in calls if not _lists_entries(node)]
+    return any(map(fails, sorted(plain, key=lambda node: node.size)))
+
+
+def _lists_entries(expr: Expr) -> bool:
+    """A vector such as x[[0,2]]/[1,2] has no one normal form for all its entries."""
+    match expr:
+        case Call() | tree.Where():
+            return any(map(_lists_entries, expr.children))
+        case tree.Vector(parts) | tree.Select(_, parts) | tree.MatVec(parts):
+            return len(parts) > 1
+    return False
 
 
 def _may_vanish(at: Context, expr: Expr) -> bool:

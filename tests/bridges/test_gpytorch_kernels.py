@@ -102,7 +102,8 @@ def test_a_quotient_that_the_clamped_distance_keeps_finite_has_its_limit():
 def test_a_failed_call_loses_no_active_dims_and_the_users_kernel_is_untouched():
     class OnlyPairs(gpy.CosineKernel):
         def forward(self, x1, x2, **params):
-            assert x1.shape[-1] == 2
+            if x1.shape[-1] != 2:
+                raise ValueError
             return super().forward(x1, x2, **params)
 
     kernel = gpy.ScaleKernel(OnlyPairs(active_dims=[0, 2]))
@@ -146,6 +147,15 @@ def test_what_is_not_modelled_has_no_formula(kind):
 def test_what_is_no_single_kernel_on_the_domain_is_refused(kernel, domain, message):
     with pytest.raises(kp.InputError, match=message):
         kp.verify(kernel, domain)
+
+
+def test_a_subclass_may_divide_by_chosen_coordinates():
+    class Relative(gpy.Kernel):
+        def forward(self, x1, x2, **params):
+            a, b = x1[:, None, [0, 2]], x2[None, :, [0, 2]]
+            return (1 / (2 + a**2 + b**2)).sum(-1)
+
+    assert kp.verify(Relative(), "R^3", timeout=120).status == "proved"
 
 
 def test_an_estimator_takes_it():

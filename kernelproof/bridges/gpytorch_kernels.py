@@ -28,6 +28,7 @@ from kernelproof.trace.tensors.tensor import Tensor, unwrapped
 from kernelproof.trace.tracing import common_formula, point
 
 _STOCK = ("gpytorch.", "torch.")
+_WRAPPERS = (kernels.GridKernel, kernels.InducingPointKernel, kernels.MultiDeviceKernel)
 _PASS_ROWS_ON = (kernels.AdditiveKernel, kernels.ProductKernel)
 
 
@@ -73,6 +74,11 @@ class GPyTorchBridge(Bridge):
             if shape := tuple(part.batch_shape):
                 raise InputError(
                     f"{name} is a batch of kernels, of shape {shape}; give one, such as kernel[0]"
+                )
+            if isinstance(part, _WRAPPERS):
+                raise InputError(
+                    f"{type(part).__name__} approximates or distributes its base kernel, in a way "
+                    "that may depend on all the rows; verify the base kernel"
                 )
             if part.num_outputs_per_input(row, row) != 1:
                 raise InputError(

@@ -140,6 +140,7 @@ def test_what_is_not_modelled_has_no_formula(kind):
     [
         (gpy.RBFKernel(batch_shape=torch.Size([2])), None, "a batch of kernels"),
         (gpy.ScaleKernel(gpy.RBFKernelGrad()), None, "several outputs"),
+        (gpy.GridInterpolationKernel(gpy.RBFKernel(), 8, 1), None, "verify the base kernel"),
         (gpy.RBFKernel(ard_num_dims=2), "R^3", "made for 2 coordinate"),
         (gpy.RBFKernel(active_dims=[4]), "R^3", "uses coordinate 4"),
     ],

@@ -23,6 +23,7 @@ from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.tensors.tensor import Tensor
 
 Model = Callable[..., Any]
+Leaf = Callable[[Any, Any, Any], Any]  # of a kernel and two matrices of rows
 
 _MOST_FACTORS = 8  # of which every subset gives a term
 _PI = traced(math.pi)
@@ -151,7 +152,7 @@ def _joined(operator: Model, k: Any, x1: Any, x2: Any, **options: Any) -> Any:
     return reduce(operator, (part(x1, x2, **options) for part in parts))
 
 
-def _leaf(model: Model) -> Model:
+def _leaf(model: Leaf) -> Model:
     def forward(k: Any, x1: Any, x2: Any, diag: bool = False, **options: Any) -> Any:
         if diag or options.get("last_dim_is_batch") or x1.ndim != 2:
             raise Untraceable("it calls a kernel on batches, or for the diagonal alone")
@@ -164,7 +165,7 @@ def _leaf(model: Model) -> Model:
     return forward
 
 
-_LEAVES: dict[str, Model] = {
+_LEAVES: dict[str, Leaf] = {
     "RBFKernel": lambda k, x1, x2: (-(_scaled(x1, x2, k.lengthscale) ** 2) / 2).exp(),
     "MaternKernel": _matern,
     "RQKernel": _rational_quadratic,

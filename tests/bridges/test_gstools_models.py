@@ -17,7 +17,7 @@ class FromVariogram(gs.CovModel):
     [
         gs.Spherical(dim=2, var=2, len_scale=[3, 1], angles=0.6, nugget=0.1),
         gs.Matern(dim=2, nu=0.8),
-        gs.HyperSpherical(dim=2, len_scale=2) + gs.JBessel(dim=2),
+        gs.HyperSpherical(dim=2, len_scale=2) + gs.Gaussian(dim=2),
         FromVariogram(dim=2),
     ],
     ids=lambda model: model.name,

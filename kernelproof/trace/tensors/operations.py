@@ -194,36 +194,40 @@ METHODS: Mapping[str, Function] = {
     "expand": _expand,
     "where": lambda a, condition, other: _where(condition, a, other),
 }
-FUNCTIONS: Mapping[str, Mapping[str, Function]] = {
-    "torch": {
-        **SHARED,
-        **{name: _made(name) for name in ("zeros", "ones", "empty")},
-        **{name: _made_like(name) for name in ("zeros_like", "ones_like", "full_like")},
-        **dict.fromkeys(["cat", "concat"], _concatenate),
-        "stack": lambda tensors, dim=0: shaping.stack(tensors, dim),
-        "tensor": _tensor,
-        "as_tensor": lambda data, dtype=None, device=None: same_or_copy(traced(data), dtype),
-        "from_numpy": traced,
-        "atleast_2d": NUMPY["atleast_2d"],
-        "where": lambda condition, input, other: _where(condition, input, other),
-        "cdist": _cdist,
-        "einsum": einsum,
-    },
-    "torch.linalg": {
-        "norm": lambda a, ord=None, dim=None, keepdim=False: norm(a, ord, dim, keepdim),
-        "vector_norm": lambda a, ord=2, dim=None, keepdim=False: _norm(a, ord, dim, keepdim),
-        "inv": LINALG["inv"],
-    },
-    "torch.special": {
-        **{name: _entrywise(name) for name in ("erf", "erfc", "expit", "i0", "sinc")},
-        **{f"bessel_{name}": _entrywise(name) for name in ("j0", "j1")},
-        **{f"modified_bessel_{name}": _entrywise(name) for name in ("k0", "k1")},
-    },
-    "torch.nn.functional": {
-        "relu": _relu,
-        "softplus": _softplus,
-        "linear": lambda a, weight, bias=None: matmul(a, weight.T) + (0 if bias is None else bias),
-        "normalize": _normalize,
-        "cosine_similarity": _cosine_similarity,
-    },
+_TORCH: Mapping[str, Function] = {
+    **SHARED,
+    **{name: _made(name) for name in ("zeros", "ones", "empty")},
+    **{name: _made_like(name) for name in ("zeros_like", "ones_like", "full_like")},
+    **dict.fromkeys(["cat", "concat"], _concatenate),
+    "stack": lambda tensors, dim=0: shaping.stack(tensors, dim),
+    "tensor": _tensor,
+    "as_tensor": lambda data, dtype=None, device=None: same_or_copy(traced(data), dtype),
+    "from_numpy": traced,
+    "atleast_2d": NUMPY["atleast_2d"],
+    "where": lambda condition, input, other: _where(condition, input, other),
+    "cdist": _cdist,
+    "einsum": einsum,
+}
+_LINALG: Mapping[str, Function] = {
+    "norm": lambda a, ord=None, dim=None, keepdim=False: norm(a, ord, dim, keepdim),
+    "vector_norm": lambda a, ord=2, dim=None, keepdim=False: _norm(a, ord, dim, keepdim),
+    "inv": LINALG["inv"],
+}
+_SPECIAL: Mapping[str, Function] = {
+    **{name: _entrywise(name) for name in ("erf", "erfc", "expit", "i0", "sinc")},
+    **{f"bessel_{name}": _entrywise(name) for name in ("j0", "j1")},
+    **{f"modified_bessel_{name}": _entrywise(name) for name in ("k0", "k1")},
+}
+_LAYERS: Mapping[str, Function] = {
+    "relu": _relu,
+    "softplus": _softplus,
+    "linear": lambda a, weight, bias=None: matmul(a, weight.T) + (0 if bias is None else bias),
+    "normalize": _normalize,
+    "cosine_similarity": _cosine_similarity,
+}
+FUNCTIONS = {
+    "torch": _TORCH,
+    "torch.linalg": _LINALG,
+    "torch.special": _SPECIAL,
+    "torch.nn.functional": _LAYERS,
 }

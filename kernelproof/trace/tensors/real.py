@@ -55,7 +55,7 @@ def private_copy(module: Any) -> Any:
 class OnTensors:
     """A function of tensors, as a function of arrays."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Any) -> None:
         is_module = isinstance(function, torch.nn.Module)
         self.func = private_copy(function) if is_module else function
         with suppress(TypeError, ValueError):

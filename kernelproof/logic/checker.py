@@ -74,6 +74,8 @@ class Checker:
             need(
                 not (leaves_n and "n" in self.assumptions.names), "the assumptions on n still hold"
             )
+            if rule.moves and fact.stops_at_ends:
+                _need_same_ends(rule, domain, fact, arguments)
         _need_unknowns_arbitrary(rule, facts, arguments)
         # Checked first, as a sum of many large premises could not even be built.
         need(sum(fact.formula.size for fact in facts) <= 3 * MAX_NODES, "it is within the limits")
@@ -88,8 +90,23 @@ class Checker:
         except (TooLarge, RecursionError):
             raise Refusal("the step is small enough to check") from None
         least = domain.dimension or _least(rule, formula, facts, arguments)
-        fact = Fact(kind, formula, domain, max(least, domain.least_dimension))
+        stops = rule is inputs.in_units or any(fact.stops_at_ends for fact in facts)
+        fact = Fact(kind, formula, domain, max(least, domain.least_dimension), stops)
         return Lemma(fact, rule.name, premises, tuple(sorted(arguments.items())))
+
+
+def _need_same_ends(rule: Rule, domain: Domain, fact: Fact, arguments: dict[str, Expr]) -> None:
+    """Rules widen irrational ends, so the fact moves only to coordinates within the exact ones."""
+    source = None
+    if rule is inputs.map_inputs:
+        source = domain.holding(arguments["map"])
+    elif rule in (inputs.restrict, inputs.coordinate_sum, inputs.coordinate_product):
+        source = domain
+    own = fact.domain
+    condition = f"the points stay within the exact ends of {own}"
+    if source is None or own.ends is None:
+        raise Refusal(condition)
+    need(source.ends == own.ends or source.coordinates.within(own.certain), condition)
 
 
 def _need_unknowns_arbitrary(rule: Rule, facts: list[Fact], arguments: dict[str, Expr]) -> None:

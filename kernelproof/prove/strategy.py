@@ -22,9 +22,17 @@ from kernelproof.prove.tactics import (
     widening,
 )
 from kernelproof.prove.tactics.mixtures import densities, means, moments, widths
-from kernelproof.prove.tactics.operators import conditioning, derivatives, integrals
+from kernelproof.prove.tactics.operators import conditioning, derivatives, integrals, stein
 from kernelproof.prove.tactics.spectral import series
-from kernelproof.prove.tactics.spellings import bessel, guards, spheres, variables, vectors
+from kernelproof.prove.tactics.spellings import (
+    bessel,
+    branches,
+    guards,
+    scales,
+    spheres,
+    variables,
+    vectors,
+)
 
 # These depend on how the goal is spelled, so they are tried on every spelling.
 BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
@@ -51,6 +59,7 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         structure.exponential,
         structure.by_coordinate,
         guards.skipped_term,
+        branches.without_idle_tests,
         profiles.schoenberg,
         profiles.constant_base,
         regions.by_regions,
@@ -82,7 +91,10 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
         structure.by_coordinate,
         centring.norm_of_difference,
         guards.skipped_term,
+        branches.without_idle_tests,
+        branches.from_skipped_points,
         spheres.from_chord,
+        spheres.from_tangent,
         variables.hyperbolic,
     ),
 }
@@ -91,11 +103,13 @@ BY_SPELLING: Mapping[Kind, tuple[Tactic, ...]] = {
 BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
     "psd": (
         special.lone_function,
+        cases.by_signs,
         named.named_factor,
         named.beta_function,
         named.wrapped,
         order.extreme_of_diagonal,
         special.on_bits,
+        scales.in_units_of_end,
         waves.bands,
         waves.cut_wave,
         waves.shifted_triangle,
@@ -103,6 +117,8 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         densities.lie_ball,
         densities.multivariate_beta,
         expansion.expanded,
+        stein.of_matern,
+        scales.lamperti,
         variables.in_ratios,
         spheres.on_circle,
         spheres.on_sphere,
@@ -143,7 +159,6 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
         special.defined_functions,
         special.separate_angles,
         order.without_extremes,
-        cases.by_signs,
         cases.inside_branches,
         families.in_logarithms,
         variables.of_distance,
@@ -153,6 +168,7 @@ BY_FORM: Mapping[Kind, tuple[Tactic, ...]] = {
     ),
     "cnd": (
         special.on_bits,
+        scales.in_units_of_end,
         spheres.on_sphere,
         special.single_angles,
         centring.separable_part,

@@ -4,6 +4,8 @@ A use lists the premises as "kind formula" or "kind formula @ domain". They are 
 here, so that a refusal can only come from the rule itself.
 """
 
+from contextlib import nullcontext
+
 import pytest
 
 from kernelproof.falsify.screen import looks_indefinite
@@ -262,6 +264,36 @@ USES = {
         [
             ({"on": "[-1,1]"}, "part of"),
             ({"from": ["psd x[2]*z[2] @ R^n"], "on": "R^2"}, "part of"),
+        ],
+    ),
+    "in_units": (
+        {"from": ["psd 1/2 - abs(x-z) @ [0,1]"], "on": "[0,pi]", "unit": "pi"},
+        [
+            ({"unit": "-pi"}, "> 0"),
+            ({"unit": "pi + x"}, "not depend"),
+            ({"unit": "pi/2"}, "lies in"),
+            ({"unit": "4"}, "lies in"),
+            ({"on": "[-pi,pi]"}, "lies in"),
+            ({"on": "[pi,inf)"}, "is bounded"),
+            ({"on": "[0,1]"}, "irrational ends"),
+            ({"on": "[0,pi]^2"}, "irrational ends"),
+            ({"from": ["psd 1/2 - abs(x-z) @ [0,1)"]}, "lies in"),
+            ({"from": ["psd x*z @ {0,1}"]}, "rational ends"),
+            ({"from": ["psd x*z @ [0,e]"]}, "rational ends"),
+        ],
+    ),
+    "stein": (
+        {"from": ["psd (1 + abs(x-z))*exp(-abs(x-z))"], "score": "-x"}
+        | {"profile": "(1 + t)*exp(-t)", "slope": "-exp(-t)", "bend": "(t - 1)*exp(-t)"},
+        [
+            ({"on": "Z"}, "an interior"),
+            ({"score": "z"}, "x alone"),
+            ({"score": "[x, x]"}, "an entry for each"),
+            ({"slope": "exp(-t)"}, "is f'(t)/t"),
+            ({"bend": "-exp(-t)"}, "is f''"),
+            ({"from": ["psd exp(-abs(x-z))"]}, "the premise is"),
+            ({"profile": "exp(-t)", "slope": "-exp(-t)/t", "bend": "exp(-t)"}, "never 0"),
+            ({"slope": "where(t == 0, -9, -exp(-t))"}, "continuous"),
         ],
     ),
     "map_inputs": (
@@ -1088,3 +1120,27 @@ def test_a_rule_refuses_when_a_side_condition_fails(name, change, condition):
     with pytest.raises(Refusal) as refusal:
         apply(name, USES[name][0] | change)
     assert condition in refusal.value.condition
+
+
+@pytest.mark.parametrize(
+    ("name", "domain", "map", "is_allowed"),
+    [
+        ("restrict", "[0,pi)", None, True),
+        ("restrict", "[0,3]", None, True),
+        ("restrict", "[0,3.14159265358979323847]", None, False),
+        ("coordinate_product", "[0,pi]^n", None, True),
+        ("coordinate_sum", "[0,3.14159265358979323847]^2", None, False),
+        ("map_inputs", "R x [0,pi]", "x[1]", True),
+        ("map_inputs", "[0,1]", "3.14159265358979323847*x", False),
+    ],
+)
+def test_a_fact_that_stops_at_an_irrational_end_never_moves_beyond_it(
+    name, domain, map, is_allowed
+):
+    checker, own = Checker(), parse_domain("[0,pi]")
+    given = Lemma(Fact("psd", parse_term("1/2 - abs(x-z)"), parse_domain("[0,1]")), "given", (), ())
+    lemma = checker.apply(RULES["in_units"], own, given, unit=tree.PI)
+    lemma = checker.apply(RULES["scale"], own, lemma, by=tree.PI)
+    arguments = {"map": parse_term(map)} if map else {}
+    with nullcontext() if is_allowed else pytest.raises(Refusal, match="exact ends"):
+        checker.apply(RULES[name], parse_domain(domain), lemma, **arguments)

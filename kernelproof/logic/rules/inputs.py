@@ -1,7 +1,10 @@
 """Rules that carry a fact from one domain to another."""
 
+from fractions import Fraction
+
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
+from kernelproof.formula.interval import is_infinite
 from kernelproof.formula.limits import MAX_NODES
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import INPUT_LENGTH, length, of_inputs
@@ -12,13 +15,14 @@ from kernelproof.logic.rules.rule import (
     Fact,
     at_z,
     need,
+    need_constant,
     need_coordinates,
     need_map,
     need_signs,
     rule,
 )
 from kernelproof.logic.symbolic.identity import same_function
-from kernelproof.logic.symbolic.normal import indices
+from kernelproof.logic.symbolic.normal import indices, normal
 
 
 @rule("same", "same", "{0} on fewer points", moves=True)
@@ -58,6 +62,24 @@ def map_inputs(at: Context, k: Fact, *, map: Expr) -> Expr:
     marked = tree.substitute(k.formula, {v: tree.negate(v) for v in (tree.X, tree.Z)})
     need((marked.size - k.formula.size) * map.size <= MAX_NODES, "it is within the limits")
     return tree.substitute(k.formula, replacements)
+
+
+@rule("same", "same", "{0} at the points x/u and z/u, with u = {unit}", moves=True)
+def in_units(at: Context, k: Fact, *, unit: Expr) -> Expr:
+    """On an interval with an irrational end, let u > 0, and let each end over u be a rational in
+    the closed interval on which k holds. Then k(x/u, z/u) is what k is, up to the exact ends."""
+    need_constant(at, unit, ">")
+    ends, own = at.domain.ends or (), k.domain.coordinates
+    need(
+        bool(ends) and at.domain.dimension == 1, f"{at.domain} is an interval with irrational ends"
+    )
+    is_plain = k.domain == Domain(own, dimension=1)
+    need(is_plain, f"{k.domain} is an interval with rational ends")
+    for end in ends:
+        need(not is_infinite(end.low), f"{at.domain} is bounded")
+        share = normal(at, tree.divide(end.expr or tree.number(Fraction(end.low)), unit)).value
+        need(share is not None and share in own, f"{end} over {short_text(unit)} lies in {own}")
+    return tree.substitute(k.formula, {v: tree.divide(v, unit) for v in (tree.X, tree.Z)})
 
 
 @rule("same", "same", "{0} for each coordinate, added up", moves=True)

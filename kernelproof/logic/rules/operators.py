@@ -2,23 +2,28 @@
 
 from kernelproof.formula import tree
 from kernelproof.formula.domain import BOX
+from kernelproof.formula.interval import NONNEGATIVE
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import INPUT_LENGTH, length, require_scalar
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.context import Context
 from kernelproof.logic.defined import Refusal, require_defined
 from kernelproof.logic.rules.distances import at_second_points, need_second_point
+from kernelproof.logic.rules.profile import read_profile
 from kernelproof.logic.rules.rule import (
     Fact,
     at_z,
+    difference,
+    filled,
     need,
     need_constant,
     need_map,
     need_signs,
     rule,
+    scaled_distance,
 )
 from kernelproof.logic.symbolic.calculus import NotSmooth
-from kernelproof.logic.symbolic.identity import MAX_WRITTEN_OUT, is_zero
+from kernelproof.logic.symbolic.identity import MAX_WRITTEN_OUT, is_zero, same_function
 from kernelproof.logic.symbolic.normal import indices, normal, rebuild, reduction
 from kernelproof.logic.symbolic.partials import partial
 from kernelproof.logic.symbolic.poly import Atom, Poly, of
@@ -70,6 +75,33 @@ def _slopes(at: Context, formula: Expr, index: int | None) -> tuple[Poly, Poly, 
         return by_x, by_z, partial(at, by_x, "z", index)
     except NotSmooth:
         raise Refusal(f"{short_text(formula)} is smooth on {at.domain}", formula) from None
+
+
+@rule("psd", "psd", "the Stein kernel of {0}, with the score s(x) = {score}")
+def stein(
+    at: Context, k: Fact, *, profile: Expr, slope: Expr, bend: Expr, variable: Expr, score: Expr
+) -> Expr:
+    """On a domain with an interior, let k be f(r), for r = norm(x - z). Let f be smooth on
+    (0,inf), and let f, g = f'(t)/t and f'' be continuous up to 0. Then k has two continuous
+    derivatives, even at x = z, and the operator of `derivative` along all of x gives the kernel
+    dot(s(x), s(z))*f - (dot(s(x) - s(z), x - z) + n - 1)*g - f''. `slope` is g and `bend` is f''.
+    The Matérn kernels from order 3/2 on are examples."""
+    need(at.domain.is_solid, f"{at.domain} has an interior")
+    need_map(at, score)
+    fits = length(score, at.domain.dimension) == length(tree.X, at.domain.dimension)
+    need(fits, f"{short_text(score)} has an entry for each coordinate")
+    f, g, h = (read_profile(at, each, variable, NONNEGATIVE) for each in (profile, slope, bend))
+    first = f.derivative()
+    g.need(is_zero(f.line.at, g.form * of(f.line.t) - first), "is f'(t)/t")
+    h.need(is_zero(f.line.at, h.form - f.derivative(first)), "is f''")
+    r = scaled_distance(at, tree.X, tree.ONE)
+    need(same_function(at, f.of(r), k.formula), f"the premise is {short_text(f.of(r))}", profile)
+    return stein_formula(score, f.of(r), g.of(r), h.of(r))
+
+
+def stein_formula(score: Expr, f: Expr, g: Expr, h: Expr) -> Expr:
+    template = "dot(s, u)*f - (dot(s - u, d) + n - 1)*g - h"
+    return filled(template, s=score, u=at_z(score), d=difference(tree.X), f=f, g=g, h=h)
 
 
 @rule("psd", "cnd", "minus a double integral of {0} and of white noise, up to terms f(x) + f(z)")

@@ -23,12 +23,14 @@ Kind = Property
 @dataclass(frozen=True)
 class Fact:
     """`formula` is defined and symmetric on `domain`, in dimensions from `least` up, and has
-    the property `kind`, as `Claim` defines it."""
+    the property `kind`, as `Claim` defines it. It holds a little beyond an irrational end of the
+    domain too, unless it `stops_at_ends`."""
 
     kind: Kind
     formula: Expr
     domain: Domain
     least: int = 1
+    stops_at_ends: bool = False
 
 
 @dataclass(frozen=True)

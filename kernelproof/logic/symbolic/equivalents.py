@@ -5,7 +5,7 @@ from kernelproof.logic.context import Context
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.normal import apply, reduction, stated
 from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Poly, of, term
-from kernelproof.logic.symbolic.powers import absolute
+from kernelproof.logic.symbolic.powers import absolute, power
 from kernelproof.logic.symbolic.signs import is_nonnegative, is_positive
 
 _PI = of(forms.PI)
@@ -21,6 +21,8 @@ def more_basic(at: Context, atom: Atom) -> Poly | None:
             return added_angles(at, atom.kind, u - phase, phase)
         case "asin", (u,) if _is_root(u) and is_nonnegative(at, u):
             return (_PI * HALF - apply(at, "asin", [ONE - u**2 * 2])) * HALF
+        case "atan", (u,) if _is_root(u):
+            return apply(at, "asin", [u * power(at, u**2 + 1, -HALF)])
         case "asin", (u,) if u.atom and u.atom.kind == "cos":
             angle = absolute(at, u.atom.args[0])
             if is_nonnegative(at, _PI * 2 - angle):

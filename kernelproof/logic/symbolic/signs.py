@@ -272,6 +272,9 @@ def _without_zero(interval: Interval) -> Interval:
 
 def _is_guarded(at: Context, poly: Poly) -> bool:
     guarded = [guard.poly for guard in at.guards if guard.nonzero]
+    # A product is 0 if the base of any positive power in it is.
+    products = [known for known in guarded if len(known.terms) == 1]
+    guarded += [of(a) for known in products for a, e in known.factors() if (e.value or 0) > 0]
     return bool(guarded) and primitive(poly)[1] in [primitive(known)[1] for known in guarded]
 
 

@@ -7,8 +7,10 @@ from kernelproof.logic.checker import Lemma
 from kernelproof.logic.defined import require_defined
 from kernelproof.logic.rules import closure, mixtures, series
 from kernelproof.logic.rules.rule import diagonal
+from kernelproof.logic.symbolic.factoring import common_factor, factorise
+from kernelproof.logic.symbolic.identity import is_zero
 from kernelproof.logic.symbolic.normal import apply, rebuild
-from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Poly, of, total
+from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Poly, of, product, term, total
 from kernelproof.logic.symbolic.powers import power
 from kernelproof.logic.symbolic.signs import enclosure, signs
 from kernelproof.prove.abstraction import Variable
@@ -55,7 +57,8 @@ def ratio(goal: Goal) -> Lemma | None:
     k = goal.show("psd", quotient(top, [factor for factor in bottom if factor not in mixed]))
     distance = goal.show("cnd", mixed[0])
     above, below = (goal.normal(diagonal(lemma.formula)) for lemma in (k, distance))
-    lemma = goal.by(mixtures.ratio, k, distance, on_diagonal=above * power(goal.at, below, -ONE))
+    share = ONE if is_zero(goal.at, above - below) else above * power(goal.at, below, -ONE)
+    lemma = goal.by(mixtures.ratio, k, distance, on_diagonal=share)
     if not goal.normal(at_zero):
         return lemma
     return goal.added([lemma, goal.scaled(goal.by(mixtures.equality, distance), at_zero)])
@@ -112,13 +115,27 @@ def by_signs(goal: Goal) -> Lemma | None:
     """Whether a product is positive is a polynomial in the signs of its factors."""
     replacements = {}
     for atom in goal.form.atoms():
-        if atom.kind == "where" and len(atom.args[0].terms) == 1 and len(atom.inputs) == 2:
+        if atom.kind == "where" and (sign := _sign_of_product(goal, atom.args[0])):
             test, then, otherwise = atom.args
-            sign = apply(goal.at, "sign", [test])
             shares = {-1: (sign**2 - sign) * HALF, 0: ONE - sign**2, 1: (sign**2 + sign) * HALF}
-            holds = total(shares[each] for each in atom.label)
-            replacements[atom] = holds * then + (ONE - holds) * otherwise
+            replacements[atom] = total(
+                rebuild(goal.at.given_signs(test, frozenset([side])), branch) * share
+                for side, share in shares.items()
+                for branch in [then if side in atom.label else otherwise]
+            )
     return goal.show(goal.kind, rebuild(goal.at, goal.form, replacements)) if replacements else None
+
+
+def _sign_of_product(goal: Goal, test: Poly) -> Poly | None:
+    """For a test of both points whose factors each hold only one."""
+    if len(test.inputs) < 2:
+        return None
+    common, rest = common_factor(test)
+    scale, factors = factorise(rest, fully=True)
+    if any(len(part.inputs) == 2 for part in (*(a for a, _ in common), *(f for f, _ in factors))):
+        return None
+    signed = [(term(common, scale), 1), *factors]
+    return product(apply(goal.at, "sign", [base]) ** k for base, k in signed)
 
 
 def inside_branches(goal: Goal) -> Lemma | None:

@@ -75,10 +75,15 @@ def _plain(goal: Goal, base: Poly, along: Expr, order: int) -> Lemma:
     return goal.scaled(lemma, scale)
 
 
-def _stein(goal: Goal, base: Poly, along: Expr) -> Lemma:
+def scales_of(goal: Goal) -> list[Poly]:
+    """Guesses at the variance of the kernel under a Stein kernel."""
     constants = [factor for factor in common_factor(goal.form)[0] if is_constant(factor)]
     outer = term([(atom, e) for atom, e in constants if (e.value or 0) > 0])
-    for k in dict.fromkeys(goal.write(base * scale) for scale in (ONE, outer)):
+    return list(dict.fromkeys([ONE, outer]))
+
+
+def _stein(goal: Goal, base: Poly, along: Expr) -> Lemma:
+    for k in (goal.write(base * scale) for scale in scales_of(goal)):
         for score in _scores(goal, k, along):
             at, form = operators.differentiated(goal.at, k, along, score)
             if is_zero(at, normal(at, goal.formula) - form):
@@ -87,7 +92,7 @@ def _stein(goal: Goal, base: Poly, along: Expr) -> Lemma:
     raise Stuck
 
 
-def _signed_root(at: Context, square: Poly) -> Poly:
+def signed_root(at: Context, square: Poly) -> Poly:
     """A root with the bars left off, as x^3 for x^6."""
     root = power(at, square, HALF)
     return rebuild(at, root, {atom: atom.args[0] for atom in root.atoms() if atom.kind == "abs"})
@@ -111,5 +116,5 @@ def _scores(goal: Goal, k: Expr, along: Expr) -> Iterator[Expr]:
         square, rest = summand(at, square)
         square += rest * power(at, goal.normal(tree.N), -ONE)
     square += slope**2
-    if square and (root := _signed_root(at, square)):
+    if square and (root := signed_root(at, square)):
         yield from (goal.write(goal.cancelled(root * side - slope)) for side in (-1, 1))

@@ -26,26 +26,28 @@ Test = tuple[Expr, Expr, Signs]  # two sides in x alone, and the signs of their 
 
 def of_one_point(goal: Goal) -> Lemma | None:
     """A test sorts the points into two classes, and between the classes the formula is constant."""
-    for left, right, holds in dict.fromkeys(_tests(goal)):
+    for left, right, holds in dict.fromkeys(one_point_tests(goal)):
         with goal.trying():
             sides, gap = (holds, ANY_SIGN - holds), tree.subtract(left, right)
-            across = _given(goal, gap, *sides)
+            across = given(goal, gap, *sides)
             if across.inputs:
                 continue
             lemmas = [goal.by(closure.constant, value=across)] if goal.normal(across) else []
             for side in sides:
-                k = _given(goal, gap, side, side)
+                k = given(goal, gap, side, side)
                 k = tree.subtract(k, across) if goal.normal(across) else k
                 if k.inputs or goal.normal(k):
-                    lemmas.append(_guarded(goal, k, (left, right, side)))
+                    lemmas.append(guarded(goal, k, (left, right, side)))
             return goal.finish(goal.added(lemmas))
     return None
 
 
-def _tests(goal: Goal) -> Iterator[Test]:
-    """Comparisons of x alone that choose a formula of both points, or the halves of joint ones."""
+def one_point_tests(goal: Goal, least_inputs: int = 2) -> Iterator[Test]:
+    """Comparisons of x alone that choose a formula of so many points, or halves of joint ones."""
     for node in tree.walk(goal.formula):
-        if not isinstance(node, tree.Where) or len(node.inputs) < 2 or len(node.relations) > 1:
+        if not isinstance(node, tree.Where) or len(node.relations) > 1:
+            continue
+        if len(node.inputs) < least_inputs:
             continue
         left, right = node.operands
         holds = tree.RELATIONS[node.relations[0]]
@@ -68,13 +70,14 @@ def _halves(joint: Expr) -> list[Expr]:
     return []
 
 
-def _given(goal: Goal, gap: Expr, of_x: Signs, of_z: Signs) -> Expr:
+def given(goal: Goal, gap: Expr, of_x: Signs, of_z: Signs) -> Expr:
+    """The formula where a function of one point has these signs at x and at z."""
     at = parts.passing(goal.at, goal.normal(gap), of_x)
     at = parts.passing(at, goal.normal(at_z(gap)), of_z)
-    return tree.rewrite(goal.formula, lambda node: _decided(at, node))
+    return tree.rewrite(goal.formula, lambda node: decided(at, node))
 
 
-def _decided(at: Context, node: Expr) -> Expr:
+def decided(at: Context, node: Expr) -> Expr:
     """The branch of a `where` that is taken, if that is known."""
     if not isinstance(node, tree.Where) or length(node, at.domain.dimension) != 1:
         return node
@@ -87,16 +90,15 @@ def _decided(at: Context, node: Expr) -> Expr:
     return node.then if is_certain else node
 
 
-def _guarded(goal: Goal, k: Expr, test: Test) -> Lemma:
+def guarded(goal: Goal, k: Expr, test: Test) -> Lemma:
+    """k where both points pass the test, and 0 elsewhere."""
     left, right, holds = test
     relation = next(name for name, own in tree.RELATIONS.items() if own == holds)
     indicator = tree.Where((relation,), (left, right), tree.ONE, tree.ZERO)
     inside = parts.passing(goal.at, goal.normal(tree.subtract(left, right)), holds)
-    with goal.trying():
-        if len((form := normal(inside, k)).terms) == 1:
-            sides = multiplicative_parts(*form.ordered[0])
-            factor = indicator.with_children([left, right, goal.write(sides.of_x), tree.ZERO])
-            rest = goal.write(sides.constant * sides.mixed)
+    for of_x, rest in _conformal_parts(goal, inside, k):
+        with goal.trying():
+            factor = indicator.with_children([left, right, of_x, tree.ZERO])
             require_defined(goal.at, rest)
             return goal.by(closure.conformal, goal.show("psd", rest), factor=factor)
     for domain in (goal.domain, *usual_domains(goal.domain.dimension)):
@@ -108,6 +110,17 @@ def _guarded(goal: Goal, k: Expr, test: Test) -> Lemma:
         if goal.prover.is_plausible("psd", k, domain):
             return goal.by(parts.guard, goal.show("psd", k, domain), test=indicator)
     raise Stuck
+
+
+def _conformal_parts(goal: Goal, inside: Context, k: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """(f, rest) with k = f(x)*rest*f(z): from the normal form, and then as it was typed."""
+    if len((form := normal(inside, k)).terms) == 1:
+        sides = multiplicative_parts(*form.ordered[0])
+        yield goal.write(sides.of_x), goal.write(sides.constant * sides.mixed)
+    sign, top, bottom = typed_factors(k)
+    of_x = quotient(*([f for f in side if f.inputs == {"x"}] for side in (top, bottom)))
+    if of_x.inputs and sign > 0:
+        yield of_x, quotient(*([f for f in side if len(f.inputs) != 1] for side in (top, bottom)))
 
 
 def around_its_part(goal: Goal) -> Lemma | None:

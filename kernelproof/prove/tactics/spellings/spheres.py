@@ -42,7 +42,7 @@ def on_sphere(goal: Goal) -> Lemma | None:
 
 
 def _angles(goal: Goal) -> Iterator[tuple[Expr, Poly, Expr]]:
-    """What stands in an inverse sine or cosine, the cosine that it gives, and it on the sphere."""
+    """What stands in an inverse circular function, the cosine it gives, and it on the sphere."""
     for node in tree.walk(goal.formula):
         match node:
             case tree.Call("acos" | "asin" as name, (inner,)) if len(inner.inputs) == 2:
@@ -52,6 +52,9 @@ def _angles(goal: Goal) -> Iterator[tuple[Expr, Poly, Expr]]:
                         yield half, ONE - goal.normal(half) * 2, _HAVERSINE
                     case cosine:
                         yield cosine, goal.normal(cosine), _DOT
+            case tree.Call("atan", (tree.Call("/", (tree.Call("sqrt", (half,)), _)),)):
+                half = _unclipped(half)
+                yield half, ONE - goal.normal(half) * 2, _HAVERSINE
 
 
 def _unclipped(expr: Expr) -> Expr:
@@ -87,6 +90,18 @@ def from_chord(goal: Goal) -> Lemma | None:
         if goal.normal(node.args[0]) ** 2 == goal.normal(_HAVERSINE)
     }
     return goal.show(goal.kind, tree.substitute(goal.formula, halves)) if halves else None
+
+
+def from_tangent(goal: Goal) -> Lemma | None:
+    """The arctangent of sqrt(h/(1 - h)), with the cases that atan2 adds, is asin(sqrt(h))."""
+    if not isinstance(goal.formula, tree.Where):
+        return None
+    for node in tree.walk(goal.formula):
+        match node:
+            case tree.Call("atan", (tree.Call("/", (up, across)),)):
+                if goal.normal(up) ** 2 + goal.normal(across) ** 2 == ONE:
+                    return goal.show(goal.kind, tree.call("asin", up))
+    return None
 
 
 def on_circle(goal: Goal) -> Lemma | None:

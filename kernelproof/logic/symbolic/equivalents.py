@@ -27,6 +27,8 @@ def more_basic(at: Context, atom: Atom) -> Poly | None:
             angle = absolute(at, u.atom.args[0])
             if is_nonnegative(at, _PI * 2 - angle):
                 return _PI * HALF - apply(at, "min", [angle, _PI * 2 - angle])
+        case "abs", (u,):
+            return _as_arc(at, u)
         case "prod", (entry,) if len(entry.terms) == 1:
             inner, ((monomial, c),) = at.for_all_coordinates(), entry.ordered
             parts = [forms.constant(c), *(term([factor]) for factor in monomial)]
@@ -34,6 +36,18 @@ def more_basic(at: Context, atom: Atom) -> Poly | None:
             return None if split == of(atom) else split
         case name, args if name in FUNCTIONS:
             return stated(at, name, args, *FUNCTIONS[name].definitions)
+    return None
+
+
+def _as_arc(at: Context, u: Poly) -> Poly | None:
+    """For p > 0, abs(mod(a, p) - p/2) is p/(2*pi) times acos(-cos(2*pi*a/p))."""
+    for atom in u.atoms():
+        if atom.kind == "mod" and (c := u.terms.get(((atom, ONE),))):
+            a, p = atom.args
+            if u == (of(atom) - p * HALF) * c and is_positive(at, p):
+                radius = p * power(at, _PI * 2, -ONE)
+                cosine = apply(at, "cos", [a * power(at, radius, -ONE)])
+                return radius * apply(at, "acos", [-cosine]) * abs(c)
     return None
 
 

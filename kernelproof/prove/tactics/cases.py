@@ -17,7 +17,7 @@ from kernelproof.prove.abstraction import Variable
 from kernelproof.prove.goal import Goal, Stuck
 from kernelproof.prove.separation import mixed_atoms
 from kernelproof.prove.tactics.profiles import readings
-from kernelproof.prove.trees import quotient, typed_factors
+from kernelproof.prove.trees import quotient, typed_factors, typed_terms
 
 
 def zero_case(goal: Goal) -> tuple[Poly, Expr, Expr]:
@@ -50,6 +50,8 @@ def completed_at_zero(goal: Goal) -> Lemma | None:
 
 def ratio(goal: Goal) -> Lemma | None:
     _, at_zero, elsewhere = zero_case(goal)
+    if len(typed_terms(elsewhere)) > 1:
+        elsewhere = _over_one_divisor(goal, elsewhere)
     sign, top, bottom = typed_factors(elsewhere)
     mixed = [factor for factor in bottom if len(factor.inputs) == 2]
     if len(mixed) != 1 or sign < 0:
@@ -62,6 +64,24 @@ def ratio(goal: Goal) -> Lemma | None:
     if not goal.normal(at_zero):
         return lemma
     return goal.added([lemma, goal.scaled(goal.by(mixtures.equality, distance), at_zero)])
+
+
+def _over_one_divisor(goal: Goal, terms: Expr) -> Expr:
+    """a + b/u as (a*u + b)/u."""
+    below = (factor for part in typed_terms(terms) for factor in typed_factors(part)[2])
+    match list({factor for factor in below if len(factor.inputs) == 2}):
+        case [divisor]:
+            top = total(goal.normal(_times(part, divisor)) for part in typed_terms(terms))
+            return tree.divide(goal.write(top), divisor)
+    raise Stuck
+
+
+def _times(part: Expr, divisor: Expr) -> Expr:
+    sign, top, bottom = typed_factors(part)
+    if divisor not in bottom:
+        return tree.multiply(part, divisor)
+    bottom.remove(divisor)
+    return quotient([tree.number(sign), *top], bottom)
 
 
 def jump_at_zero(goal: Goal) -> Lemma | None:
@@ -132,7 +152,8 @@ def _sign_of_product(goal: Goal, test: Poly) -> Poly | None:
         return None
     common, rest = common_factor(test)
     scale, factors = factorise(rest, fully=True)
-    if any(len(part.inputs) == 2 for part in (*(a for a, _ in common), *(f for f, _ in factors))):
+    bases = [*(term([factor]) for factor in common), *(base for base, _ in factors)]
+    if any(len(base.inputs) == 2 for base in bases):
         return None
     signed = [(term(common, scale), 1), *factors]
     return product(apply(goal.at, "sign", [base]) ** k for base, k in signed)

@@ -12,7 +12,7 @@ from kernelproof.logic.rules.rule import filled
 from kernelproof.logic.symbolic.calculus import Line
 from kernelproof.logic.symbolic.factoring import common_factor
 from kernelproof.logic.symbolic.normal import stated
-from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Monomial, Poly, of, term, total
+from kernelproof.logic.symbolic.poly import HALF, ONE, ZERO, Atom, Monomial, Poly, of, term, total
 from kernelproof.logic.symbolic.powers import power
 from kernelproof.prove.abstraction import Variable, square_root
 from kernelproof.prove.embedding import embedding
@@ -65,12 +65,14 @@ def less_sphere_mean(goal: Goal) -> Lemma | None:
 
 
 def _antiderivative(line: Line, monomial: Monomial) -> Poly:
-    """Of one function of a*t + b."""
+    """Of one function of a*t + b, or of a logarithm of the chord, which is a root of that."""
     if len(monomial) != 1:
         if monomial:
             raise Stuck
         return of(line.t)
     ((atom, exponent),) = monomial
+    if atom.kind == "log" and exponent == ONE and line.coefficients(atom.args[0]) is None:
+        return _by_parts(line, atom)
     whole: Poly | None
     if atom.kind == "e":
         inner, whole = exponent, term(monomial)
@@ -82,6 +84,16 @@ def _antiderivative(line: Line, monomial: Monomial) -> Poly:
     match line.coefficients(inner):
         case [_, slope] if whole is not None:
             return whole * power(line.at, slope, -ONE)
+    raise Stuck
+
+
+def _by_parts(line: Line, log: Atom) -> Poly:
+    """Of log(c + s), where s^2 is linear in t. Integrating by s^2 leaves a polynomial."""
+    c = line.terms(log.args[0]).get((), ZERO)
+    s = log.args[0] - c
+    match line.coefficients(s**2):
+        case [_, slope]:
+            return ((s**2 - c**2) * of(log) - s**2 * HALF + c * s) * power(line.at, slope, -ONE)
     raise Stuck
 
 

@@ -29,7 +29,7 @@ def in_units_of_end(goal: Goal) -> Lemma | None:
     low, high = ((end * power(goal.at, unit, -ONE)).value for end in exact)
     if low is None or high is None:
         return None
-    stretched = {name: tree.multiply(goal.write(unit), name) for name in (tree.X, tree.Z)}
+    stretched: dict[Expr, Expr] = {v: tree.multiply(goal.write(unit), v) for v in (tree.X, tree.Z)}
     points = Domain(Interval(low, high), dimension=1)
     lemma = goal.show(goal.kind, tree.substitute(goal.formula, stretched), points)
     return goal.by(inputs.in_units, lemma, unit=unit)

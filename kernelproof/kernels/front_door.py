@@ -9,6 +9,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from kernelproof.algebra.kernel import Kernel
+from kernelproof.budget import uncounted
 from kernelproof.errors import InputError
 from kernelproof.kernels import kinds
 from kernelproof.kernels.subject import Request, Subject
@@ -134,6 +135,6 @@ def _kinds() -> list[type[Subject]]:
 
 def _defined_kinds() -> Iterator[type[Subject]]:
     for file in pkgutil.iter_modules(kinds.__path__, f"{kinds.__name__}."):
-        for item in vars(importlib.import_module(file.name)).values():
+        for item in vars(uncounted(importlib.import_module)(file.name)).values():
             if isinstance(item, type) and item.__module__ == file.name and Subject in item.__mro__:
                 yield item

@@ -32,7 +32,7 @@ _RULES: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
     "degree": ("a whole number, 0 or more", lambda v: isinstance(v, Integral) and int(v) >= 0),
     "gamma": (
         "'scale', 'auto' or a number, 0 or more",
-        lambda v: v is None or _is_one_of(v, "scale", "auto") or _is_finite(v) and v >= 0,
+        lambda v: v is None or _is_one_of(v, "scale", "auto") or (_is_finite(v) and v >= 0),
     ),
     "epsilon": ("a number, 0 or more", lambda v: _is_finite(v) and v >= 0),
     "alpha": (
@@ -52,8 +52,10 @@ _RULES: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
         lambda v: (
             v is None
             or _is_one_of(v, "balanced")
-            or isinstance(v, Mapping)
-            and all(_is_finite(weight) and weight >= 0 for weight in v.values())
+            or (
+                isinstance(v, Mapping)
+                and all(_is_finite(weight) and weight >= 0 for weight in v.values())
+            )
         ),
     ),
     "max_iter": ("-1 or a whole number", lambda v: isinstance(v, Integral) and int(v) >= -1),
@@ -65,7 +67,7 @@ _RULES: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
     "timeout": _POSITIVE,
     "n_jobs": (
         "None or a whole number other than 0",
-        lambda v: v is None or isinstance(v, Integral) and v != 0,
+        lambda v: v is None or (isinstance(v, Integral) and v != 0),
     ),
 }
 

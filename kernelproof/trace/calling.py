@@ -70,8 +70,7 @@ def outputs(function: Callable[..., Any], *args: Any, wary: bool = False) -> Flo
         if (
             result is None
             or array.dtype.kind in "US"
-            or np.iscomplexobj(array)
-            and array.imag.any()
+            or (np.iscomplexobj(array) and array.imag.any())
         ):
             raise TypeError
         return np.asarray(array.real, dtype=float)

@@ -113,7 +113,9 @@ def _need_unknowns_arbitrary(rule: Rule, facts: list[Fact], arguments: dict[str,
     has_unknowns = any(fact.formula.has_unknowns for fact in facts)
     need(rule in FOR_ANY_SET or not has_unknowns, "its premises have no unknowns")
     if variable := arguments.get("variable"):
-        nodes = (node for term in arguments.values() for node in tree.unknowns(term))
+        # Their values are atoms, which the calculus would take for constants.
+        parts = (node for term in arguments.values() for node in tree.walk(term))
+        nodes = (node for node in parts if isinstance(node, tree.Unknown | tree.Opaque))
         need(all(variable not in tree.walk(n) for n in nodes), "no unknown takes the variable")
 
 

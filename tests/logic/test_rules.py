@@ -1144,3 +1144,12 @@ def test_a_fact_that_stops_at_an_irrational_end_never_moves_beyond_it(
     arguments = {"map": parse_term(map)} if map else {}
     with nullcontext() if is_allowed else pytest.raises(Refusal, match="exact ends"):
         checker.apply(RULES[name], parse_domain(domain), lemma, **arguments)
+
+
+def test_a_python_function_of_the_variable_is_not_taken_for_a_constant():
+    t = tree.Param("t")
+    profile = tree.call("abs", tree.Opaque("phi", float, t, 1))
+    profile = tree.multiply(profile, parse_term("0.5^t"))
+    arguments = {"function": tree.X, "variable": t, "reach": tree.ZERO, "weights": tree.ZERO}
+    with pytest.raises(Refusal, match="takes the variable"):
+        Checker().apply(RULES["lag_series"], parse_domain("Z"), profile=profile, **arguments)

@@ -9,7 +9,8 @@ from kernelproof.logic.context import Context
 from kernelproof.logic.symbolic import poly as forms
 from kernelproof.logic.symbolic.factoring import common_factor, factorise, primitive
 from kernelproof.logic.symbolic.poly import HALF, ONE, Atom, Monomial, Poly, term
-from kernelproof.logic.symbolic.signs import is_nonnegative, summand
+from kernelproof.logic.symbolic.rearranged import summand
+from kernelproof.logic.symbolic.signs import is_nonnegative
 from kernelproof.logic.symbolic.unknowns import Value
 
 

@@ -22,7 +22,8 @@ from kernelproof.logic.symbolic.poly import (
     term,
     total,
 )
-from kernelproof.logic.symbolic.signs import is_positive, signs, summand
+from kernelproof.logic.symbolic.rearranged import summand
+from kernelproof.logic.symbolic.signs import is_positive, signs
 
 _MAX_STEPS = 400
 MAX_WRITTEN_OUT = 64  # coordinates

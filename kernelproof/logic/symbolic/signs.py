@@ -6,21 +6,20 @@ Each method below is sound by itself, and the answer is their intersection.
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations
 
-from kernelproof.formula.domain import BOX, NONZERO, Domain
 from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.interval import NONNEGATIVE, POSITIVE, REALS, UNIT, Interval, is_infinite
 from kernelproof.formula.shapes import INPUT_LENGTH, Length
 from kernelproof.logic.context import ANY_SIGN, Context, Guard, Signs
 from kernelproof.logic.matrices import Squares, decompose
 from kernelproof.logic.symbolic import poly as forms, unknowns
-from kernelproof.logic.symbolic.factoring import (
-    collect,
-    common_factor,
-    factorise,
-    is_constant,
-    primitive,
+from kernelproof.logic.symbolic.factoring import collect, common_factor, is_constant, primitive
+from kernelproof.logic.symbolic.given import (
+    domain_of,
+    guarded_values,
+    is_guarded,
+    shaped_sums,
+    vanishes_only_with_input,
 )
 from kernelproof.logic.symbolic.images import E_RANGE, PI_RANGE, image, power_image
 from kernelproof.logic.symbolic.poly import (
@@ -34,10 +33,17 @@ from kernelproof.logic.symbolic.poly import (
     term,
     total,
 )
+from kernelproof.logic.symbolic.rearranged import (
+    as_product,
+    as_quadratic_form,
+    by_cauchy_schwarz,
+    clustered,
+    divided,
+    summand,
+)
 
 _MAX_REFINED_TERMS = 400
 _MAX_CORNER_ATOMS = 4
-_MAX_DIVIDED = 6  # degree
 
 
 def signs(at: Context, poly: Poly) -> Signs:
@@ -66,7 +72,7 @@ def is_integer(at: Context, poly: Poly) -> bool:
             case "symbol":
                 return at.assumptions.is_integer(atom.label)
             case "input" | "part":
-                return _domain_of(at, atom).integer
+                return domain_of(at, atom).integer
             case "bit" | "number" | "length":
                 return True
             case "group" | "sum" | "prod" | "maxnorm":
@@ -90,9 +96,7 @@ def enclosure(at: Context, poly: Poly) -> Interval:
         at.cache[key] = result = _termwise(at, poly)
         try:
             for better in _refinements(at, poly):
-                # An empty intersection means that no point gets here: any interval is right.
-                if not (result & better).is_empty:
-                    result &= better
+                result = _narrowed(result, better)
         except TooLarge:
             pass
         at.cache[key] = result
@@ -107,8 +111,9 @@ def _refinements(at: Context, poly: Poly) -> Iterator[Interval]:
     if len(poly.terms) > _MAX_REFINED_TERMS:
         return
     offset = poly.constant_term
-    yield from _by_cauchy_schwarz(at, poly)
-    yield from _by_shape(at, poly)
+    for extremes in by_cauchy_schwarz(at, poly):
+        yield reduce(Interval.__or__, (enclosure(at, each) for each in extremes))
+    yield from (known + _termwise(at, rest) for known, rest in shaped_sums(at, poly))
     if len(poly.terms) - bool(offset) > 1:
         if offset:
             yield enclosure(at, poly - offset) + Interval.point(offset)
@@ -158,17 +163,9 @@ def _atom(at: Context, atom: Atom) -> Interval:
     key = "atom", atom
     if key not in at.cache:
         result = _atom_by_kind(at, atom)
-        for guard in at.guards:
-            offset = guard.poly.constant_term
-            for own in (ONE, forms.HALF) if len(guard.poly.terms) == 1 + bool(offset) else ():
-                if slope := guard.poly.terms.get(((atom, own),)):
-                    known = (guard.interval + Interval.point(-offset)) * Interval.point(1 / slope)
-                    if own != ONE and not (known & NONNEGATIVE).is_empty:
-                        known = power_image(known & NONNEGATIVE, Interval.point(2))
-                    elif own != ONE:
-                        continue
-                    result = result if (result & known).is_empty else result & known
-        result = _without_zero(result) if _is_guarded(at, of(atom)) else result
+        for known in guarded_values(at, atom):
+            result = _narrowed(result, known)
+        result = _without_zero(result) if is_guarded(at, of(atom)) else result
         if result.low == 0 and result.low_open and result.high > 1 and is_integer(at, of(atom)):
             result &= Interval(1)
         at.cache[key] = result
@@ -185,7 +182,7 @@ def _atom_by_kind(at: Context, atom: Atom) -> Interval:
         case "number":
             return Interval.point(atom.label)
         case "input" | "bit" | "part":
-            return _domain_of(at, atom).coordinates
+            return domain_of(at, atom).coordinates
         case "length":
             return Interval(1)
         case "unknown":
@@ -210,17 +207,6 @@ def _atom_by_kind(at: Context, atom: Atom) -> Interval:
     return REALS
 
 
-def _domain_of(at: Context, coordinate: Atom) -> Domain:
-    """A domain of numbers that holds an atom which is a coordinate."""
-    if coordinate.kind == "part":
-        if own := at.domain.holding(coordinate.label):
-            return own.coordinate()
-        vector = coordinate.label.vector
-        shape = NONZERO if at.assumptions.excludes_zero(vector, False) else BOX
-        return Domain(at.assumptions.values_of(vector), shape, dimension=1)
-    return at.coordinate(coordinate.label[1])
-
-
 def _count(at: Context, length: Length) -> Interval:
     if isinstance(length, int):
         return Interval.point(length)
@@ -239,7 +225,7 @@ def _reduction(at: Context, atom: Atom) -> Interval:
         result &= NONNEGATIVE if unknowns.is_square(entry) else REALS
         for weighted in _as_weighted_mean(at, entry):
             result &= weighted
-    if at.domain.shape.avoids_origin and _vanishes_only_with_input(entry):
+    if at.domain.shape.avoids_origin and vanishes_only_with_input(entry):
         result = _without_zero(result) if each.low >= 0 or atom.kind == "maxnorm" else result
     return result
 
@@ -253,13 +239,10 @@ def _as_weighted_mean(at: Context, entry: Poly) -> Iterator[Interval]:
             yield weights.total * enclosure(at, entry * of(atom) ** -weights.power)
 
 
-def _vanishes_only_with_input(entry: Poly) -> bool:
-    match entry.ordered:
-        case [(((atom, _),), _)] if atom.kind == "abs":
-            return _vanishes_only_with_input(atom.args[0])
-        case [(((atom, _),), _)]:
-            return atom.kind == "input" and atom.running
-    return False
+def _narrowed(interval: Interval, other: Interval) -> Interval:
+    """An empty intersection means that no point gets here, so that any interval is right."""
+    both = interval & other
+    return interval if both.is_empty else both
 
 
 def _without_zero(interval: Interval) -> Interval:
@@ -270,22 +253,14 @@ def _without_zero(interval: Interval) -> Interval:
     return interval & -POSITIVE if interval.high == 0 else interval
 
 
-def _is_guarded(at: Context, poly: Poly) -> bool:
-    guarded = [guard.poly for guard in at.guards if guard.nonzero]
-    # A product is 0 if the base of any positive power in it is.
-    products = [known for known in guarded if len(known.terms) == 1]
-    guarded += [of(a) for known in products for a, e in known.factors() if (e.value or 0) > 0]
-    return bool(guarded) and primitive(poly)[1] in [primitive(known)[1] for known in guarded]
-
-
 def _is_nonzero(at: Context, poly: Poly) -> bool:
-    if 0 not in enclosure(at, poly) or _is_guarded(at, poly):
+    if 0 not in enclosure(at, poly) or is_guarded(at, poly):
         return True
     if atom := poly.atom:
         if atom.kind == "unknown":
             return at.assumptions.excludes_zero(atom.label.unknown, atom.label.is_diagonal)
         if atom.kind in ("input", "part"):
-            return _domain_of(at, atom).avoids_origin
+            return domain_of(at, atom).avoids_origin
         if atom.kind == "sin" and is_within_half_turn(at, atom.args[0]):
             return _is_nonzero(at, atom.args[0])
         function = FUNCTIONS.get(atom.kind)
@@ -296,9 +271,9 @@ def _is_nonzero(at: Context, poly: Poly) -> bool:
             if is_within_half_turn(at, wave.args[0] * forms.HALF):
                 return _is_nonzero(at, wave.args[0])
     gap = _gap_of_same_sign(at, poly) if any(guard.nonzero for guard in at.guards) else None
-    if gap is not None and _is_guarded(at, gap):
+    if gap is not None and is_guarded(at, gap):
         return True
-    parts = _as_product(poly)
+    parts = as_product(poly)
     return bool(parts) and all(_is_nonzero(at, base) for base, _ in parts)
 
 
@@ -307,21 +282,8 @@ def is_within_half_turn(at: Context, angle: Poly) -> bool:
     return enclosure(at, angle * of(forms.PI) ** -1).within(Interval(-1, 1, True, True))
 
 
-def _as_product(poly: Poly) -> list[tuple[Poly, Poly]]:
-    """Bases and exponents, or nothing if it does not factor."""
-    try:
-        common, rest = common_factor(poly)
-        content, factors = factorise(rest, fully=True)
-    except TooLarge:
-        return []
-    if not rest or (not common and sum(k for _, k in factors) <= 1):
-        return []
-    parts = [(of(atom), exponent) for atom, exponent in common]
-    return [(forms.constant(content), ONE), *parts, *((p, forms.constant(k)) for p, k in factors)]
-
-
 def _by_factors(at: Context, poly: Poly) -> Iterator[Interval]:
-    if parts := _as_product(poly):
+    if parts := as_product(poly):
         result = reduce(
             Interval.__mul__, (power_image(enclosure(at, b), enclosure(at, e)) for b, e in parts)
         )
@@ -363,33 +325,14 @@ def _by_bounds(at: Context, poly: Poly) -> Iterator[Interval]:
     """For a guard g = a*(b - end), division leaves p(b) = g*q + p(end), and g has a known range."""
 
     def roughly(part: Poly) -> Interval:
-        result = _termwise(at, part)
-        for known in _by_guards(at, part):
-            result = result if (result & known).is_empty else result & known
-        return result
+        return reduce(_narrowed, _by_guards(at, part), _termwise(at, part))
 
     for guard in at.guards:
         for b in guard.poly.atoms() if len(guard.poly.terms) > 1 else ():
-            divisor, dividend = _by_degree(guard.poly, b), _by_degree(poly, b)
-            if max(divisor, default=0) != 1 or not 0 < max(dividend, default=0) <= _MAX_DIVIDED:
-                continue
-            if len(divisor[1].terms) > 1 or 0 in _termwise(at, divisor[1]):
-                continue
-            inverse = divisor[1] ** -1
-            end, quotient, rest = -divisor.get(0, forms.ZERO) * inverse, forms.ZERO, forms.ZERO
-            for degree in range(max(dividend), -1, -1):
-                quotient = quotient * of(b) + rest
-                rest = rest * end + dividend.get(degree, forms.ZERO)
-            scale, core = common_factor(quotient * inverse)
-            yield guard.interval * _monomial(at, scale) * roughly(core) + roughly(rest)
-
-
-def _by_degree(poly: Poly, atom: Atom) -> dict[int, Poly]:
-    """The coefficient of each power of the atom, or nothing unless those powers are natural."""
-    parts = collect(poly, lambda factor: factor[0] == atom)
-    degrees = {m: m[0][1].whole if m else 0 for m in parts}
-    natural = {degree: parts[m] for m, degree in degrees.items() if degree is not None}
-    return natural if len(natural) == len(parts) and min(natural, default=0) >= 0 else {}
+            if division := divided(poly, guard.poly, b, lambda lead: 0 not in _termwise(at, lead)):
+                quotient, rest = division
+                scale, core = common_factor(quotient)
+                yield guard.interval * _monomial(at, scale) * roughly(core) + roughly(rest)
 
 
 def _by_guards(at: Context, poly: Poly) -> Iterator[Interval]:
@@ -414,30 +357,9 @@ def _by_coefficients(at: Context, poly: Poly) -> Iterator[Interval]:
     if poly.inputs and len(groups) > 1:
         parts = (_monomial(at, outer) * enclosure(at, inner) for outer, inner in groups.items())
         yield reduce(Interval.__add__, parts)
-    clusters: list[tuple[set[Atom], Poly]] = []
-    for monomial, c in poly.ordered:
-        atoms, part = {atom for atom, _ in monomial}, term(monomial, c)
-        for cluster in [cluster for cluster in clusters if cluster[0] & atoms]:
-            clusters.remove(cluster)
-            atoms, part = atoms | cluster[0], part + cluster[1]
-        clusters.append((atoms, part))
+    clusters = clustered(poly)
     if 1 < len(clusters) < len(poly.terms):
-        yield reduce(Interval.__add__, (enclosure(at, part) for _, part in clusters))
-
-
-def summand(at: Context, poly: Poly) -> tuple[Poly, Poly]:
-    """(s, rest) with poly = rest + the sum of s over the inputs' coordinates."""
-    length = at.domain.dimension or INPUT_LENGTH
-    inside, rest = [], []
-    for monomial, c in poly.ordered:
-        sums = [f for f in monomial if f[1] == ONE and f[0].kind == "sum" and f[0].label == length]
-        chosen = next(iter(sums), (forms.N, ONE))
-        if chosen in monomial and not poly.running:
-            others = term([factor for factor in monomial if factor != chosen], c)
-            inside.append(others * chosen[0].args[0] if sums else others)
-        else:
-            rest.append(term(monomial, c))
-    return total(inside), total(rest)
+        yield reduce(Interval.__add__, (enclosure(at, part) for part in clusters))
 
 
 def _by_summand(at: Context, poly: Poly) -> Iterator[Interval]:
@@ -445,19 +367,6 @@ def _by_summand(at: Context, poly: Poly) -> Iterator[Interval]:
     if entry.running:
         count = _count(at, at.domain.dimension or INPUT_LENGTH)
         yield enclosure(at.for_all_coordinates(), entry) * count + _termwise(at, rest)
-
-
-def _by_shape(at: Context, poly: Poly) -> Iterator[Interval]:
-    """What a sphere, a ball, a simplex or the nonzero points say of a sum that is written out."""
-    shape, dimension = at.domain.shape, at.domain.dimension
-    if not dimension or dimension > len(poly.terms) or not (shape.weights or shape.avoids_origin):
-        return
-    degree, known = (shape.weights.power, shape.weights.total) if shape.weights else (2, POSITIVE)
-    for name in "xz":
-        whole = total(of(Atom("input", (name, i))) ** degree for i in range(dimension))
-        shares = {poly.terms.get(monomial) for monomial in whole.terms}
-        if len(shares) == 1 and (share := shares.pop()):
-            yield known * Interval.point(share) + _termwise(at, poly - whole * share)
 
 
 def _by_squares(at: Context, poly: Poly) -> Iterator[Interval]:
@@ -468,20 +377,14 @@ def _by_squares(at: Context, poly: Poly) -> Iterator[Interval]:
             for monomial, c in poly.ordered
             if c * side > 0 and all(_has_square_root(at, factor) for factor in monomial)
         }
-        basis = list(roots)
-        if not 2 <= len(basis) <= 24:
+        if not 2 <= len(roots) <= 24:
             continue
-        left = {m: c * side for m, c in poly.terms.items() if m not in roots}
-        matrix = [[poly.terms[a] * side * (a == b) for b in basis] for a in basis]
-        for i, j in combinations(range(len(basis)), 2):
-            match (roots[basis[i]] * roots[basis[j]]).ordered:
-                case [(cross, 1)] if cross in left:
-                    matrix[i][j] = matrix[j][i] = left.pop(cross) / 2
+        matrix, left = as_quadratic_form(poly * side, roots)
         squares = decompose(matrix)
         if isinstance(squares, Squares):
-            definite = len(squares.weights) == len(basis)
-            strict = definite and any(0 not in _monomial(at, monomial) for monomial in basis)
-            rest = _termwise(at, Poly(left)) + (POSITIVE if strict else NONNEGATIVE)
+            definite = len(squares.weights) == len(roots)
+            strict = definite and any(0 not in _monomial(at, monomial) for monomial in roots)
+            rest = _termwise(at, left) + (POSITIVE if strict else NONNEGATIVE)
             yield rest * Interval.point(side)
 
 
@@ -514,41 +417,3 @@ def _by_floors(at: Context, poly: Poly) -> Iterator[Interval]:
             most = 1 - Fraction(1, q) if is_integer(at, u * q) else 1
             yield enclosure(at, poly + (u - of(atom)) * c) + Interval(0, most) * Interval.point(-c)
             return
-
-
-def _by_cauchy_schwarz(at: Context, poly: Poly) -> Iterator[Interval]:
-    """dot(x, z) is norm(x) * norm(z) * c for some c in [-1, 1]."""
-    for atom in poly.atoms():
-        parts = [f[0] for f in atom.args[0].factors() if f[1] == ONE] if atom.kind == "sum" else []
-        is_dot = len(parts) == 2 and atom.args[0] == of(parts[0]) * of(parts[1])
-        exponents = [e.whole for other, e in poly.factors() if other == atom]
-        if not is_dot or not all(k is not None and k > 0 for k in exponents):
-            continue
-        cosine = Atom("cosine", args=(of(atom),))
-        squares = [Atom("sum", atom.label, (of(part) ** 2,)) for part in parts]
-        lengths = term([(square, forms.HALF) for square in squares])
-        if at.domain.shape.unit_power == 2 and all(part.kind == "input" for part in parts):
-            lengths = ONE
-        replaced = total(
-            term([f for f in monomial if f[0] != atom], c)
-            * (of(cosine) * lengths) ** (dict(monomial).get(atom, forms.ZERO).whole or 0)
-            for monomial, c in poly.ordered
-        )
-        yield enclosure(at, replaced)
-        has_both = any(all(square in dict(m) for square in squares) for m in poly.terms)
-        if has_both and set(exponents) == {1}:
-            yield from _at_parallel(at, poly, atom, squares)
-        return
-
-
-def _at_parallel(at: Context, poly: Poly, dot: Atom, squares: list[Atom]) -> Iterator[Interval]:
-    """A form that is linear in dot(x, z) is extreme where that is norm(x) * norm(z) or minus it."""
-    radii = {square: Atom("radius", args=(of(square),)) for square in squares}
-    lengths = forms.product(of(radii[square]) for square in squares)
-    in_radii = total(
-        term([(radii[a], e * 2) if a in radii else (a, e) for a, e in monomial], c)
-        for monomial, c in poly.ordered
-    )
-    parts = collect(in_radii, ((dot, ONE),).__contains__)
-    swing, offset = parts[((dot, ONE),)] * lengths, parts.get((), forms.ZERO)
-    yield enclosure(at, offset + swing) | enclosure(at, offset - swing)

@@ -10,7 +10,7 @@ from kernelproof.logic.rules import closure
 from kernelproof.logic.symbolic.factoring import collect, is_constant
 from kernelproof.logic.symbolic.identity import MAX_WRITTEN_OUT
 from kernelproof.logic.symbolic.poly import HALF, ONE, E, term
-from kernelproof.logic.symbolic.signs import summand
+from kernelproof.logic.symbolic.rearranged import summand
 from kernelproof.prove.goal import Goal
 from kernelproof.prove.separation import multiplicative_parts, swapped
 from kernelproof.prove.squares import expansions, sum_of_squares

@@ -15,7 +15,7 @@ from kernelproof.logic.symbolic.normal import indices, normal, rebuild
 from kernelproof.logic.symbolic.partials import partial
 from kernelproof.logic.symbolic.poly import HALF, ONE, E, Poly, term
 from kernelproof.logic.symbolic.powers import power
-from kernelproof.logic.symbolic.signs import summand
+from kernelproof.logic.symbolic.rearranged import summand
 from kernelproof.prove.goal import Goal, Stuck
 
 _MAX_ORDER = 2

@@ -10,7 +10,7 @@ from kernelproof.logic.rules.rule import diagonal, scaled_distance
 from kernelproof.logic.symbolic.identity import same_function
 from kernelproof.logic.symbolic.poly import ONE, E, Poly, term, total
 from kernelproof.logic.symbolic.powers import power
-from kernelproof.logic.symbolic.signs import summand
+from kernelproof.logic.symbolic.rearranged import summand
 from kernelproof.prove.abstraction import distance_variable
 from kernelproof.prove.goal import Goal
 from kernelproof.prove.tactics.operators.derivatives import scales_of, signed_root

@@ -20,7 +20,9 @@ def summand(at: Context, poly: Poly) -> tuple[Poly, Poly]:
     for monomial, c in poly.ordered:
         sums = [f for f in monomial if f[1] == ONE and f[0].kind == "sum" and f[0].label == length]
         chosen = next(iter(sums), (forms.N, ONE))
-        if chosen in monomial and not poly.running:
+        # In a fixed dimension, a symbol n is that of a range's piece, and counts nothing here.
+        is_sum = bool(sums) or length == INPUT_LENGTH
+        if is_sum and chosen in monomial and not poly.running:
             others = term([factor for factor in monomial if factor != chosen], c)
             inside.append(others * chosen[0].args[0] if sums else others)
         else:

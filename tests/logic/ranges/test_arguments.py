@@ -2,9 +2,16 @@
 
 import pytest
 
+from kernelproof.budget import Budget
+from kernelproof.formula import tree
+from kernelproof.formula.assumptions import Assumptions
 from kernelproof.formula.claim import read_claim
+from kernelproof.formula.domain import Domain
+from kernelproof.formula.parser import parse_term
 from kernelproof.logic.ranges.division import FAILURES, check_part, family_of
 from kernelproof.logic.ranges.files import read_pieces
+from kernelproof.logic.symbolic.normal import context_of, normal
+from kernelproof.logic.symbolic.signs import signs
 
 
 def accepts(formula, domain, span, assume=(), vary="a", property="psd", **evidence):
@@ -208,3 +215,10 @@ def test_squaring_keeps_the_conditions_on_unknowns(bound, holds):
     evidence = negative("0 1", "1 -1", values={"f": "2"}, octave="2")
     formula = "exp(-a*(x-z)^2*(1-f(0)))"
     assert accepts(formula, "R", "(0;1)", ["0 < a < 1", bound], **evidence) is holds
+
+
+def test_the_n_of_a_piece_does_not_count_the_coordinates_of_a_fixed_dimension():
+    at = context_of(Domain(dimension=2), Assumptions(), Budget())
+    gap = parse_term("3 - n + sum(x^2)")
+    assert signs(at, normal(at, gap)) == {1}
+    assert -1 in signs(at, normal(at, tree.substitute(gap, {tree.N: tree.Param("n")})))

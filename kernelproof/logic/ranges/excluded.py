@@ -56,7 +56,8 @@ def excluded_by(comparison: Comparison, name: str) -> list[Interval]:
         for root in roots:
             if not signs(at, rebuild(at, gap, {variable: constant(root)})) & allowed:
                 found.append(Interval.point(root))
-        for low, high in pairwise([-math.inf, *roots, math.inf]):
+        ends: list[Fraction | float] = [-math.inf, *roots, math.inf]
+        for low, high in pairwise(ends):
             between = Interval(low, high, True, True)
             inside = at.given(Guard(of(variable), between))
             if not signs(inside, rebuild(inside, gap)) & allowed:

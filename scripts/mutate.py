@@ -61,10 +61,10 @@ def mutant(case: Case, rng: random.Random) -> Case:
     """A different, well-formed claim, one or two edits away."""
     while True:
         changed = case
-        for _ in range(rng.choice([1, 1, 2])):
-            edit = rng.choice([_edit_formula] * 3 + [_edit_domain, _edit_assumption])
-            changed = edit(changed, rng)
         try:
+            for _ in range(rng.choice([1, 1, 2])):
+                edit = rng.choice([_edit_formula] * 3 + [_edit_domain, _edit_assumption])
+                changed = edit(changed, rng)
             if changed.claim() != case.claim():
                 return changed
         except InputError:

@@ -166,14 +166,17 @@ def is_header(rows: list[Row], known: Collection[str] = ()) -> bool:
     """Whether the first row has words where the others have numbers, or just counts the columns."""
     first, *below = (row.cells for row in rows)
     words = {i for i, cell in enumerate(first) if is_word(cell)}
+    # pandas numbers the columns that have no names.
+    numbers = [cell for i, cell in enumerate(first) if cell and i not in words]
+    is_numbered = are_counted(numbers) and numbers[0] == "0"
+    if not (words or is_numbered):
+        return False
     if not (numeric := _numeric_columns(rows)):  # categories recur, and names do not
         seen = {cell for row in below for cell in row}.union(known)
         return 2 * sum(first[i] not in seen for i in words) > len(first)
     if 2 * len(words & numeric) > len(numeric - ({0} if not first[0] else set())):
         return True
-    # pandas numbers the columns that have no names.
-    numbers = [cell for i, cell in enumerate(first) if cell and i not in words]
-    if not are_counted(numbers) or numbers[0] != "0":
+    if not is_numbered:
         return False
     if words:
         return all(row[i : i + 1] != [first[i]] for row in below for i in words)

@@ -125,8 +125,8 @@ class Periodic(Kernel):
         if isinstance(self.length_scale, tuple):
             formula = "exp(-2*sum(sin(pi*(x - z)/period)^2/length_scale^2))"
             ranges = "period > 0, length_scale > 0"
-            values = {"period": self.period, "length_scale": self.length_scale}
-            return kernel(formula, None, ranges, **values)._lemma
+            period, scale = self.period, self.length_scale
+            return kernel(formula, None, ranges, period=period, length_scale=scale)._lemma
         if isinstance(self.period, tuple):
             return divided(replace(self, period=1)._lemma, self.period, "period")
         return _from_catalog(self, "periodic", period="period", l="length_scale")

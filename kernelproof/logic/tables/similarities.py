@@ -64,7 +64,7 @@ class Table:
     def asymmetric_pair(self) -> tuple[int, int] | None:
         differs = with_mirror(np.not_equal, self.floats, bool)
         if self.exact is not None and not differs.any():
-            for i, j in np.argwhere(self.exact != self.exact.T):
+            for i, j in np.argwhere(with_mirror(np.not_equal, self.exact, bool)):
                 differs[i, j] = self.entry(i, j) != self.entry(j, i)
         i, j = divmod(int(differs.argmax()), len(self))
         return (i, j) if differs[i, j] else None
@@ -85,7 +85,7 @@ class Table:
         return with_mirror(np.maximum, abs(self.floats))
 
 
-def with_mirror(combine: np.ufunc, matrix: Floats, dtype: type = float) -> NDArray[Any]:
+def with_mirror(combine: np.ufunc, matrix: NDArray[Any], dtype: type = float) -> NDArray[Any]:
     """`combine(matrix, matrix.T)`, in tiles, which is several times faster on a large matrix."""
     result: NDArray[Any] = np.empty(matrix.shape, dtype)
     spans = [slice(start, start + _TILE) for start in range(0, len(matrix), _TILE)]

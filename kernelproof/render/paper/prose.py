@@ -83,7 +83,7 @@ def _character(character: str) -> str:
         return escaped(character) if character.isprintable() else " "
     if re.fullmatch(f"[{_GREEK}\ue000-\uefff]", character):
         return f"${_math(character)}$"
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"(U+{ord(character):04X})"
@@ -175,8 +175,8 @@ def _piece(source: str, place: int) -> tuple[str, int]:
 
 
 def _named(source: str, name: str, place: int) -> tuple[str, int]:
-    if name in "xzh" and (index := re.compile(r"\[([0-9]+)\]").match(source, place)):
-        return f"{name}_{{{int(index[1]) + 1}}}", index.end()
+    if name in "xzh" and (picked := re.compile(r"\[([0-9]+)\]").match(source, place)):
+        return f"{name}_{{{int(picked[1]) + 1}}}", picked.end()
     end = _closing(source, place) if source[place : place + 1] == "(" else None
     if end and (name in _CALLS or name in FUNCTIONS):
         args = [_math(arg.strip()) for arg in split_outside_brackets(source[place + 1 : end], ",")]

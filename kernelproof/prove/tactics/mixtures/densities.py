@@ -43,5 +43,7 @@ def multivariate_beta(goal: Goal) -> Lemma | None:
 
 def _times_rest(goal: Goal, lemma: Lemma) -> Lemma | None:
     (common, top), (own, own_top) = map(common_factor, (goal.form, goal.normal(lemma.formula)))
-    rest = term(common, top.ordered[0][1] / own_top.ordered[0][1]) * term(own) ** -1
+    # Cancelled as factors: by itself, the reciprocal of a whole power would be multiplied out.
+    factors = [*common, *((atom, -exponent) for atom, exponent in own)]
+    rest = term(factors, top.ordered[0][1] / own_top.ordered[0][1])
     return times(goal, lemma, goal.write(rest))

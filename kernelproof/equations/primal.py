@@ -104,9 +104,9 @@ def _map_of(fitted: Any) -> FiniteMap:
         raise InputError("the model must be fitted before it can be spelled out") from None
     if fitted.verdict_ is None:
         raise InputError("a model of a precomputed table has no features to spell out")
-    claim = in_dimension(fitted.verdict_.claim, fitted.n_features_in_)
     if not fitted.verified_:
         raise InputError("the model's kernel was not proved for its data, so it has no features")
+    claim = in_dimension(fitted.verdict_.claim, fitted.n_features_in_)
     phi = map_of(claim, None, None, fitted.timeout)
     if not isinstance(phi, FiniteMap):
         raise InputError(

@@ -9,21 +9,25 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kernelproof.algebra.kernel import Kernel
+from kernelproof.bridges.recognition import bridged
 from kernelproof.errors import InputError
 from kernelproof.estimators import diagnostics, verified
 from kernelproof.estimators.arguments import as_input_errors, check_parameters
+from kernelproof.estimators.black_box import CalledKernel, called_kernel, refuse
 from kernelproof.estimators.kernel_arguments import (
     holds_parameters,
     require_assumed_values_used,
     shared_values,
     with_values,
 )
+from kernelproof.estimators.objects import are_objects, as_objects, lists_objects
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
 from kernelproof.numeric.floats import ROUNDING_SLACK
 from kernelproof.tiles.gram import Gram, Indexes, TableGram, formula_gram
 from kernelproof.tiles.points import Rows, as_rows, dense
 from kernelproof.tiles.workers import Workers, start_workers
+from kernelproof.trace.refusal import Untraceable
 from kernelproof.unsaid.steady import steadied
 from kernelproof.verdicts.verdict import Verdict
 
@@ -46,6 +50,7 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
     verified_: bool
     support_: Indexes
     support_vectors_: Rows
+    _called: CalledKernel | None = None  # for a function that has no formula
 
     def set_params(self, **params: Any) -> Self:
         """Change arguments of the constructor.
@@ -86,15 +91,31 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         if hasattr(self, "support_"):
             del self.support_  # so that a failed fit does not leave half of an older one usable
         check_parameters(self.get_params(deep=False))
+        if self._has_function() and lists_objects(X):
+            rows = as_objects(X)
+            with as_input_errors():
+                _, y = validate_data(self, np.zeros((len(rows), 1)), y, **checks)
+                del self.n_features_in_
+                if hasattr(X, "columns"):
+                    validate_data(self, X, skip_check_array=True)
+            return rows, np.asarray(y)
         with as_input_errors():
             X, y = validate_data(
                 self, X, y, accept_sparse="csr", dtype=[float, np.float32], **checks
             )
         return X, np.asarray(y)
 
+    def _has_function(self) -> bool:
+        """Whether the kernel is the user's own code, which may take rows of any kind."""
+        kernel = self.kernel
+        return callable(kernel) and not isinstance(kernel, Kernel) and bridged(kernel) is kernel
+
     def _verify(self, X: Any, weights: Floats) -> Rows:
-        """Set `verdict_` and `verified_`, and return the validated X as rows."""
-        rows = self._as_rows(X)
+        """Set `verdict_` and `verified_`, and return the validated X as rows.
+
+        A black box that is allowed gets its verdict in `_training_gram`, from the same calls.
+        """
+        rows, self._called = X if are_objects(X) else self._as_rows(X), None
         kernel, values = self._kernel_for(rows, weights)
         if kernel == "precomputed":
             self.verdict_ = None
@@ -102,10 +123,29 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             table = X if isinstance(X, np.ndarray) else rows
             self.verified_ = verified.require_psd_table(table, self.allow_unverified)
             return rows if np.array_equal(rows, rows.T) else (rows + rows.T) / 2
-        self.verdict_ = verified.verdict_for(
-            kernel, rows, self.domain, self.assume, values, self.timeout
-        )
-        self.verified_ = verified.require_verified(self.verdict_, rows, self.allow_unverified)
+        if are_objects(rows):
+            if self.domain is not None:
+                raise InputError("X is not a table of numbers, so it has no domain; leave that out")
+            return self._take_black_box(kernel, rows, "X is not a table of numbers")
+        try:
+            self.verdict_ = verified.verdict_for(
+                kernel, rows, self.domain, self.assume, values, self.timeout
+            )
+        except Untraceable as error:
+            obstacle = str(error)
+        except InputError:
+            if not self._has_function() or self.domain is not None:
+                raise
+            obstacle = "it does not take other points than the rows"  # it may look them up, say
+        else:
+            self.verified_ = verified.require_verified(self.verdict_, rows, self.allow_unverified)
+            return rows
+        return self._take_black_box(kernel, dense(rows), obstacle)
+
+    def _take_black_box(self, kernel: Any, rows: Rows, obstacle: str) -> Rows:
+        self._called = called_kernel(kernel, rows, obstacle)
+        if not self.allow_unverified:
+            refuse(self._called.search(rows, self.timeout))
         return rows
 
     def _kernel_for(self, rows: Rows, weights: Floats) -> tuple[Any, Mapping[str, float]]:
@@ -131,14 +171,22 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         return verified.named_kernel(str(kernel), gamma, self.degree, self.coef0), {}
 
     def _gamma_for(self, rows: Rows, weights: Floats) -> float:
+        if are_objects(rows):
+            raise InputError(f"gamma={self.gamma!r} needs a table of numbers; give gamma a number")
         if self.gamma == "scale":
             return verified.scale_gamma(rows, weights)
         return float(1 / rows.shape[1] if self.gamma in (None, "auto") else self.gamma)
 
     def _training_gram(self, rows: Rows, kept: Indexes, workers: Workers) -> Gram:
         """Warns if the kernel does not suit the rows that are `kept`."""
-        if self.verdict_ is None:
-            gram: Gram = TableGram(rows, workers, symmetric=True)
+        if self._called:
+            with workers.lent_to_blas():
+                table = self._called.table(rows, rows)
+            self.verdict_ = self._called.search(rows, self.timeout, table)
+            self.verified_ = verified.require_verified(self.verdict_, rows, self.allow_unverified)
+            gram: Gram = TableGram((table + table.T) / 2, workers, symmetric=True)
+        elif self.verdict_ is None:
+            gram = TableGram(rows, workers, symmetric=True)
         else:
             gram = _claim_gram(self.verdict_.claim, rows, rows, self.verified_, workers)
             diagnostics.check_spreads(rows)
@@ -157,6 +205,11 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _new_rows(self, X: Any) -> Rows:
         check_is_fitted(self)
+        if self._called and (self._called.dtype is object or lists_objects(X)):
+            if hasattr(X, "columns"):
+                with as_input_errors():
+                    validate_data(self, X, skip_check_array=True, reset=False)
+            return as_objects(X)
         shape: tuple[int, ...] = getattr(X, "shape", ())
         if self.verdict_ is None and len(shape) == 2 and shape[1] != self.n_features_in_:
             raise InputError(
@@ -166,13 +219,17 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             )
         with as_input_errors():
             X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
-        return self._as_rows(X)
+        return dense(X) if self._called else self._as_rows(X)
 
     def _as_rows(self, X: Any) -> Rows:
         return dense(X) if self.kernel == "precomputed" else as_rows(X)
 
     def _support_gram(self, rows: Rows, workers: Workers) -> Gram:
         """The kernel between the support vectors and new rows, which a proof must cover."""
+        if self._called:
+            with workers.lent_to_blas():
+                table = self._called.table(self.support_vectors_, rows, self.support_)
+            return TableGram(table, workers, symmetric=False)
         if self.verdict_ is None:
             return TableGram(rows[:, self.support_].T, workers, symmetric=False)
         covered = self.verified_ and verified.require_verified(

@@ -32,7 +32,7 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
     Args:
         C: The cost of a mistake. `inf` asks for a hard margin.
         kernel: "rbf", "poly", "linear", "sigmoid" or "precomputed"; or a `Kernel`, a formula, a
-            catalog name, a Python function that can be traced, or a Gaussian-process kernel.
+            catalog name, a Python function, or a Gaussian-process kernel.
         degree: The power of "poly", or the value of any other kernel's parameter `degree`.
         gamma: The coefficient of "rbf", "poly" and "sigmoid", or the value of any other kernel's
             parameter `gamma`. "scale" is 1/(columns × variance), and "auto" 1/columns.
@@ -56,6 +56,7 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
             that holds the rows and has a proof.
         assume: Conditions on a formula's parameters. One such as "g = 0.5" gives a value.
         allow_unverified: Warn, rather than raise, when no proof covers the kernel and the rows.
+            A function that cannot be traced needs it.
         timeout: Seconds to spend on verifying the kernel.
         n_jobs: Threads. By default, as many as BLAS may use.
 
@@ -123,7 +124,8 @@ class SVC(ClassifierMixin, SupportVectorEstimator):  # type: ignore[misc]
         """Verify the kernel, and fit the rows.
 
         Args:
-            X: Rows, dense or sparse. For "precomputed", their Gram matrix.
+            X: Rows, dense or sparse. For "precomputed", their Gram matrix. For a function, also a
+                list of strings, sets, series or other objects.
             y: A label for each row.
             sample_weight: A weight for each row: 0 drops it, and 2 repeats it.
 

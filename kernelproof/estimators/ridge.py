@@ -30,8 +30,8 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelEstimator):  # type: i
     Args:
         alpha: The penalty on the squared norm: one number, or one for each column of y.
         kernel: "rbf", "poly", "linear", "sigmoid", "polynomial", "laplacian", "cosine", "chi2" or
-            "precomputed"; or a `Kernel`, a formula, a catalog name, a Python function that can be
-            traced, or a Gaussian-process kernel.
+            "precomputed"; or a `Kernel`, a formula, a catalog name, a Python function, or a
+            Gaussian-process kernel.
         gamma: The coefficient of a named kernel, or the value of any other kernel's parameter
             `gamma`. None and "auto" are 1/columns, and "scale" 1/(columns × variance).
         degree: The power of "poly", or the value of any other kernel's parameter `degree`.
@@ -43,6 +43,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelEstimator):  # type: i
             that holds the rows and has a proof.
         assume: Conditions on a formula's parameters. One such as "g = 0.5" gives a value.
         allow_unverified: Warn, rather than raise, when no proof covers the kernel and the rows.
+            A function that cannot be traced needs it.
         timeout: Seconds to spend on verifying the kernel.
         n_jobs: Threads. By default, as many as BLAS may use.
 
@@ -90,7 +91,8 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelEstimator):  # type: i
         """Verify the kernel, and fit the rows.
 
         Args:
-            X: Rows, dense or sparse. For "precomputed", their Gram matrix.
+            X: Rows, dense or sparse. For "precomputed", their Gram matrix. For a function, also a
+                list of strings, sets, series or other objects.
             y: A number for each row, or a column for each of several targets.
             sample_weight: A weight for each row: 0 drops it, and 2 repeats it.
 

@@ -33,7 +33,6 @@ from kernelproof.logic.proof import Proof
 from kernelproof.tables.decide import verify_table
 from kernelproof.tiles.points import Rows, dense_chunks, rows_outside
 from kernelproof.tiles.rows import RowError
-from kernelproof.trace.refusal import Untraceable
 from kernelproof.verdicts.attempts import checked_attempt
 from kernelproof.verdicts.decision import verify_claim
 from kernelproof.verdicts.verdict import Verdict
@@ -85,7 +84,10 @@ def verdict_for(
     values: Mapping[str, float],
     timeout: float,
 ) -> Verdict:
-    """What has no domain and no proof is tried on each usual domain that holds the rows."""
+    """What has no domain and no proof is tried on each usual domain that holds the rows.
+
+    Raises `Untraceable` for code that has no formula.
+    """
     width = rows.shape[1]
     subject = subject_of(kernel)
     request = Request(domain, assume, values, width, chooses_domain=True, timeout=timeout)
@@ -93,17 +95,7 @@ def verdict_for(
         _require_width(parse_domain(request.domain), width)
     if domain is None and not isinstance(kernel, Kernel):
         request = replace(request, candidates=tuple(domains_holding(rows)))
-    try:
-        return _verdict(subject, request, rows)
-    except Untraceable:
-        boxes = [each for each in request.candidates if each.shape == BOX]
-        narrowest = (
-            boxes[-1] if boxes else parse_domain(request.domain or "R^n").with_dimension(width)
-        )
-        verdict = subject.verify(replace(request, domain=str(narrowest)))
-        failure = NotAKernelError if verdict.witness else UnprovedKernelError
-        advice = 'Rewrite the part that is not traced, or give its table as kernel="precomputed".'
-        raise failure(f"{verdict}\n\n  {advice}", verdict) from None
+    return _verdict(subject, request, rows)
 
 
 def _verdict(subject: Subject, request: Request, rows: Rows) -> Verdict:
@@ -198,7 +190,7 @@ def require_verified(verdict: Verdict, rows: Rows, allow_unverified: bool) -> bo
     """Whether a proof covers these rows. If not, raise, or warn if that is allowed."""
     if not allow_unverified:
         verdict.require_proved()
-    formula = short_text(verdict.claim.formula)
+    formula = verdict.formula if verdict.is_black_box else short_text(verdict.claim.formula)
     if verdict.status != "proved":
         _warn_unverified(f"the verdict on {formula} is {verdict.status!r}")
         return False

@@ -45,6 +45,11 @@ def estimator_to_dict(model: Any) -> dict[str, Any]:
         raise InputError(f"save takes kernelproof's SVC, SVR or KernelRidge, not {type(model)}")
     if not hasattr(model, "support_"):
         raise InputError("the model is not fitted yet")
+    if model.verdict_ is not None and model.verdict_.is_black_box:
+        raise InputError(
+            "the model's kernel is a Python function that has no formula, and a model file holds "
+            "no code; keep the model with pickle or joblib instead"
+        )
     parameters = model.get_params(deep=False)
     for name in ("random_state", "n_jobs"):  # neither bears on the model
         parameters.pop(name, None)

@@ -160,13 +160,13 @@ def _first_way(
 
 def _as_meant(caller: Caller, domain: Domain, dimension: int) -> Caller:
     """Arguments such as X and Y are matrices, if the function takes those too."""
-    if caller.style == "matrices" or not _has_capital_arguments(caller.function):
+    if caller.style == "matrices" or not has_capital_arguments(caller.function):
         return caller
     of_matrices = replace(caller, style="matrices")
     return caller if of_matrices.fault_in(domain, dimension) else of_matrices
 
 
-def _has_capital_arguments(function: Callable[..., Any]) -> bool:
+def has_capital_arguments(function: Callable[..., Any]) -> bool:
     try:
         names = list(inspect.signature(function).parameters)
     except (TypeError, ValueError):

@@ -415,5 +415,5 @@ def test_an_svm_judges_a_function_on_a_domain_that_holds_its_rows():
 
 def test_an_svm_searches_a_black_box_only_where_its_rows_lie():
     X, y = load_iris(return_X_y=True)
-    with pytest.raises(kp.UnprovedKernelError, match=r"on \(0,inf\)\^4"):
+    with pytest.raises(kp.UnprovedKernelError, match="on the samples"):
         kp.SVC(kernel=lambda a, b: np.minimum(np.sort(a), np.sort(b)).sum(), timeout=0.3).fit(X, y)

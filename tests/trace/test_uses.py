@@ -25,7 +25,7 @@ def test_an_svm_proves_a_function_on_a_domain_that_holds_its_rows():
 def test_an_svm_refuses_an_invalid_function_and_an_untraceable_one():
     with pytest.raises(kp.NotAKernelError, match="REFUTED"):
         kp.SVC(kernel=lambda a, b: np.tanh(a @ b)).fit(X, y)
-    with pytest.raises(kp.UnprovedKernelError, match="precomputed"):
+    with pytest.raises(kp.UnprovedKernelError, match="allow_unverified=True"):
         kp.SVC(kernel=lambda a, b: np.sort(a) @ np.sort(b), timeout=0.3).fit(X, y)
 
 

@@ -32,7 +32,7 @@ class Function(Subject):
         boxes = [each for each in request.candidates if each.shape == BOX]
         *wider, narrowest = boxes if request.domain is None and boxes else [domain]
         for each in wider:
-            with suppress(Untraceable):  # it may refuse negative numbers, say
+            with suppress(Untraceable, InputError):  # it may refuse negative numbers, say
                 return read_function(function, each)
         return read_function(function, narrowest)
 

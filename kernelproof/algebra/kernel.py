@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from numbers import Real
+from pkgutil import resolve_name
 from typing import Any, ClassVar, NoReturn
 
 import numpy as np
@@ -289,6 +290,32 @@ class Kernel:
         """
         return Restricted(self, domain)
 
+    def to_sklearn(self) -> Any:
+        """This kernel for `sklearn.gaussian_process`, with `parameters` as its hyperparameters.
+
+        Their bounds are proved, so fitting cannot leave the valid values. A parameter with no
+        proved room is fixed.
+
+        Examples:
+            >>> from kernelproof import RBF
+            >>> RBF(gamma=0.5).to_sklearn()
+            ProvedKernel('exp(-gamma*norm(x - z)^2)', gamma=0.5)
+        """
+        return resolve_name("kernelproof.exports.for_sklearn:export")(self)
+
+    def to_gpytorch(self) -> Any:
+        """This kernel as a `gpytorch.kernels.Kernel`, which trains its `parameters`.
+
+        Their constraints are proved, so training cannot leave the valid values. A parameter with
+        no proved room is fixed.
+
+        Examples:
+            >>> from kernelproof import RBF
+            >>> [name for name, _ in RBF(gamma=0.5).to_gpytorch().named_parameters()]
+            ['raw_gamma']
+        """
+        return resolve_name("kernelproof.exports.for_gpytorch:export")(self)
+
     def __add__(self, other: "Kernel | float") -> "Kernel":
         if not isinstance(other, Kernel | Real):
             return NotImplemented
@@ -479,11 +506,13 @@ class Restricted(Kernel):
 
 @dataclass(frozen=True, repr=False)
 class Proved(Kernel):
-    """`remake` takes all of `values` by name, and proves the same formula for those."""
+    """`remake` takes all of `values` by name, and proves the same formula for those. `reread`
+    takes them too, and gives the claim with its parameters still open."""
 
     source: Proof
     values: tuple[tuple[str, Any], ...] = ()
     remake: Callable[..., Kernel] | None = field(default=None, compare=False)
+    reread: Callable[..., Claim] | None = field(default=None, compare=False)
 
     def _derive(self) -> Lemma:
         claim = self.source.claim

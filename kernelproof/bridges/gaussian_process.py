@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from kernelproof.bridges.bridge import Bridge
+from kernelproof.bridges.exported import exported_formula, is_exported
 from kernelproof.bridges.hyperparameters import Bounds, Hyperparameters
 from kernelproof.errors import InputError
 from kernelproof.formula import tree
@@ -84,6 +85,9 @@ class ProcessBridge(Bridge):
 
 def _read(kernel: Any, path: str, hyperparameters: Hyperparameters) -> SimpleNamespace:
     """A kernel's arguments, with formulas in place of its hyperparameters."""
+    if is_exported(kernel):
+        cell = np.array(exported_formula(kernel, path, hyperparameters), dtype=object)
+        return SimpleNamespace(formula=lambda k, x, z: Traced(cell))
     name = type(kernel).__name__
     if not is_process_kernel(kernel) or name not in _FORMULAS:
         raise Untraceable(f"its part {name} has no known formula")

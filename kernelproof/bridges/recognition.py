@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from kernelproof.bridges.exported import ExportedBridge, is_exported
 from kernelproof.bridges.gaussian_process import ProcessBridge, is_process_kernel
 
 
@@ -12,6 +13,8 @@ def is_geostatistical(value: object) -> bool:
 
 def bridged(value: Any) -> Any:
     """Its bridge, or else the value itself."""
+    if is_exported(value):
+        return ExportedBridge(value)
     if is_process_kernel(value):
         return ProcessBridge(value)
     if _derives(value, "gpytorch", "Kernel"):

@@ -53,7 +53,7 @@ def evaluate_vectors(
 ) -> Floats:
     """Like `evaluate_floats`, with the coordinates of the result along the last axis."""
     with np.errstate(all="ignore"):
-        values = _Evaluation(x, z, params or {}, slack).value(expr)
+        values = Evaluation(x, z, params or {}, slack).value(expr)
     leading = np.broadcast_shapes(x.shape[:-1], z.shape[:-1], values.shape[:-1])
     return np.broadcast_to(values, (*leading, values.shape[-1]))
 
@@ -86,7 +86,7 @@ def to_float(value: Fraction) -> float:
         return math.inf if value > 0 else -math.inf
 
 
-class _Evaluation:
+class Evaluation:
     """Every value keeps a last axis for its coordinates, of length 1 for a scalar."""
 
     def __init__(self, x: Floats, z: Floats, params: Params, slack: float) -> None:

@@ -9,7 +9,7 @@ from kernelproof.algebra.kernel import Kernel, Proved
 from kernelproof.algebra.parameters import unchangeable
 from kernelproof.budget import now
 from kernelproof.formula.assumptions import parse_assumptions
-from kernelproof.formula.claim import read_claim
+from kernelproof.formula.claim import Claim, read_claim
 from kernelproof.formula.domain import Domain, parse_domain
 from kernelproof.kernels.arrays import with_declarations
 from kernelproof.kernels.subject import Reading, Request, Subject, proof_of, warn_of_doubts
@@ -53,7 +53,8 @@ class Formula(Subject):
         bound = replace(reading, claim=bind(reading.claim, given))
         proof = proof_of(bound.verify(request.timeout, request.seed, start))
         template, own = self.opened(request)
-        return Proved(proof, tuple({**own, **given}.items()), partial(template._remade, request))
+        remake, reread = partial(template._remade, request), partial(template._reread, request)
+        return Proved(proof, tuple({**own, **given}.items()), remake, reread)
 
     def opened(self, request: Request) -> tuple["Formula", Mapping[str, Any]]:
         """The text without the values that it gives to parameters itself, and those values."""
@@ -61,3 +62,6 @@ class Formula(Subject):
 
     def _remade(self, request: Request, /, **values: Any) -> Kernel:
         return self.to_kernel(replace(request, values=values))
+
+    def _reread(self, request: Request, /, **values: Any) -> Claim:
+        return self.read(replace(request, values=values, warns=False)).claim

@@ -1,0 +1,1 @@
+"""Our kernels as trainable kernels of other libraries."""

@@ -29,6 +29,8 @@ _SHARES = (1 / 2, 1 / 4, 1 / 16)  # of the way from a value to the ends of its o
 
 def proved_box(opening: Opening, domain: Domain) -> Box:
     """The parameters that it leaves out must keep their values."""
+    if tree.opaque_functions(opening.formula):
+        return {}  # the prover cannot read a Python function
     return _Search(opening, domain).box()
 
 

@@ -28,7 +28,8 @@ class ProvedKernel(kernels.Kernel):  # type: ignore[misc]
         for name, bounds in proved_family.box.items():
             raw = torch.nn.Parameter(torch.zeros((), dtype=torch.float64))
             self.register_parameter(f"raw_{name}", raw)
-            self.register_constraint(f"raw_{name}", _constraint(bounds.low, bounds.high))
+            if math.isfinite(bounds.low) or math.isfinite(bounds.high):
+                self.register_constraint(f"raw_{name}", _constraint(bounds.low, bounds.high))
             self._assign(name, proved_family.start[name])
 
     @property
@@ -62,7 +63,8 @@ class ProvedKernel(kernels.Kernel):  # type: ignore[misc]
         family = self.proved_family
         if name not in family.box:
             return torch.tensor(family.start[name], dtype=torch.float64)
-        value = getattr(self, f"raw_{name}_constraint").transform(getattr(self, f"raw_{name}"))
+        raw, constraint = self._stored(name)
+        value = constraint.transform(raw) if constraint else raw
         return value.double().clamp(*family.ends(name))
 
     def _assign(self, name: str, value: float) -> None:
@@ -70,9 +72,14 @@ class ProvedKernel(kernels.Kernel):  # type: ignore[misc]
         if bounds := self.proved_family.box.get(name):
             inset = _INSET * min(bounds.high - bounds.low, abs(value) or 1)
             inside = min(max(value, bounds.low + inset), bounds.high - inset)
-            raw, constraint = getattr(self, f"raw_{name}"), getattr(self, f"raw_{name}_constraint")
+            raw, constraint = self._stored(name)
+            tensor = raw.new_tensor(inside)
             with torch.no_grad():
-                raw.copy_(constraint.inverse_transform(raw.new_tensor(inside)))
+                raw.copy_(constraint.inverse_transform(tensor) if constraint else tensor)
+
+    def _stored(self, name: str) -> tuple[Any, Any]:
+        """The raw parameter, and its constraint unless it may be any real number."""
+        return getattr(self, f"raw_{name}"), getattr(self, f"raw_{name}_constraint", None)
 
     def forward(
         self, x1: Any, x2: Any, diag: bool = False, last_dim_is_batch: bool = False, **params: Any
@@ -92,8 +99,6 @@ class ProvedKernel(kernels.Kernel):  # type: ignore[misc]
 
 
 def _constraint(low: float, high: float) -> Any:
-    if math.isinf(low) and math.isinf(high):
-        return constraints.Interval(low, high, transform=None, inv_transform=None)
     if math.isfinite(low) and math.isfinite(high):
         constraint = constraints.Interval(0, 1)
     else:

@@ -70,9 +70,7 @@ def without_derivative(formula: Expr) -> set[str]:
     """The parameters in an argument that has no slope, such as a Bessel function's order."""
     barred: list[Expr] = []
     for node in tree.walk(formula):
-        if isinstance(node, tree.Opaque):
-            barred.append(node.argument)
-        elif isinstance(node, tree.Call) and node.name not in ("+", "*", "neg"):
+        if isinstance(node, tree.Call) and node.name not in ("+", "*", "neg"):
             barred += [arg for i, arg in enumerate(node.args) if not _slope(node.name, i)]
     return {name for part in barred for name in tree.parameters(part)}
 

@@ -68,3 +68,9 @@ def test_rows_outside_the_domain_are_refused():
 def test_it_verifies_again(k):
     verdict = kp.verify(k, timeout=60)
     assert (verdict.status, verdict.trainable.status) == ("proved", "proved")
+
+
+def test_a_parameter_that_may_be_any_number_has_no_constraint():
+    k = kp.kernel("(x - c)*(z - c)", c=1).to_gpytorch()
+    k.c = -2
+    assert k(torch.ones(1, 1)).to_dense().item() == 9

@@ -15,7 +15,8 @@ STABLE = "s*exp(-(norm(x-z)/l)^a)"
 KERNELS = {
     "s l a": lambda: kp.kernel(STABLE, s=2, l=0.7, a=1.5),
     "length_scale": lambda: kp.Matern(nu=1.2, length_scale=0.8),
-    "scale length_scale_0 length_scale_1": lambda: 2 * kp.Matern(2.5, [1, 2]),
+    "length_scale_1 length_scale_2": lambda: kp.Matern(1.5, 2) + kp.Matern(2.5, 0.5),
+    "scale length_scale_0 length_scale_1": lambda: 2 * kp.Matern(0.5, [1, 2]),
     "sigma c gamma": lambda: kp.RBF(sigma=2) + kp.Polynomial(2, c=0.5).normalized(),
     "gamma_1 gamma_2": lambda: kp.Laplacian(0.5).columns(1) * kp.Chi2(2),
     "alpha length_scale": lambda: kp.RationalQuadratic(2, 3).map_inputs("x^2").conformal("x1"),
@@ -99,3 +100,10 @@ def test_it_pickles_clones_and_verifies_again(stable):
     for k in (stable, stable + WhiteKernel()):
         verdict = kp.verify(k, timeout=60)
         assert (verdict.status, verdict.trainable.status) == ("proved", "proved")
+
+
+def test_a_kernel_with_a_python_map_is_exported_with_fixed_values():
+    original = kp.RBF().map_inputs(lambda x: np.sort(x))
+    k = original.to_sklearn()
+    assert k.n_dims == 0
+    np.testing.assert_allclose(k(ROWS), original.gram(ROWS))

@@ -13,10 +13,9 @@ ROWS = np.random.default_rng(0).uniform(0.1, 2, (12, 2))[[*range(12), 0]]  # one
 STABLE = "s*exp(-(norm(x-z)/l)^a)"
 
 KERNELS = {
-    "s l a": lambda: kp.kernel(STABLE, s=2, l=0.7, a=1.5),
     "length_scale": lambda: kp.Matern(nu=1.2, length_scale=0.8),
-    "length_scale_1 length_scale_2": lambda: kp.Matern(1.5, 2) + kp.Matern(2.5, 0.5),
-    "scale length_scale_0 length_scale_1": lambda: 2 * kp.Matern(0.5, [1, 2]),
+    "length_scale c": lambda: kp.Matern(2.5, 0.5) + 1,
+    "scale length_scale_0 length_scale_1": lambda: 2 * kp.Matern(1.5, [1, 2]),
     "sigma c gamma": lambda: kp.RBF(sigma=2) + kp.Polynomial(2, c=0.5).normalized(),
     "gamma_1 gamma_2": lambda: kp.Laplacian(0.5).columns(1) * kp.Chi2(2),
     "alpha length_scale": lambda: kp.RationalQuadratic(2, 3).map_inputs("x^2").conformal("x1"),
@@ -37,10 +36,19 @@ def test_values_are_the_kernels_own_and_gradients_match_finite_differences(train
     original = KERNELS[trained]()
     k = original.to_sklearn()
     assert [each.name for each in k.hyperparameters if not each.fixed] == trained.split()
-    gram, gradient = k(ROWS, eval_gradient=True)
+    gram = k(ROWS)
     np.testing.assert_allclose(gram, original.gram(ROWS), atol=1e-12)
     np.testing.assert_allclose(k(ROWS[:3], ROWS), gram[:3], atol=1e-12)
     np.testing.assert_allclose(k.diag(ROWS), np.diag(gram), atol=1e-12)
+    assert_gradient_is_right(k)
+
+
+def test_the_gradient_in_an_exponent_is_finite_where_points_coincide(stable):
+    assert_gradient_is_right(stable.clone_with_theta([1, -0.5, -0.5]))
+
+
+def assert_gradient_is_right(k):
+    gram, gradient = k(ROWS, eval_gradient=True)
     assert gradient.shape == (*gram.shape, len(k.theta))
     for place, step in enumerate(1e-6 * np.eye(len(k.theta))):
         above, below = (k.clone_with_theta(k.theta + side * step)(ROWS) for side in (1, -1))

@@ -96,9 +96,14 @@ def _read(kernel: Any, path: str, hyperparameters: Hyperparameters) -> SimpleNam
         arguments[part] = _read(arguments[part], f"{path}{part}__", hyperparameters)
     for each in (each for each in kernel.hyperparameters if each.name in arguments):
         value = np.squeeze(arguments[each.name])
-        bounds = None if each.fixed else Bounds(*np.squeeze(np.transpose(each.bounds)))
+        bounds = None if each.fixed else _bounds(*np.squeeze(np.transpose(each.bounds)))
         arguments[each.name] = hyperparameters.take(path + each.name, value, bounds)
     return SimpleNamespace(formula=_FORMULAS[name], **arguments)
+
+
+def _bounds(low: Any, high: Any) -> Bounds:
+    """Fitting moves the logarithm, so it never reaches a bound of 0."""
+    return Bounds(low, high, (bool(np.all(low)), True))
 
 
 def _parts(kernel: Any) -> Iterator[Any]:

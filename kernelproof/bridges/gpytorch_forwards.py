@@ -31,13 +31,13 @@ _PI = traced(math.pi)
 
 def call(k: Any, x1: Any, x2: Any = None, diag: bool = False, **options: Any) -> Any:
     """`Kernel.__call__`. A parent that calls `forward` itself leaves `active_dims` out."""
-    rows = [x1, x1 if x2 is None else x2]
+    rows = [x1] if x2 is None else [x1, x2]
     if (active := held(k).active_dims) is not None:
         rows = [each[..., active.reshape(-1).tolist()] for each in rows]
     rows = [each.unsqueeze(1) if each.ndim == 1 else each for each in rows]
     if diag:
         raise Untraceable("it asks for the diagonal alone")
-    return k.forward(*rows, **{"last_dim_is_batch": False, **options})
+    return k.forward(rows[0], rows[-1], **{"last_dim_is_batch": False, **options})
 
 
 def _lags(x1: Any, x2: Any) -> Any:
@@ -156,6 +156,8 @@ def _leaf(model: Leaf) -> Model:
     def forward(k: Any, x1: Any, x2: Any, diag: bool = False, **options: Any) -> Any:
         if diag or options.get("last_dim_is_batch") or x1.ndim != 2:
             raise Untraceable("it calls a kernel on batches, or for the diagonal alone")
+        if options.get("square_dist"):
+            raise Untraceable("it hands square_dist to a forward of GPyTorch's own")
         if type(held(k)).covar_dist is not kernels.Kernel.covar_dist or "covar_dist" in vars(
             held(k)
         ):

@@ -14,13 +14,15 @@ from kernelproof.bridges.gpytorch_forwards import MODELS, call
 from kernelproof.bridges.hyperparameters import Bounds, Hyperparameters
 from kernelproof.errors import InputError
 from kernelproof.formula.domain import Domain
-from kernelproof.formula.tree import Expr
+from kernelproof.formula.tree import Expr, Input
 from kernelproof.trace import cells
 from kernelproof.trace.arrays import shaping
-from kernelproof.trace.arrays.array import Traced, each
+from kernelproof.trace.arrays.array import Cells, Traced, each
 from kernelproof.trace.arrays.library import running
 from kernelproof.trace.code.scope import held, run_traced
+from kernelproof.trace.net.calls import CHANGES_ARGUMENTS
 from kernelproof.trace.net.check import Net
+from kernelproof.trace.one_argument import require_same_square
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.tensors.library import allow_torch, numbers_of, read_only, stand_in
 from kernelproof.trace.tensors.real import call_on_tensors, private_copy
@@ -129,20 +131,36 @@ class GPyTorchBridge(Bridge):
             seen = _Parameters(self._parameters, hyperparameters)
             run.stand_in = seen.stand_in
             run.models |= {**MODELS, id(_table): _table, id(_Pinned.__call__): seen.transformed}
-            left, right = (
-                shaping.stack([point(name, domain.dimension) for name in names])
-                for names in (cells.LEFT_ROWS, cells.RIGHT_ROWS)
-            )
-            left.lock = right.lock = "it changes its arguments"
-            table = run_traced(partial(_table, self.kernel), left, right).unpacked().cells
+            table = self._traced(domain, cells.LEFT_ROWS, cells.RIGHT_ROWS)
+            square = self._own_square(domain) if run.may_ask_identity else None
         self._sizes |= run.sizes
         if table.shape != (len(cells.LEFT_ROWS), len(cells.RIGHT_ROWS)):
             raise Untraceable(f"its trace has the shape {table.shape}")
-        return common_formula(each(hyperparameters.named, table))
+        formula = common_formula(each(hyperparameters.named, table))
+        if square is not None:
+            if hyperparameters.are_free:  # so that no values can be compared
+                raise Untraceable("it has another formula when it is called as k(X)")
+            require_same_square(square, formula, domain, "k(X)")
+        return formula
+
+    def _traced(self, domain: Domain, *sides: tuple[Input, ...]) -> Cells:
+        arrays = [shaping.stack([point(row, domain.dimension) for row in rows]) for rows in sides]
+        for array in arrays:
+            array.lock = CHANGES_ARGUMENTS
+        return run_traced(partial(_table, self.kernel), *arrays).unpacked().cells
+
+    def _own_square(self, domain: Domain) -> Cells | None:
+        """The trace of k(X), which is what training uses, unless it is a block of k(X, Z)."""
+        rows = cells.LEFT_ROWS
+        square = self._traced(domain, rows)
+        block = self._traced(domain, rows, (*rows, cells.RIGHT_ROWS[-1]))[..., : len(rows)]
+        if square.shape != block.shape:
+            raise Untraceable(f"its trace has the shape {square.shape}")
+        return None if square.tolist() == block.tolist() else square
 
 
-def _table(kernel: Any, left: Traced, right: Traced) -> Any:
-    return unwrapped(call(kernel, Tensor(left), Tensor(right)))
+def _table(kernel: Any, *arrays: Traced) -> Any:
+    return unwrapped(call(kernel, *map(Tensor, arrays)))
 
 
 class _Parameters:
@@ -184,7 +202,7 @@ def _bounds(path: str, constraint: Any) -> Bounds:
     """A transform comes as close as it likes to the ends, and does not reach them."""
     onto = _TRANSFORMS.get(type(constraint), ())
     transform = constraint._transform
-    if type(transform) is torch.nn.Softplus and transform.beta > 0:
+    if type(transform) is torch.nn.Softplus and transform.beta > 0 and transform.threshold >= 0:
         transform = torch.nn.functional.softplus
     if not onto or (constraint.enforced and transform not in onto):
         raise Untraceable(f"the constraint on {path} has a transform of its own")

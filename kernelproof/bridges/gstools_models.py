@@ -58,7 +58,9 @@ class GSToolsBridge(Bridge):
         with running(domain) as run:
             run.models.update(_MODELS)
             run.stand_in = lambda value: value if isinstance(value, Traced) else None
-            distance = _distance(model, x, z, hyperparameters).formed("array")
+            distance = _distance(model, x, z, _ratios(model, domain, hyperparameters)).formed(
+                "array"
+            )
             nugget = _set(model, "nugget", "_nugget", "", hyperparameters)
             terms = []
             for path, part in _parts(model):
@@ -66,6 +68,8 @@ class GSToolsBridge(Bridge):
                 _set(part, "len_scale", "_len_scale", path, hyperparameters)
                 for name in part.opt_arg:
                     _set(part, name, name, path, hyperparameters)
+                if hyperparameters.are_free:  # a covariance that reads them would miss their change
+                    vars(part)["_anis"] = Traced(np.full(len(part.anis), cells.UNSET, dtype=object))
                 terms.append(run_traced(part.covariance, NUMPY["copy"](distance[None]))[0])
             if hyperparameters.are_free or self.model.nugget:
                 terms.append(nugget * (norm(x - z) == 0))
@@ -96,16 +100,21 @@ def _bounds(model: Any, name: str) -> Bounds:
     return Bounds(low, high, (is_low_closed and not is_divisor, is_high_closed))
 
 
-def _distance(model: Any, x: Traced, z: Traced, hyperparameters: Hyperparameters) -> Any:
-    """Ratios of 1 stay fixed, since stretching an axis does not change whether a model is valid."""
-    ratios = [1] + [
-        1 if ratio == 1 else hyperparameters.take("anis", ratio, _bounds(model, "anis"))
+def _ratios(model: Any, domain: Domain, hyperparameters: Hyperparameters) -> list[Any]:
+    """On the whole space ratios of 1 stay fixed, as a stretch does not change what is valid."""
+    may_fix = domain == Domain(dimension=domain.dimension) or not hyperparameters.are_free
+    bounds = _bounds(model, "anis")
+    return [1] + [
+        1 if may_fix and ratio == 1 else hyperparameters.take("anis", ratio, bounds)
         for ratio in model.anis
     ]
+
+
+def _distance(model: Any, x: Traced, z: Traced, ratios: list[Any]) -> Any:
     if model.latlon:
         x, z = (_in_space(model, each, ratios[-1]) for each in (x, z))
         return norm(x - z)
-    if (model.anis == 1).all():
+    if not any(isinstance(ratio, Traced) for ratio in ratios):
         return norm(x - z)
     lag = matmul(model.main_axes(), x - z) if np.any(model.angles) else x - z
     if lag.packed is None:  # as one vector, it stays recognisable as a linear map
@@ -165,4 +174,12 @@ _CORRELATIONS: dict[Any, Callable[[Any, Traced], Any]] = {
     gstools.HyperSpherical: lambda model, h: _overlap(traced(Fraction(model.dim - 1, 2)), h),
     gstools.SuperSpherical: lambda model, h: _overlap(model.nu, h),
 }
-_MODELS = {id(kind.cor): model for kind, model in _CORRELATIONS.items()}
+_EVEN = (gstools.Matern, gstools.Linear, gstools.Spherical, gstools.Cubic, gstools.TPLSimple)
+
+
+def _correlation(kind: Any, model: Any, h: Traced) -> Any:
+    """A subclass may pass a negative lag, of which only some take the absolute value."""
+    return _CORRELATIONS[kind](model, abs(h) if kind in _EVEN else h)
+
+
+_MODELS = {id(kind.cor): partial(_correlation, kind) for kind in _CORRELATIONS}

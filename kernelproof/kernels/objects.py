@@ -55,7 +55,7 @@ def training_of(bridge: Bridge, domain: Domain) -> Training | None:
     places = [f"{free.name} is {free.path}" for free in used if free.name != free.path]
     shapes = tuple(free.name for free in used if not free.name.startswith(_SCALES))
     legend = [f"{', '.join(places)}."] if places else []
-    return WithinBounds(claim, (*legend, *notes, *bridge.training_notes), shapes)
+    return WithinBounds(claim, (*legend, *notes), shapes, bridge.training_notes)
 
 
 def _without_idle_abs(formula: Expr, nonnegative: Collection[str] = ()) -> Expr:

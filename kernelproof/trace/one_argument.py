@@ -1,6 +1,6 @@
-"""Code may take other paths for `k(X)`, or where `Z is X`. Those are traced too, if they can be."""
+"""Code may take other paths for `k(X)` and `k(X, X)`. Those are traced too, if they can be."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 
@@ -15,13 +15,13 @@ from kernelproof.formula.shapes import least_dimension
 from kernelproof.formula.tree import Expr
 from kernelproof.numeric.floats import evaluate_floats
 from kernelproof.trace import cells
-from kernelproof.trace.arrays.array import Traced
-from kernelproof.trace.arrays.library import running
+from kernelproof.trace.arrays.array import Cells, Traced
 from kernelproof.trace.calling import Caller
 from kernelproof.trace.code.scope import run_traced
 from kernelproof.trace.net.calls import takes_one_argument
 from kernelproof.trace.net.points import telling_sets
 from kernelproof.trace.refusal import Untraceable
+from kernelproof.trace.tensors.optional import running_with_torch
 
 _ROUNDING = 1e-13  # of a value, as rounded constants and points on a sphere leave
 _EXAMINED = 12  # pairs at which the floats differ
@@ -38,29 +38,26 @@ def require_same_on_one_argument(
     counts = {"k(X, X)": 2} if may_ask_identity else {}
     if caller.style == "matrices" and takes_one_argument(caller.function):
         counts["k(X)"] = 1
-    on_diagonal = tree.substitute(formula, {tree.Z: tree.X})
+    rows = len(cells.LEFT_ROWS) if caller.style == "matrices" else 1
     for name, count in counts.items():
-        for entry, is_diagonal in _entries(caller, domain, argument, count):
-            usual = on_diagonal if is_diagonal else formula
-            if entry != usual and _differs(entry, usual, domain, may_exceed=is_diagonal):
-                raise Untraceable(f"it computes other values when it is called as {name}")
+        try:
+            with running_with_torch(domain):
+                table = run_traced(caller.function, *[argument()] * count).unpacked().cells
+        except Untraceable:
+            continue  # the net still compares this call
+        if table.size == rows**2:
+            require_same_square(table.reshape(rows, rows), formula, domain, name)
 
 
-def _entries(
-    caller: Caller, domain: Domain, argument: Callable[[], Traced], count: int
-) -> Iterator[tuple[Expr, bool]]:
-    """Each as a formula of x and z, and with whether it is on the diagonal."""
-    rows = cells.LEFT_ROWS if caller.style == "matrices" else cells.LEFT_ROWS[:1]
-    try:
-        with running(domain):
-            table = run_traced(caller.function, *[argument()] * count).unpacked().cells
-    except Untraceable:
-        return  # the net still compares this call
-    if table.size == len(rows) ** 2:
-        for (i, j), entry in np.ndenumerate(table.reshape(len(rows), -1)):
-            renamed = tree.substitute(entry, {rows[j]: tree.Z, rows[i]: tree.X})
-            if renamed.inputs <= {"x", "z"}:
-                yield renamed, i == j
+def require_same_square(table: Cells, formula: Expr, domain: Domain, name: str) -> None:
+    """`table` is the trace of the call `name`, on the left rows alone."""
+    rows, on_diagonal = cells.LEFT_ROWS, tree.substitute(formula, {tree.Z: tree.X})
+    for (i, j), cell in np.ndenumerate(table):
+        entry = tree.substitute(cell, {rows[j]: tree.Z, rows[i]: tree.X})
+        usual = on_diagonal if i == j else formula
+        is_comparable = entry.inputs <= {"x", "z"}
+        if is_comparable and entry != usual and _differs(entry, usual, domain, may_exceed=i == j):
+            raise Untraceable(f"it computes other values when it is called as {name}")
 
 
 def _differs(entry: Expr, usual: Expr, domain: Domain, may_exceed: bool) -> bool:

@@ -52,7 +52,7 @@ class Run:
     has_loop: bool = False  # over coordinates
     takes_single_rows: bool = False  # of a matrix, so that many rows are slow
     needs_real_booleans: bool = False  # as compiled code may ask `is True`
-    may_ask_identity: bool = False  # as in `Z is X`
+    may_ask_identity: bool = False  # as in `Z is X`, `len(Z) == len(X)` or `torch.equal(X, Z)`
     raises_on_floats: bool = False  # NumPy was told to
     has_bytes: bool = False  # as NumPy makes of a truth value squared
     multiplies_integers: bool = False  # of fixed width, which may wrap round

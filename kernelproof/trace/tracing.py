@@ -1,6 +1,5 @@
 """From a Python function to a formula that the net finds no fault with."""
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,6 +30,7 @@ from kernelproof.trace.net.points import usual_sets
 from kernelproof.trace.one_argument import require_same_on_one_argument
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.run import Run
+from kernelproof.trace.tensors.optional import running_with_torch
 
 
 @dataclass(frozen=True)
@@ -96,11 +96,7 @@ def _argument(caller: Caller, dimension: int | None, names: tuple[tree.Input, ..
 
 def _kernel_formula(caller: Caller, domain: Domain, dimension: int | None) -> tuple[Expr, Run]:
     argument = partial(_argument, caller, dimension)
-    with running(domain) as run:
-        if "torch" in sys.modules:
-            from kernelproof.trace.tensors.library import allow_torch
-
-            allow_torch(run)
+    with running_with_torch(domain) as run:
         result = run_traced(caller.function, argument(cells.LEFT_ROWS), argument(cells.RIGHT_ROWS))
         table = result.unpacked().cells
     shape = (len(cells.LEFT_ROWS), len(cells.RIGHT_ROWS)) if caller.style == "matrices" else (1, 1)

@@ -37,15 +37,19 @@ class WithinBounds:
     claim: Claim
     notes: tuple[str, ...]
     shapes: tuple[str, ...]
+    provisos: tuple[str, ...] = ()  # on which it depends that training keeps to the bounds
 
     def verdict(self, current: Verdict) -> Verdict:
         claim = replace(self.claim, domain=current.claim.domain, property=current.claim.property)
-        return replace(verify_claim(claim, current.timeout, 0, RoundedSource), notes=self.notes)
+        notes = (*self.notes, *self.provisos)
+        return replace(verify_claim(claim, current.timeout, 0, RoundedSource), notes=notes)
 
     def summary(self, current: Verdict, trained: Verdict) -> str:
         noun = NOUNS[trained.claim.property]
         if trained.proof:
-            return f"It is {noun} for every value of its hyperparameters that training can reach."
+            reach = "within their bounds" if self.provisos else "that training can reach"
+            holds = f"It is {noun} for every value of its hyperparameters {reach}."
+            return " ".join((holds, *self.provisos))
         if not trained.witness:
             return f"It is not known whether it is {noun} for every value that training can reach."
         if ranges := self._ranges(trained):

@@ -71,3 +71,8 @@ def test_the_trainable_verdict_covers_the_bounds_and_leaves_fixed_values():
     assert trained.claim.assumptions.texts[2:] == ("length_scale_1 >= 1", "length_scale_1 <= 5")
     assert kp.verify(gp.RBF(1, "fixed")).trainable is None
     assert kp.verify("x*z").trainable is None
+
+
+def test_fitting_never_reaches_a_bound_of_zero():
+    kernel = gp.RBF(0.5, length_scale_bounds=(0.0, 10.0))
+    assert kp.verify(kernel, timeout=120).trainable.status == "proved"

@@ -165,3 +165,68 @@ def test_an_estimator_takes_it():
     gram = own_values(kernel, ROWS)
     expected = gram @ np.linalg.solve(gram + np.eye(len(ROWS)), ROWS[:, 0])
     assert model.predict(ROWS) == pytest.approx(expected, abs=1e-4)
+
+
+class SparseWithItself(gpy.RBFKernel):
+    def __init__(self, is_same):
+        super().__init__()
+        self.is_same = is_same
+
+    def forward(self, x1, x2, **params):
+        values = super().forward(x1, x2, **params)
+        return values.masked_fill(values < 1e-9, 0) if self.is_same(x1, x2) else values
+
+
+@pytest.mark.parametrize(
+    "is_same", [lambda a, b: torch.equal(a, b), lambda a, b: a is b, lambda a, b: len(a) == len(b)]
+)
+def test_a_small_change_on_the_path_that_training_takes_is_seen(is_same):
+    with pytest.raises(Untraceable, match=r"other values when it is called as k\(X\)"):
+        subject_of(SparseWithItself(is_same)).read(Request("R"))
+
+
+def test_a_shortcut_for_equal_arguments_keeps_both_proofs():
+    class Thrifty(gpy.Kernel):
+        has_lengthscale = True
+
+        def forward(self, x1, x2, **params):
+            a = x1 / self.lengthscale
+            return torch.exp(-torch.cdist(a, a if torch.equal(x1, x2) else x2 / self.lengthscale))
+
+    verdict = kp.verify(Thrifty(), "R^n", timeout=120)
+    assert (verdict.status, verdict.trainable.status) == ("proved", "proved")
+
+
+class StartsAtZero(gpy.MaternKernel):
+    def __init__(self):
+        super().__init__()
+        self.weight = torch.nn.Parameter(torch.zeros(1))
+
+
+class SignedJitter(StartsAtZero):
+    def forward(self, x1, x2, **params):
+        values = super().forward(x1, x2, **params)
+        return values + self.weight * torch.eye(len(x1)) if torch.equal(x1, x2) else values
+
+
+class OfSquares(StartsAtZero):
+    def forward(self, x1, x2, **params):
+        return x1 @ x2.T + self.weight**2 * super().forward(x1, x2, square_dist=True)
+
+
+@pytest.mark.parametrize("kind", [SignedJitter, OfSquares])
+def test_a_weight_that_starts_at_zero_hides_no_invalid_term(kind):
+    assert kp.verify(kind(), "R", timeout=0.5).trainable.status == "unknown"
+
+
+def test_a_softplus_that_lets_negative_values_through_gives_no_bounds():
+    leaky = Positive(transform=torch.nn.Softplus(threshold=-5))
+    kernel = gpy.ScaleKernel(gpy.RBFKernel(), outputscale_constraint=leaky)
+    kernel.raw_outputscale.data += 1
+    assert kp.verify(kernel, "R", timeout=120).trainable.status == "unknown"
+
+
+def test_the_report_promises_nothing_of_training_where_no_transform_keeps_the_bounds():
+    kernel = Stable(Interval(0.5, 2, transform=None, initial_value=1.0))
+    remark = kp.verify(kernel, "R", timeout=120).remarks[-1]
+    assert "within their bounds. GPyTorch does not enforce" in remark

@@ -69,3 +69,33 @@ def test_the_command_and_an_estimator_take_a_model(cli, tmp_path):
     assert fitted.verified_
     kp.save(fitted, tmp_path / "model.json")
     assert kp.load(tmp_path / "model.json").predict(ROWS) == pytest.approx(fitted.predict(ROWS))
+
+
+class Shifted(gs.Linear):
+    def default_opt_arg(self):
+        return {"lag": 0.0}
+
+    def default_opt_arg_bounds(self):
+        return {"lag": [0, 5]}
+
+    def cor(self, h):
+        return super().cor(h - self.lag)
+
+
+def test_a_stock_correlation_has_its_own_values_at_a_negative_lag():
+    model = Shifted(dim=1, lag=0.5)
+    assert not kp.verify(model, timeout=120).is_black_box
+
+
+def test_a_covariance_that_reads_the_ratios_is_not_proved_for_all_of_them():
+    class ByRatio(gs.CovModel):
+        def cor(self, h):
+            return np.exp(-(h ** self.anis[0]))
+
+    verdict = kp.verify(ByRatio(dim=2, anis=0.5), timeout=120)
+    assert (verdict.status, verdict.trainable.status) == ("proved", "unknown")
+
+
+def test_on_a_part_of_the_space_a_fit_may_stretch_an_isotropic_model():
+    trained = kp.verify(gs.Exponential(dim=2), "[0,1]^2", timeout=120).trainable
+    assert (trained.status, "anis" in trained.formula) == ("proved", True)

@@ -115,3 +115,20 @@ def test_a_formula_and_a_numpy_function_are_proved_without_torch():
         "sys.exit('torch' in sys.modules or 'gstools' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def sparse_if(is_same):
+    def kernel(X, Z):
+        values = torch.exp(-(torch.cdist(X, Z) ** 2))
+        return values * (values > 1e-9) if is_same(X, Z) else values
+
+    return kernel
+
+
+@pytest.mark.parametrize(
+    "is_same", [torch.equal, lambda X, Z: X is Z, lambda X, Z: X.shape == Z.shape]
+)
+def test_the_path_for_one_matrix_given_twice_is_traced_too(is_same):
+    plane = Domain(dimension=2)
+    with pytest.raises(Untraceable, match=r"other values when it is called as k\(X, X\)"):
+        trace_kernel(probe(sparse_if(is_same), plane)[0], plane)

@@ -78,3 +78,13 @@ def test_a_slice_that_python_cuts_short_is_verified_in_that_dimension_too():
     verdict = kp.verify(lambda x, z: x[:2] @ z[:2] * (len(x[:2]) - 1.5), "R^n", timeout=60)
     assert (verdict.status, str(verdict.domain)) == ("refuted", "R")
     assert kp.verify(lambda x, z: x[:2] @ z[:2], "R^n", timeout=60).status == "proved"
+
+
+@pytest.mark.parametrize("is_same", [np.array_equal, lambda X, Y: X.shape == Y.shape])
+def test_the_path_for_equal_matrices_is_traced_too(is_same):
+    def sparse(X, Y):
+        K = gaussian(X, Y)
+        return np.where(K < 1e-9, 0, K) if is_same(X, Y) else K
+
+    with pytest.raises(Untraceable, match=r"other values when it is called as k\(X, X\)"):
+        read_function(sparse, parse_domain("R^2"))

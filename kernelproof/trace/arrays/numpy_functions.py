@@ -22,6 +22,7 @@ from kernelproof.trace.arrays.selection import Places
 from kernelproof.trace.arrays.series import traced_list
 from kernelproof.trace.conditions import choice
 from kernelproof.trace.refusal import Untraceable
+from kernelproof.trace.run import current
 
 
 def converted(value: Any, dtype: Any = None, *, copy: Any = None, ndmin: int = 0) -> Traced:
@@ -189,7 +190,10 @@ def _without_nan(a: Any, nan: Any = 0.0) -> Any:
 
 def _array_equal(a: Any, b: Any) -> Traced:
     left, right = traced(a), traced(b)
-    return item(_all(left == right) if left.shape == right.shape else False)
+    if left.shape != right.shape:
+        current().may_ask_identity = True
+        return item(False)
+    return item(_all(left == right))
 
 
 def _reduction(name: str) -> Callable[..., Traced]:

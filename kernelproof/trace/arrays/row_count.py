@@ -28,6 +28,8 @@ def with_rows(apply: Operator, left: Any, right: Any) -> Any:
     a, b = plain(left), plain(right)
     if not isinstance(a, int | float | np.number) or not isinstance(b, int | float | np.number):
         return apply(a, b)
+    if isinstance(left, OfRows) and isinstance(right, OfRows):
+        current().may_ask_identity = True
     counted, other = (left, right) if isinstance(left, OfRows) else (right, left)
     if apply in (operator.eq, operator.ne):
         if type(other) is int and other > len(RIGHT_ROWS):

@@ -15,7 +15,7 @@ from kernelproof.trace.arrays.row_count import OfRows, note_limit, with_rows
 from kernelproof.trace.arrays.series import Coordinates, Series
 from kernelproof.trace.code.paths import evaluated
 from kernelproof.trace.code.source import Definition
-from kernelproof.trace.code.state import UNBOUND, Frame, State, resolved
+from kernelproof.trace.code.state import UNBOUND, Frame, Holder, State, resolved
 from kernelproof.trace.code.syntax import OPERATORS, Comprehension
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.run import current
@@ -250,7 +250,7 @@ def _compared(relation: ast.cmpop, left: Any, right: Any) -> Any:
             if type(count) is int:
                 note_limit(count, _number(limit))
         return applied(OPERATORS[type(relation)], left, right)
-    if isinstance(left, Traced) and isinstance(right, Traced):
+    if isinstance(left, Traced | Holder) and isinstance(right, Traced | Holder):
         current().may_ask_identity = True
     for one, other in ((left, right), (right, left)):
         is_number = isinstance(one, Traced) and one.form != "array" and one.kind is not float

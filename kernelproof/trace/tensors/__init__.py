@@ -1,1 +1,1 @@
-"""Functions of torch tensors. Import this only once the user has imported torch."""
+"""Functions of torch tensors. All but `optional` import torch, so wait until the user has."""

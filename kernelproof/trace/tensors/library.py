@@ -42,8 +42,14 @@ def read_only(array: Traced) -> Tensor:
     return tensor
 
 
+def as_tensors(*arrays: Traced) -> list[Tensor]:
+    """An array that is given twice becomes one tensor, so that `is` has its real answer."""
+    tensors = {id(array): Tensor(array) for array in arrays}
+    return [tensors[id(array)] for array in arrays]
+
+
 def _call_on_tensors(adapter: Any, *arrays: Traced) -> Any:
-    return unwrapped(adapter.func(*map(Tensor, arrays)))
+    return unwrapped(adapter.func(*as_tensors(*arrays)))
 
 
 def _call_module(module: Any, /, *args: Any, **options: Any) -> Any:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from kernelproof.trace.arrays import shaping
 from kernelproof.trace.arrays.array import Link, Traced, traced
 from kernelproof.trace.arrays.broadcasting import axes_of
@@ -200,6 +202,7 @@ _TORCH: Mapping[str, Function] = {
     **{name: _made_like(name) for name in ("zeros_like", "ones_like", "full_like")},
     **dict.fromkeys(["cat", "concat"], _concatenate),
     "stack": lambda tensors, dim=0: shaping.stack(tensors, dim),
+    "eye": lambda n, m=None, *, dtype=None, device=None: converted(np.eye(n, m), dtype, copy=True),
     "tensor": _tensor,
     "as_tensor": lambda data, dtype=None, device=None: same_or_copy(traced(data), dtype),
     "from_numpy": traced,

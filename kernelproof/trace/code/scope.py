@@ -27,7 +27,7 @@ from kernelproof.trace.code.compiled import KEEPS_STATE, run_compiled
 from kernelproof.trace.code.expressions import silent
 from kernelproof.trace.code.paths import RETURN, Exit, attempt, outcome
 from kernelproof.trace.code.source import definition_of, nested_code
-from kernelproof.trace.code.state import Frame
+from kernelproof.trace.code.state import Frame, Holder
 from kernelproof.trace.code.statements import Closure
 from kernelproof.trace.code.syntax import is_modelled
 from kernelproof.trace.code.vectorized import Vectorized
@@ -115,6 +115,8 @@ class _Scope:
             return model(*args, **options)
         if target is isinstance or target is callable or target is hasattr:
             args = (_as_given(args[0], self), *args[1:])
+        if target is len and isinstance(args[0], Holder) and hasattr(type(args[0]), "shape"):
+            return args[0].shape[0]  # of a tensor; `len` would forget that it counts rows
         if home_of(target):
             unwrapped = {name: _unwrapped(value) for name, value in options.items()}
             result = dispatch("function", target, *map(_unwrapped, args), **unwrapped)

@@ -130,7 +130,8 @@ class GPyTorchBridge(Bridge):
             allow_torch(run)
             seen = _Parameters(self._parameters, hyperparameters)
             run.stand_in = seen.stand_in
-            run.models |= {**MODELS, id(_table): _table, id(_Pinned.__call__): seen.transformed}
+            run.models |= {**MODELS, id(_table): _table}
+            run.models[id(_Pinned.__call__)] = seen.transformed
             table = self._traced(domain, cells.LEFT_ROWS, cells.RIGHT_ROWS)
             square = self._own_square(domain) if run.may_ask_identity else None
         self._sizes |= run.sizes
@@ -160,7 +161,8 @@ class GPyTorchBridge(Bridge):
 
 
 def _table(kernel: Any, *arrays: Traced) -> Any:
-    return unwrapped(call(kernel, *map(Tensor, arrays)))
+    tensors: list[Any] = [Tensor(array) for array in arrays]
+    return unwrapped(call(kernel, *tensors))
 
 
 class _Parameters:

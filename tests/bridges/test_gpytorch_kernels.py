@@ -131,7 +131,7 @@ class OtherWhenEqual(gpy.RBFKernel):
 
 @pytest.mark.parametrize("kind", [OwnDistance, OwnCall, OtherWhenEqual])
 def test_what_is_not_modelled_has_no_formula(kind):
-    with pytest.raises(Untraceable, match=r"covar_dist|__call__|values differ"):
+    with pytest.raises(Untraceable, match=r"covar_dist|__call__|other values"):
         subject_of(kind()).read(Request("R^2"))
 
 

@@ -115,7 +115,7 @@ class _Scope:
             return model(*args, **options)
         if target is isinstance or target is callable or target is hasattr:
             args = (_as_given(args[0], self), *args[1:])
-        if target is len and isinstance(args[0], Holder) and hasattr(type(args[0]), "shape"):
+        if target is len and isinstance(args[0], Holder) and hasattr(args[0], "shape"):
             return args[0].shape[0]  # of a tensor; `len` would forget that it counts rows
         if home_of(target):
             unwrapped = {name: _unwrapped(value) for name, value in options.items()}

@@ -59,6 +59,8 @@ def search_proof(
 
     Without `prune`, false subgoals reach the rules, which is how to test that they refuse.
     """
+    if names := tree.opaque_functions(claim.formula):
+        return Attempt(None, f"the prover cannot read the Python function {names[0]}")
     # Each node has to be read a few times over, whatever else happens.
     budget = Budget(effort * _WORK + 50 * claim.formula.size)
     search = _Search(claim, budget, prune)

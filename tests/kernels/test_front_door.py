@@ -64,3 +64,10 @@ def test_a_doubt_about_the_text_points_at_the_caller():
     with pytest.warns(kp.KernelproofWarning, match="not in the formula") as caught:
         kp.verify("x*z", assume="a > 0")
     assert caught[0].filename == __file__
+
+
+def test_a_question_about_an_untraced_map_is_left_open():
+    kernel = kp.RBF().map_inputs(lambda point: sorted(point.tolist(), key=hash))
+    verdict = kp.verify(kernel, property="strict", timeout=1)
+    assert verdict.status == "unknown"
+    assert "cannot read the Python function" in verdict.reason

@@ -1,4 +1,4 @@
-"""Code may take other paths for `k(X)` and `k(X, X)`. Those are traced too, if they can be."""
+"""Code may take other paths for `k(X)` and `k(X, X)`. A proof needs those traced too."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -40,11 +40,8 @@ def require_same_on_one_argument(
         counts["k(X)"] = 1
     rows = len(cells.LEFT_ROWS) if caller.style == "matrices" else 1
     for name, count in counts.items():
-        try:
-            with running_with_torch(domain):
-                table = run_traced(caller.function, *[argument()] * count).unpacked().cells
-        except Untraceable:
-            continue  # the net still compares this call
+        with running_with_torch(domain):
+            table = run_traced(caller.function, *[argument()] * count).unpacked().cells
         if table.size == rows**2:
             require_same_square(table.reshape(rows, rows), formula, domain, name)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 from kernelproof.trace.arrays.array import traced
@@ -75,9 +76,13 @@ def _of_points(metric: Function) -> Function:
     return apply
 
 
+def _pair(X: Any, Y: Any = None) -> tuple[Any, Any]:
+    return converted(X, float), converted(X if Y is None else Y, float)
+
+
 def _of_rows(function: Function) -> Function:
-    def apply(X: Any, Y: Any, *args: Any, **options: Any) -> Any:
-        left, right = converted(X, float), converted(Y, float)
+    def apply(X: Any, Y: Any = None, *args: Any, **options: Any) -> Any:
+        left, right = _pair(X, Y)
         return function(left[:, None, :], right[None, :, :], *args, **options)
 
     return apply
@@ -90,6 +95,24 @@ def _cdist(XA: Any, XB: Any, metric: Any = "euclidean", **options: Any) -> Any:
     if name not in _METRICS:
         raise Untraceable(f"it uses the metric {metric!r}, which has no formula")
     return _of_rows(_METRICS[name])(XA, XB, **options)
+
+
+def _pdist(X: Any, metric: Any = "euclidean", **options: Any) -> Any:
+    table = _cdist(X, X, metric, **options)
+    return traced([table[i, j] for i, j in combinations(range(len(table.cells)), 2)])
+
+
+def _squareform(X: Any) -> Any:
+    """From the distances above the diagonal to the whole table."""
+    entries = traced(X)
+    size = math.isqrt(2 * entries.cells.size) + 1
+    pairs = list(combinations(range(size), 2))
+    if entries.ndim != 1 or entries.packed is not None or len(pairs) != entries.cells.size:
+        raise Untraceable("it calls squareform in a way that has no formula")
+    table: list[list[Any]] = [[entries.kind(0)] * size for _ in range(size)]
+    for place, (i, j) in enumerate(pairs):
+        table[i][j] = table[j][i] = entries[place]
+    return traced(table)
 
 
 def _gamma(gamma: Any, u: Any) -> Any:
@@ -158,21 +181,25 @@ def pairwise_kernel(metric: str) -> Function:
 SCIPY: Mapping[str, Function] = {
     **{name: _of_points(metric) for name, metric in _METRICS.items()},
     "cdist": _cdist,
+    "pdist": _pdist,
+    "squareform": _squareform,
 }
 SKLEARN: Mapping[str, Function] = {
     **{f"{name}_kernel": _of_rows(kernel) for name, kernel in _KERNELS.items()},
     "cosine_similarity": _of_rows(pairwise_kernel("cosine")),
-    "pairwise_kernels": lambda X, Y, metric="linear", **options: _of_rows(pairwise_kernel(metric))(
-        X, Y, **options
+    "pairwise_kernels": lambda X, Y=None, metric="linear", **options: _of_rows(
+        pairwise_kernel(metric)
+    )(X, Y, **options),
+    "euclidean_distances": lambda X, Y=None, squared=False: _cdist(
+        X, Y, "sq" * squared + "euclidean"
     ),
-    "euclidean_distances": lambda X, Y, squared=False: _cdist(X, Y, "sq" * squared + "euclidean"),
-    "pairwise_distances": lambda X, Y, metric="euclidean", **options: (
+    "pairwise_distances": lambda X, Y=None, metric="euclidean", **options: (
         1 - _of_rows(pairwise_kernel("cosine"))(X, Y)
         if metric == "cosine"
         else _cdist(X, Y, metric, **options)
     ),
     "normalize": _normalize,
     "check_array": lambda array: converted(array),
-    "check_pairwise_arrays": lambda X, Y: (converted(X, float), converted(Y, float)),
-    "manhattan_distances": partial(_cdist, metric="cityblock"),
+    "check_pairwise_arrays": _pair,
+    "manhattan_distances": lambda X, Y=None: _cdist(X, Y, "cityblock"),
 }

@@ -125,10 +125,14 @@ def _filled_like(value: Expr, a: Any, dtype: Any = None) -> Traced:
 
 
 def _fill_diagonal(a: Traced, val: Any) -> None:
-    if not isinstance(a, Traced) or a.ndim != 2 or traced(val).ndim:
+    if not isinstance(a, Traced) or a.ndim != 2 or traced(val).ndim > 1:
         raise Untraceable("it calls fill_diagonal in a way that has no formula")
-    for i in range(min(a.unpacked().cells.shape)):
-        a[i, i] = val
+    values = traced(val).unpacked()
+    size = min(a.unpacked().cells.shape)
+    if values.ndim and values.cells.size != size:
+        raise Untraceable("it fills a diagonal from an array of another length")
+    for i in range(size):
+        a[i, i] = values[i] if values.ndim else val
 
 
 def _differences(a: Any) -> Any:
@@ -219,6 +223,7 @@ NUMPY: Mapping[str, Callable[..., Any]] = {
     "__setitem__": indexing.set_item,
     "fill": lambda a, value: indexing.set_item(a, ..., value),
     "fill_diagonal": _fill_diagonal,
+    "diag_indices_from": lambda arr: np.diag_indices_from(traced(arr).unpacked().cells),
     "full_like": _full_like,
     "select": _select,
     "nonzero": _nonzero,

@@ -6,7 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelproof.formula.functions import Floats
-from kernelproof.solver.problem import GRADIENT, POINT, VARIABLE, WEIGHT, Problem
+from kernelproof.solver.problem import (
+    GRADIENT,
+    GROUP,
+    POINT,
+    VARIABLE,
+    WEIGHT,
+    Problem,
+    middle_gradient,
+)
 from kernelproof.tiles.gram import Gram, Indexes
 from kernelproof.tiles.jit import compiled
 
@@ -31,7 +39,9 @@ class ActiveSet:
         self._problem, self._gram = problem, gram
         self.size = len(weights)
         self.state = np.array([weights, problem.linear, problem.lower, problem.upper], float)
-        self.names = np.array([np.arange(self.size), problem.points], np.intp)
+        groups = np.zeros(self.size) if problem.groups is None else problem.groups
+        self.names = np.array([np.arange(self.size), problem.points, groups], np.intp)
+        self._raised = 0.0  # the second group's gradient, by `level_groups`
         self._aside: list[_SetAside] = []
         self._add_effect(problem.gram, weights, 0, self.size)  # each row once: not worth caching
 
@@ -44,6 +54,22 @@ class ActiveSet:
         values = np.empty(self.state.shape[1])
         values[self.names[VARIABLE]] = self.state[row]
         return values
+
+    def true_gradient(self) -> Floats:
+        """In the problem's order."""
+        gradient, groups = self.in_order(GRADIENT), self._problem.groups
+        return gradient if groups is None else gradient - self._raised * groups
+
+    def level_groups(self) -> None:
+        """Give two groups' gradients the same middle, which changes no step within a group.
+
+        The worst pair of all is then the worst of one group, so both are searched as one.
+        """
+        if self._problem.groups is not None:
+            state, groups = self.state[:, : self.size], self.names[GROUP, : self.size]
+            first, second = (middle_gradient(state.compress(groups == g, 1)) for g in (0, 1))
+            self.state[GRADIENT] += (first - second) * self.names[GROUP]
+            self._raised += first - second
 
     def move(self, block: Indexes, points: Indexes, weights: Floats) -> Floats:
         """Give new weights to a block, and return the change."""

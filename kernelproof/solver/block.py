@@ -20,12 +20,13 @@ _ORDER = np.arange(lanes.TAGS)
 _TAGS = {
     size: np.arange(lanes.TAGS, dtype=f"i{size}").view(f"f{size}").reshape(1, -1) for size in (4, 8)
 }
-# The rows of `work`. A barrier is 0 where a weight can move that way, and else vast.
+# The rows of `work`. A barrier is 0 where a weight can move that way, and else vast. The second
+# group has its own two, after the first's.
 _GRADIENT, _DIAGONAL, _RISE_BARRIER, _FALL_BARRIER = range(4)
 
 
 def solve_block(
-    gram: Gram, points: Indexes, state: Floats, tolerance: float, max_steps: int
+    gram: Gram, points: Indexes, groups: Indexes, state: Floats, tolerance: float, max_steps: int
 ) -> tuple[int, bool]:
     """Improve the block's own `state`, down to a violation of `tolerance`.
 
@@ -33,9 +34,9 @@ def solve_block(
     """
     size = len(points)
     matrix = gram.block(points, points.take(_ORDER[: size + -size % _PADDING], mode="clip"))
-    work = np.zeros((4, matrix.shape[1]), matrix.dtype)
+    work = np.zeros((6 if groups.any() else 4, matrix.shape[1]), matrix.dtype)
     work[_GRADIENT, :size] = state[GRADIENT]
-    arguments = matrix, work, _TAGS[matrix.itemsize], state, tolerance
+    arguments = matrix, work, _TAGS[matrix.itemsize], groups, state, tolerance
     is_rough = matrix.dtype != float
     patience = (_ROUGH_STEPS_PER_VARIABLE if is_rough else _STEPS_PER_VARIABLE) * max(size, 32)
     steps = _pair_steps(*arguments, min(patience, max_steps))
@@ -43,35 +44,51 @@ def solve_block(
         return steps, True
     if is_rough:
         return steps, False
-    descend(matrix[:, :size], work[_GRADIENT, :size], state[WEIGHT], state[LOWER], state[UPPER])
+    descend(matrix[:, :size], work[_GRADIENT, :size], groups, state)
     return steps + _pair_steps(*arguments, min(size, max_steps - steps)), True
 
 
 @compiled(entry=True)
 def _pair_steps(
-    gram: Reals, work: Reals, tags: Reals, state: Floats, tolerance: float, max_steps: int
+    gram: Reals,
+    work: Reals,
+    tags: Reals,
+    groups: Indexes,
+    state: Floats,
+    tolerance: float,
+    max_steps: int,
 ) -> int:
     """Sequential minimal optimisation: raise the weight with the least gradient, and lower the
-    one with which that gains most, judged to second order."""
+    one with which that gains most, judged to second order. Two groups take turns."""
     weights, lower, upper = state[WEIGHT], state[LOWER], state[UPPER]
     vast, epsilon = float(np.finfo(gram.dtype).max / 16), float(np.finfo(gram.dtype).eps)
     for k in range(work.shape[1]):
-        real = k < len(weights)
-        work[_DIAGONAL, k] = gram[k, k] if real else 0
-        work[_RISE_BARRIER, k] = 0 if real and weights[k] < upper[k] else vast
-        work[_FALL_BARRIER, k] = 0 if real and weights[k] > lower[k] else vast
-    i = j = step = max_steps * 0  # for a plain 0, Numba would compile what is called twice
+        for row in range(_RISE_BARRIER, len(work)):
+            work[row, k] = vast
+    for k in range(len(weights)):
+        work[_DIAGONAL, k] = gram[k, k]
+        work[_RISE_BARRIER + 2 * groups[k], k] = 0 if weights[k] < upper[k] else vast
+        work[_FALL_BARRIER + 2 * groups[k], k] = 0 if weights[k] > lower[k] else vast
+    i = j = step = group = max_steps * 0  # for a plain 0, Numba would compile what is called twice
     move = least = 0.0
-    while True:
-        i = _update_and_choose(gram, work, tags, i, j, move, least, vast)
-        if step >= max_steps or i >= len(weights) or work[_RISE_BARRIER, i]:
-            return step
+    unsettled = count = len(work) // 2 - 1
+    while unsettled:
+        group = count - 1 - group
+        rises, falls = _RISE_BARRIER + 2 * group, _FALL_BARRIER + 2 * group
+        i = _update_and_choose(gram, work, tags, rises, i, j, move, least, vast)
+        move, unsettled = 0.0, unsettled - 1
+        if step >= max_steps:
+            break
+        if i >= len(weights) or work[rises, i]:
+            i = j
+            continue
         least = np.float64(work[_GRADIENT, i])
         flat = 4 * epsilon * abs(work[_DIAGONAL, i]) + 1 / vast  # less curvature is rounding
-        j, violation = _choose_partner(gram, work, tags, i, flat, vast)
+        j, violation = _choose_partner(gram, work, tags, falls, i, flat, vast)
         slope = work[_GRADIENT, j] - least
-        if not (violation > tolerance and slope > 0) or work[_FALL_BARRIER, j]:
-            return step
+        if not (violation > tolerance and slope > 0) or work[falls, j]:
+            j = i
+            continue
         curvature = max(work[_DIAGONAL, i] + work[_DIAGONAL, j] - 2 * gram[i, j], flat)
         rise, fall = upper[i] - weights[i], weights[j] - lower[j]
         move = min(slope / curvature, rise, fall)
@@ -82,14 +99,23 @@ def _pair_steps(
             lower[j] if fall - move <= _SNAP * (abs(weights[j]) + move) else weights[j] - move
         )
         for k in (i, j):
-            work[_RISE_BARRIER, k] = 0 if weights[k] < upper[k] else vast
-            work[_FALL_BARRIER, k] = 0 if weights[k] > lower[k] else vast
-        step += 1
+            work[rises, k] = 0 if weights[k] < upper[k] else vast
+            work[falls, k] = 0 if weights[k] > lower[k] else vast
+        step, unsettled = step + 1, count
+    return step
 
 
 @compiled()
 def _update_and_choose(
-    gram: Reals, work: Reals, tags: Reals, i: int, j: int, move: float, level: float, vast: float
+    gram: Reals,
+    work: Reals,
+    tags: Reals,
+    rises: int,
+    i: int,
+    j: int,
+    move: float,
+    level: float,
+    vast: float,
 ) -> int:
     """Apply the last move to the gradient, and find the least one among weights that can rise.
 
@@ -101,21 +127,21 @@ def _update_and_choose(
         change = lanes.subtract(lanes.load(like, gram, i, k), lanes.load(like, gram, j, k))
         gradient = lanes.multiply_add(move, change, lanes.load(like, work, _GRADIENT, k))
         lanes.store(gradient, work, _GRADIENT, k)
-        depth = lanes.subtract(level, lanes.add(gradient, lanes.load(like, work, _RISE_BARRIER, k)))
+        depth = lanes.subtract(level, lanes.add(gradient, lanes.load(like, work, rises, k)))
         best = lanes.maximum(lanes.tagged(depth, lanes.load(like, tags, 0, k)), best)
     return int(lanes.tag_of_largest(best))
 
 
 @compiled()
 def _choose_partner(
-    gram: Reals, work: Reals, tags: Reals, i: int, flat: float, vast: float
+    gram: Reals, work: Reals, tags: Reals, falls: int, i: int, flat: float, vast: float
 ) -> tuple[int, float]:
     """The best weight to lower while i rises, and the largest violation with i."""
     best = worst = like = lanes.one_line(gram)
     least, own = work[_GRADIENT, i], work[_DIAGONAL, i]
     for k in range(0, work.shape[1], lanes.count(like)):
         slope = lanes.subtract(lanes.load(like, work, _GRADIENT, k), least)
-        slope = lanes.maximum(lanes.subtract(slope, lanes.load(like, work, _FALL_BARRIER, k)), 0)
+        slope = lanes.maximum(lanes.subtract(slope, lanes.load(like, work, falls, k)), 0)
         curvature = lanes.add(own, lanes.load(like, work, _DIAGONAL, k))
         curvature = lanes.multiply_add(-2, lanes.load(like, gram, i, k), curvature)
         gain = lanes.divide(lanes.multiply(slope, slope), lanes.maximum(curvature, flat))

@@ -14,12 +14,16 @@ from kernelproof.solver.active_set import ActiveSet
 from kernelproof.solver.block import solve_block
 from kernelproof.solver.problem import (
     GRADIENT,
+    GROUP,
+    LOWER,
     POINT,
+    UPPER,
     WEIGHT,
     Problem,
     Settings,
     Solution,
     Status,
+    middle_gradient,
     objective,
 )
 from kernelproof.solver.progress import solved_share
@@ -38,7 +42,8 @@ _ROUND_COST = 256  # the fewest steps that a round counts as, so that the limit 
 
 def solve(problem: Problem, settings: Settings) -> Solution:
     """Converged means that, over all variables, no pair violates optimality by over `tolerance`."""
-    weights, steps = np.zeros(len(problem.points)), 0
+    weights = np.zeros(len(problem.points)) if problem.start is None else problem.start
+    steps = 0
     if len(weights) > _SMALL and problem.gram.rough:
         with suppress(RowError), np.errstate(over="ignore"):  # float64 may not overflow
             weights, steps = _Run(problem, problem.gram.rough, settings, weights, 0).approach()
@@ -89,6 +94,7 @@ class _Run:
 
     def _measure(self) -> None:
         active = self.active
+        active.level_groups()
         self.low, self.high, self.free, magnitude = measure(
             active.state, active.names, active.size, self.gram.diagonal
         )
@@ -127,10 +133,13 @@ class _Run:
     def _improve(self) -> None:
         active, block = self.active, self.block
         points, own = active.names[POINT].take(block), active.state.take(block, axis=1)
+        groups = active.names[GROUP].take(block)
         middle = (self.low + self.high) / 2  # what the gradients share would waste digits
         own[GRADIENT] -= middle
         tolerance = max(self._block_tolerance(), self.noise / 2, self.least_noise)
-        steps, precise = solve_block(self.gram, points, own, tolerance, self.max_steps - self.steps)
+        steps, precise = solve_block(
+            self.gram, points, groups, own, tolerance, self.max_steps - self.steps
+        )
         self.steps, self.rounds_left = self.steps + steps, self.rounds_left - 1
         change = active.move(block, points, own[WEIGHT])
         after = active.state[GRADIENT].take(block) - middle
@@ -153,13 +162,17 @@ class _Run:
         elif max(self.violation, self.noise) <= self.tolerance:
             status = "converged"
         problem = self.problem
-        weights, gradient = self.active.in_order(WEIGHT), self.active.in_order(GRADIENT)
-        free = gradient[(problem.lower < weights) & (weights < problem.upper)].tolist()
-        levels = free or [end for end in (self.low, self.high) if math.isfinite(end)] or [0.0]
-        bias = -math.fsum(levels) / len(levels)
-        bias = bias if abs(bias) > self.noise else 0.0
+        weights, gradient = self.active.in_order(WEIGHT), self.active.true_gradient()
+        state, groups = np.array([weights, gradient, problem.lower, problem.upper]), problem.groups
+        parts = [state] if groups is None else [state[:, groups == g] for g in (0, 1)]
+        biases = tuple(map(self._bias, parts))
         value = objective(problem, weights, gradient)
-        return Solution(weights, gradient, value, bias, status, self.steps)
+        return Solution(weights, gradient, value, biases, status, self.steps)
+
+    def _bias(self, state: Floats) -> float:
+        free = state[GRADIENT, (state[LOWER] < state[WEIGHT]) & (state[WEIGHT] < state[UPPER])]
+        level = math.fsum(free.tolist()) / len(free) if len(free) else middle_gradient(state)
+        return -level if abs(level) > self.noise else 0.0
 
 
 def _default_limit(problem: Problem) -> int:

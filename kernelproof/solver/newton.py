@@ -1,10 +1,13 @@
 """Newton's method on the weights that lie strictly between their bounds."""
 
+from contextlib import suppress
+
 import numpy as np
 from scipy.linalg import LinAlgError, cho_solve, cholesky
 
 from kernelproof.formula.functions import Floats
-from kernelproof.tiles.code import Reals
+from kernelproof.solver.problem import LOWER, UPPER, WEIGHT
+from kernelproof.tiles.code import Indexes, Reals
 from kernelproof.tiles.jit import compiled
 
 # Enough to factor a singular matrix despite rounding. The steps then follow its null space, in
@@ -12,8 +15,9 @@ from kernelproof.tiles.jit import compiled
 _RIDGE = 1e-12
 
 
-def descend(gram: Reals, gradient: Reals, weights: Floats, lower: Floats, upper: Floats) -> None:
+def descend(gram: Reals, gradient: Reals, groups: Indexes, state: Floats) -> None:
     """Minimise over the free weights in place, fixing each one that reaches a bound."""
+    weights, lower, upper = state[WEIGHT], state[LOWER], state[UPPER]
     free = np.flatnonzero((lower < weights) & (weights < upper))
     if len(free) < 2:
         return
@@ -32,9 +36,11 @@ def descend(gram: Reals, gradient: Reals, weights: Floats, lower: Floats, upper:
     moving = np.arange(len(free))
     while len(moving) > 1:
         direction = np.zeros(len(free))
-        direction[moving] = _direction(factor, slopes[moving])
+        group = groups[free[moving]]
+        downhill = -_centred(slopes[moving], group)
+        direction[moving] = _direction(factor, downhill, group)
         bending = hessian @ direction
-        descent, curvature = -(slopes - slopes[moving].mean()) @ direction, direction @ bending
+        descent, curvature = downhill @ direction[moving], direction @ bending
         if not descent > 0:
             break
         bounds = np.where(direction > 0, upper[free], lower[free])
@@ -53,12 +59,18 @@ def descend(gram: Reals, gradient: Reals, weights: Floats, lower: Floats, upper:
     weights[free] = moved
 
 
-def _direction(factor: Floats, slopes: Reals) -> Floats:
-    """The Newton step that keeps the sum of the weights."""
-    sides = np.column_stack([slopes.mean() - slopes, np.ones(len(slopes))])
-    step, spread = cho_solve((factor.T, True), sides, check_finite=False).T
-    step = step - spread * (step.sum() / spread.sum())
-    return np.asarray(step - step.mean())
+def _centred(values: Reals, groups: Indexes) -> Floats:
+    return np.asarray(values - np.bincount(groups, values)[groups] / np.bincount(groups)[groups])
+
+
+def _direction(factor: Floats, downhill: Floats, groups: Indexes) -> Floats:
+    """The Newton step that keeps the sum of each group's weights."""
+    members = np.array([groups, 1 - groups] if np.ptp(groups) else [np.ones(len(groups))], float)
+    solved = cho_solve((factor.T, True), np.vstack([downhill, members]).T, check_finite=False)
+    sums = members @ solved
+    with suppress(LinAlgError):  # any direction will do, since the step along it is searched for
+        solved[:, 0] -= solved[:, 1:] @ np.linalg.solve(sums[:, 1:], sums[:, 0])
+    return _centred(solved[:, 0], groups)
 
 
 @compiled("contract", entry=True)

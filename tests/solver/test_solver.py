@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -85,3 +87,34 @@ def test_a_badly_scaled_linear_problem_converges(size):
     solution = solve(problem, Settings(1e-3))
     assert solution.status == "converged"
     assert violation(problem, matrix, solution.weights) <= 1e-3
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from([RBF, "dot(x,z)", "(dot(x,z)+1)^2"]),
+    st.sampled_from([2, 10, 80, 700]),
+    st.sampled_from([0.01, 1, 100]),
+    st.sampled_from([0.05, 0.5, 1]),
+    st.integers(0, 999),
+    st.booleans(),
+    st.booleans(),
+)
+def test_each_group_keeps_the_sum_that_it_starts_with_and_is_optimal(
+    formula, size, penalty, share, seed, regression, grouped
+):
+    problem, matrix = random_problem(formula, size, penalty, seed, regression)
+    start = share * (problem.lower + problem.upper)
+    groups = (start < 0).astype(np.intp) * grouped
+    problem = replace(problem, start=start, groups=groups if grouped else None)
+    solution = solve(problem, Settings(1e-6))
+    assert solution.status == "converged"
+    weights = solution.weights
+    assert ((problem.lower <= weights) & (weights <= problem.upper)).all()
+    np.testing.assert_allclose(solution.gradient, matrix @ weights + problem.linear, atol=1e-6)
+    for group, bias in enumerate(solution.biases):
+        own = groups == group
+        assert weights[own].sum() == pytest.approx(start[own].sum(), abs=1e-9 * penalty)
+        slope = solution.gradient + bias
+        assert (slope[own & (weights < problem.upper)] >= -1e-6).all()
+        assert (slope[own & (weights > problem.lower)] <= 1e-6).all()
+    assert abs(duality_gap(problem, solution)) <= 1e-6 * penalty * len(weights)

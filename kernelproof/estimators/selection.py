@@ -18,6 +18,8 @@ from kernelproof.errors import InputError
 from kernelproof.estimators.arguments import check_parameters
 from kernelproof.estimators.clipping import fit_and_loosen
 from kernelproof.estimators.folds import assign_folds
+from kernelproof.estimators.scoring import Metric, Tally, class_scores, fold_scores, metric_for
+from kernelproof.formula.functions import Floats
 from kernelproof.tiles.gram import Indexes
 from kernelproof.tiles.rows import RowError
 
@@ -35,12 +37,16 @@ Grid = Mapping[str, Sequence[float | str]]
 
 @dataclass(frozen=True)
 class Trial:
-    """A setting's score on each fold, or the error that one of its fits ended in."""
+    """A setting's score on each fold, or the error that one of its fits ended in.
+
+    A classifier's `tally` counts the held-out rows of all the folds.
+    """
 
     setting: Setting
     scores: tuple[float, ...]
     converged: bool = True
     error: InputError | None = None
+    tally: Tally | None = None
 
     @property
     def mean(self) -> float:
@@ -57,13 +63,17 @@ class Trial:
 
 @dataclass(frozen=True)
 class Search:
-    """`trials` run through the grid with its last name changing fastest."""
+    """`trials` run through the grid with its last name changing fastest.
+
+    `baseline` is the mean score, on the same folds, of the best constant answer.
+    """
 
     grid: Grid
     folds: int
     seed: int
-    metric: str  # "accuracy" or "r2"
+    metric: str  # a key of `scoring.TITLES`
     trials: tuple[Trial, ...]
+    baseline: float = math.nan
 
     @property
     def best(self) -> Trial:
@@ -80,31 +90,35 @@ def cross_validate(
     seed: int = 0,
     jobs: int | None = None,
     report: Callable[[float], None] = lambda share: None,
+    metric: Metric | None = None,
 ) -> Search:
     """Score every setting of an estimator, or of a pipeline, whose steps are fitted in each fold.
 
     The fits go through joblib, so the caller's `parallel_config` says where they run. A setting
     that cannot be fitted is passed over, but one whose kernel is not proved ends the search.
+    The `metric` is accuracy or R² by default.
     """
     if (count := count_fits(grid, folds)) > MAX_FITS:
         raise InputError(f"the grid takes {count:,} fits, and the limit is {MAX_FITS:,}")
     settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     models = [with_setting(model, setting) for setting in settings]
     fold_of = assign_folds(targets, folds, seed, is_classifier(model))
+    metric = metric or metric_for("accuracy" if is_classifier(model) else "r2", targets)
     # Fold by fold, so that a setting with no proof shows early.
     tasks = (
-        delayed(_score_fold)(candidate, rows, targets, fold_of, fold)
+        delayed(_predict_fold)(candidate, rows, targets, fold_of, fold, metric.needs_scores)
         for fold, candidate in product(range(folds), models)
     )
     outcomes: list[_Outcome] = []
-    for outcome in Parallel(jobs, return_as="generator")(tasks):
-        outcomes.append(outcome)
+    for held_out in Parallel(jobs, return_as="generator")(tasks):
+        fold = len(outcomes) // len(settings)
+        outcomes.append(_scored(held_out, metric, targets, fold_of == fold))
         report(len(outcomes) / count)
     trials = tuple(_trial(s, outcomes[i :: len(settings)]) for i, s in enumerate(settings))
     errors = [trial.error for trial in trials if trial.error]
     if len(errors) == len(trials):
         raise errors[0]
-    return Search(grid, folds, seed, "accuracy" if is_classifier(model) else "r2", trials)
+    return Search(grid, folds, seed, metric.name, trials, metric.baseline(targets, fold_of))
 
 
 def count_fits(grid: Grid, folds: int) -> int:
@@ -154,16 +168,21 @@ def _argument(estimator: Any, name: str) -> str:
 
 
 @dataclass(frozen=True)
-class _Outcome:
-    score: float = math.nan
-    converged: bool = True
-    error: InputError | None = None
+class HeldOut:
+    """What one fit says of the rows of its fold, in their order.
+
+    `scores` have a column for each class of the whole data, and are there only if asked for.
+    """
+
+    predicted: NDArray[Any]
+    scores: Floats | None
+    converged: bool
 
 
-def _score_fold(
-    model: Any, rows: Any, targets: NDArray[Any], fold_of: Indexes, fold: int
-) -> _Outcome:
-    model = clone(model)
+def _predict_fold(
+    model: Any, rows: Any, targets: NDArray[Any], fold_of: Indexes, fold: int, with_scores: bool
+) -> HeldOut | InputError:
+    model, scores = clone(model), None
     in_use = np.flatnonzero(fold_of != fold)
     try:
         with warnings.catch_warnings(action="ignore"):  # the final fit gives those that matter
@@ -172,20 +191,47 @@ def _score_fold(
             fit_and_loosen(model, rows[in_use], targets[in_use])
             in_use = np.flatnonzero(fold_of == fold)
             predicted = model.predict(rows[in_use])
+            if with_scores:
+                decisions = model.decision_function(rows[in_use])
+                scores = class_scores(decisions, model.classes_, np.unique(targets))
     except RowError as error:
-        return _Outcome(error=RowError(error.template, in_use[error.rows]))
+        return RowError(error.template, in_use[error.rows])
     except InputError as error:
-        return _Outcome(error=error)
-    if is_classifier(model):
-        score = np.mean(predicted == targets[in_use])
-    else:
-        # Against the variance of all the targets, since a small fold may have none of its own.
-        score = 1 - np.mean((predicted - targets[in_use]) ** 2) / (targets.var() or 1)
-    return _Outcome(float(score), bool(getattr(estimator_of(model), "converged_", True)))
+        return error
+    return HeldOut(predicted, scores, bool(getattr(estimator_of(model), "converged_", True)))
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """All that is kept of a fit, since the predictions of a whole grid may not fit in memory."""
+
+    terms: Floats
+    tally: Tally | None
+    converged: bool
+
+
+_Outcome = _Scored | InputError
+
+
+def _scored(
+    held_out: HeldOut | InputError, metric: Metric, targets: NDArray[Any], in_fold: NDArray[Any]
+) -> _Outcome:
+    if isinstance(held_out, InputError):
+        return held_out
+    # R² is against the variance of all the targets, since a small fold may have none of its own.
+    variance = targets.var() if metric.classes is None else None
+    terms = metric.terms(targets[in_fold], held_out.predicted, held_out.scores, variance)
+    return _Scored(terms, metric.tally(targets[in_fold], held_out.predicted), held_out.converged)
 
 
 def _trial(setting: Setting, outcomes: Sequence[_Outcome]) -> Trial:
-    if error := next((outcome.error for outcome in outcomes if outcome.error), None):
+    for error in (outcome for outcome in outcomes if isinstance(outcome, InputError)):
         return Trial(setting, (), error=error)
-    scores = tuple(outcome.score for outcome in outcomes)
-    return Trial(setting, scores, all(outcome.converged for outcome in outcomes))
+    folds = [outcome for outcome in outcomes if isinstance(outcome, _Scored)]
+    tallies = [fold.tally for fold in folds if fold.tally]
+    return Trial(
+        setting,
+        fold_scores([fold.terms for fold in folds]),
+        all(fold.converged for fold in folds),
+        tally=sum(tallies[1:], tallies[0]) if tallies else None,
+    )

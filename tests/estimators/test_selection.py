@@ -3,11 +3,19 @@ import math
 import numpy as np
 import pytest
 from sklearn import svm
-from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
+from sklearn.metrics import make_scorer, recall_score, roc_auc_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    StratifiedKFold,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import kernelproof as kp
+from kernelproof.estimators.scoring import metric_for
 from kernelproof.estimators.selection import Search, Trial, cross_validate
 
 RANDOM = np.random.default_rng(0)
@@ -26,6 +34,46 @@ def test_each_fold_scores_as_in_scikit_learn_with_scaling_inside_it():
     expected = np.transpose([peer.cv_results_[f"split{fold}_test_score"] for fold in range(3)])
     assert np.array([trial.scores for trial in search.trials]) == pytest.approx(expected)
     assert search.best is search.trials[peer.best_index_]
+
+
+def mean_area(labels, scores):
+    return np.mean([roc_auc_score(labels == code, scores[:, code]) for code in range(3)])
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "scoring"),
+    [
+        ("balanced", Y, "balanced_accuracy"),
+        ("f1", Y, "f1_macro"),
+        ("f1", Y == 2, "f1"),
+        ("auc", Y == 2, "roc_auc"),
+        ("auc", Y != 2, "roc_auc"),
+        ("auc", Y, make_scorer(mean_area, response_method="decision_function")),
+    ],
+)
+def test_other_scores_and_the_recalls_are_scikit_learns(name, labels, scoring):
+    rows, metric = X / [1, 50], metric_for(name, labels)
+    best = cross_validate(kp.SVC(tol=1e-8), rows, labels, {}, folds=3, metric=metric).best
+    peer, folds = svm.SVC(tol=1e-8), StratifiedKFold(3, shuffle=True, random_state=0)
+    expected = cross_val_score(peer, rows, labels, cv=folds, scoring=scoring)
+    assert best.scores == pytest.approx(expected)
+    recalls = recall_score(labels, cross_val_predict(peer, rows, labels, cv=folds), average=None)
+    assert best.tally.recalls[:-1] == pytest.approx(recalls)
+
+
+@pytest.mark.filterwarnings("ignore:class")
+@pytest.mark.parametrize("rare", [[1, 1], [1, 1, 2]])
+@pytest.mark.parametrize("name", ["accuracy", "balanced", "f1", "auc"])
+def test_a_fold_that_lacks_a_class_does_not_reward_ignoring_it(name, rare):
+    labels = np.append(np.zeros(90 - len(rare), int), rare)
+    search = cross_validate(kp.SVC(C=1e-3), X, labels, {}, 5, metric=metric_for(name, labels))
+    assert np.isfinite(search.best.scores).all()
+    if name == "auc":
+        assert search.baseline == 0.5
+    else:
+        assert search.best.mean <= search.baseline + 1e-12
+    if name == "balanced":
+        assert search.best.scores == pytest.approx([1 / (1 + max(rare))] * 5)
 
 
 def test_regression_is_scored_by_its_squared_error():

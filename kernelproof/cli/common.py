@@ -20,12 +20,21 @@ Assume = Annotated[
     list[str] | None,
     typer.Option("--assume", metavar="A", help="A condition such as 'g > 0'. May be repeated."),
 ]
+Positive = Annotated[
+    bool, typer.Option("--positive", help="Parameters without an assumption are positive.")
+]
 Property = Annotated[
     str,
     typer.Option("--property", metavar="P", help="psd (a kernel), strict, cnd or variogram."),
 ]
 Timeout = Annotated[
     float, typer.Option("--timeout", metavar="S", help="Seconds to spend on verifying a formula.")
+]
+SavedResult = Annotated[
+    Path | None, typer.Option("-o", "--output", metavar="FILE", help="Save the result, for check.")
+]
+Html = Annotated[
+    Path | None, typer.Option("--html", metavar="FILE", help="Write the result as one web page.")
 ]
 Latex = Annotated[
     Path | None,

@@ -1,6 +1,5 @@
 """The range command."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,8 +9,11 @@ from kernelproof.cli.common import (
     AsJson,
     Assume,
     Domain,
+    Html,
     Latex,
+    Positive,
     Property,
+    SavedResult,
     show,
     show_json,
 )
@@ -27,19 +29,12 @@ def valid_range(
     ] = None,
     domain: Domain = None,
     assume: Assume = None,
-    positive: Annotated[
-        bool, typer.Option("--positive", help="Parameters without an assumption are positive.")
-    ] = False,
+    positive: Positive = False,
     property: Property = "psd",
     timeout: Annotated[float, typer.Option(metavar="S", help="Seconds to spend at most.")] = 60,
     as_json: AsJson = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="Save the result, for check."),
-    ] = None,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the result as one web page.")
-    ] = None,
+    output: SavedResult = None,
+    html: Html = None,
     latex: Latex = None,
 ) -> None:
     """Find the parameter values, or dimensions, for which a formula is a kernel.

@@ -14,8 +14,11 @@ from kernelproof.cli.common import (
     AsJson,
     Assume,
     Domain,
+    Html,
     Latex,
+    Positive,
     Property,
+    SavedResult,
     Timeout,
     show,
     show_json,
@@ -35,19 +38,12 @@ def verify(
     domain: Domain = None,
     assume: Assume = None,
     property: Property = "psd",
-    positive: Annotated[
-        bool, typer.Option("--positive", help="Parameters without an assumption are positive.")
-    ] = False,
+    positive: Positive = False,
     timeout: Timeout = 10,
     seed: Annotated[int, typer.Option(metavar="N", help="Seed of the counterexample search.")] = 0,
     as_json: AsJson = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="Save the result, for check."),
-    ] = None,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the result as one web page.")
-    ] = None,
+    output: SavedResult = None,
+    html: Html = None,
     latex: Latex = None,
     python: Annotated[
         str | None,

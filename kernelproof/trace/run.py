@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from kernelproof.budget import OutOfBudget, count_step, limited
+from kernelproof.changeable import Changeable
 from kernelproof.formula import tree
 from kernelproof.formula.domain import Domain
 from kernelproof.formula.tree import Expr
@@ -33,7 +34,7 @@ class Fork(BaseException):
 
 
 @dataclass
-class Run:
+class Run(Changeable):
     """`dispatch` applies an operation to arrays, which so need not import the whole library."""
 
     domain: Domain
@@ -65,15 +66,6 @@ class Run:
         self.steps += count
         if self.steps > _MOST_STEPS:
             raise Untraceable("it has too many steps or paths")
-
-    @contextmanager
-    def changed(self, **fields: Any) -> Iterator[None]:
-        before = {name: getattr(self, name) for name in fields}
-        vars(self).update(fields)
-        try:
-            yield
-        finally:
-            vars(self).update(before)
 
     def settled(self, expr: Expr) -> Expr:
         """The side of its leading choices that this path takes. Raises `Fork` to find out."""

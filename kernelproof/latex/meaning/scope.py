@@ -1,10 +1,9 @@
 """What each symbol of one statement means."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from kernelproof.changeable import Changeable
 from kernelproof.errors import FormulaError
 from kernelproof.formula import names, tree
 from kernelproof.formula.domain import Domain
@@ -18,7 +17,7 @@ from kernelproof.latex.shape.syntax import Key, Symbol
 
 
 @dataclass
-class Scope:
+class Scope(Changeable):
     domain: Domain | None
     vectors: bool  # whether the inputs may have several coordinates
     declared: dict[str, str]  # what the assumptions make of a name: "number", "vector", "psd", ...
@@ -44,15 +43,6 @@ class Scope:
 
     def note(self, text: str) -> None:
         self.notes[text] = None
-
-    @contextmanager
-    def changed(self, **fields: object) -> Iterator[None]:
-        before = {name: getattr(self, name) for name in fields}
-        vars(self).update(fields)
-        try:
-            yield
-        finally:
-            vars(self).update(before)
 
     def definition_of(self, symbol: Symbol, is_called: bool = False) -> Definition | None:
         """Bold type only counts where it tells h from its length, h."""

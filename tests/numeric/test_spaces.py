@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from kernelproof.falsify.stages.simple import simple_pool
 from kernelproof.formula.domain import parse_domain
 from kernelproof.numeric.spaces import contains_rows, space_of
 
@@ -34,3 +35,10 @@ def test_samples_are_members_and_always_the_same(space):
         points = space.sample(12, scale)
         assert contains_rows(space.domain, points).all()
         assert np.array_equal(points, space.sample(12, scale))
+
+
+@each_space
+def test_the_simple_points_are_distinct_members(space):
+    points = space.exact(simple_pool(space))
+    assert len(set(points)) == len(points) > 0
+    assert all(map(space.domain.contains, points))

@@ -13,8 +13,9 @@ from typing import Annotated
 import typer
 
 from kernelproof import __version__
-from kernelproof.cli import catalog, check, features, fit, predict, range, table, verify
+from kernelproof.cli import catalog, check, features, predict, range, table, verify
 from kernelproof.cli.common import EXIT_CODES, INTERNAL_ERROR, show, tell
+from kernelproof.cli.fit.command import fit
 from kernelproof.errors import KernelproofError, VerdictError
 
 CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ends
@@ -31,7 +32,7 @@ for command in (
     check.check,
     table.table,
     features.features,
-    fit.fit,
+    fit,
     predict.predict,
     catalog.catalog,
 ):

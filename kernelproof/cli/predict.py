@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kernelproof.cli.common import show, tell
-from kernelproof.cli.fit import AllowUnverified, Jobs
+from kernelproof.cli.fit.command import AllowUnverified, Jobs
 from kernelproof.cli.reading import DecimalMark, Encoding, Header, Sheet
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def predict(
     jobs: Jobs = None,
 ) -> None:
     """Print a model's label for each row under the header, as CSV in UTF-8."""
-    from kernelproof.cli.preparation import clipped_lines, missing_policy, warn_of_clipping
+    from kernelproof.cli.fit.preparation import clipped_lines, missing_policy, warn_of_clipping
     from kernelproof.estimators.selection import estimator_of
     from kernelproof.files.new_rows import read_like
     from kernelproof.files.source import Reading
@@ -75,7 +75,7 @@ def _warning_once() -> Iterator[None]:
 
 def _predictions(model: Any, estimator: Any, data: "Dataset", scores: bool) -> str:
     """A line for each row, which is empty for one that cannot be predicted."""
-    from kernelproof.cli.preparation import naming_lines, rows_for
+    from kernelproof.cli.fit.preparation import naming_lines, rows_for
 
     blank = [""] * len(_column_names(estimator, scores))
     results: dict[int, Sequence[str]] = dict.fromkeys(data.incomplete, blank)

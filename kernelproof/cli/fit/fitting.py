@@ -13,7 +13,7 @@ from sklearn.metrics import r2_score, root_mean_squared_error
 
 from kernelproof.cli.cluster import running_on
 from kernelproof.cli.common import tell
-from kernelproof.cli.preparation import (
+from kernelproof.cli.fit.preparation import (
     clipped_lines,
     naming_lines,
     prepared,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kernelproof.cli.fitting import Accuracy, Fit
-from kernelproof.cli.preparation import with_lines
+from kernelproof.cli.fit.fitting import Accuracy, Fit
+from kernelproof.cli.fit.preparation import with_lines
 from kernelproof.estimators.selection import Search, describe, value_text
 
 _ACCURACY_GAP, _R2_GAP = 0.15, 0.3

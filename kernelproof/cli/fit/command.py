@@ -20,7 +20,7 @@ from kernelproof.cli.common import (
     show_json,
     tell,
 )
-from kernelproof.cli.grid_option import parse_grid
+from kernelproof.cli.fit.grid_option import parse_grid
 from kernelproof.cli.reading import DecimalMark, Encoding, Header, Sheet
 from kernelproof.errors import InputError, VerdictError
 from kernelproof.files.atomic import require_destinations
@@ -172,11 +172,11 @@ def fit(
         {"the model": output, "the plot": plot}, {"the data": data, "the test rows": test}
     )
 
-    from kernelproof.cli.fit_advice import advice, not_converged
-    from kernelproof.cli.fit_report import fit_to_dict, fit_to_text
-    from kernelproof.cli.fitting import Recipe, SearchPlan, fit_and_score
-    from kernelproof.cli.precomputed import as_kernel_table
-    from kernelproof.cli.preparation import imputed_lines
+    from kernelproof.cli.fit.advice import advice, not_converged
+    from kernelproof.cli.fit.fitting import Recipe, SearchPlan, fit_and_score
+    from kernelproof.cli.fit.precomputed import as_kernel_table
+    from kernelproof.cli.fit.preparation import imputed_lines
+    from kernelproof.cli.fit.text import fit_to_dict, fit_to_text
     from kernelproof.estimators.classifier import SVC
     from kernelproof.estimators.regressor import SVR
     from kernelproof.files.datasets import Choice, read_training
@@ -233,7 +233,7 @@ def fit(
         save_fit_figure(plot, view, result.search)
     spelled = None
     if equation:
-        from kernelproof.cli.equation import equation_of
+        from kernelproof.cli.fit.equation import equation_of
 
         spelled = equation_of(result.model, training.layout, bool(imputed_lines(training)))
     if as_json:

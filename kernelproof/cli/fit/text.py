@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from kernelproof.cli.fitting import Accuracy, Fit, Residuals
-from kernelproof.cli.preparation import imputed_lines, with_lines
+from kernelproof.cli.fit.fitting import Accuracy, Fit, Residuals
+from kernelproof.cli.fit.preparation import imputed_lines, with_lines
 from kernelproof.estimators.selection import Search, Trial, describe, value_text
 from kernelproof.files.layout import Dataset
 from kernelproof.files.source import by_reason

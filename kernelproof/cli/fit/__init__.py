@@ -1,0 +1,1 @@
+"""The fit command: its options, the fit itself, and its reports."""

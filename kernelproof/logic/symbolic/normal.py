@@ -124,6 +124,9 @@ def _normal(at: Context, expr: Expr, index: Index) -> Poly:
             return of(Atom("bit" if at.coordinate(index).is_binary else "input", (name, index)))
         case tree.Call("/", (top, bottom)):
             return normal(at, top, index) * _reciprocal(at, bottom, index)
+        case tree.Call("^", (tree.Reduce("norm", (vector,)), tree.TWO)):
+            # The root would cost a search for the sign of the sum, only to be squared again.
+            return normal(at, tree.Reduce("sum", (tree.power(vector, tree.TWO),)), 0)
         case tree.Call(name, args):
             return apply(at, name, [normal(at, arg, index) for arg in args])
         case tree.Reduce("sum" | "prod" | "maxnorm" as name, (vector,)):

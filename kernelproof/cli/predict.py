@@ -51,7 +51,9 @@ def predict(
     with tempfile.SpooledTemporaryFile(_BLOCK, "w+", encoding="utf-8", newline="\n") as output:
         output.write(",".join(_column_names(estimator, scores)) + "\n")
         with _warning_once():
-            for batch in read_like(data, layout, reading, missing_policy(pipeline), labelled=False):
+            for batch in read_like(
+                data, layout, reading, missing_policy(pipeline), in_batches=True, needs_labels=False
+            ):
                 clipped += clipped_lines(pipeline, batch)
                 output.write(_predictions(pipeline, estimator, batch, scores))
         warn_of_clipping(str(data), clipped)

@@ -19,6 +19,7 @@ TITLES = {
     "auc": "AUC",
     "r2": "R²",
 }
+SHARES = ("accuracy", "balanced")  # which are shown as percentages
 _ERRORS = 2  # standard errors, within which a lead may be luck
 
 

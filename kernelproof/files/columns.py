@@ -23,6 +23,7 @@ _FEW_LEVELS, _FEW_ROWS = 10, 5
 _MOST_CATEGORIES = 20, 1000  # between these, one for every two rows
 _ANY_DAYS, _RECENT_DAYS = (10_000, 60_000), (42_000, 48_000)  # 1927 to 2064, and 2015 to 2031
 _DATE_NAME = re.compile(r"(?i)dat(e|um)|when|born|birth|created|fecha")
+_LABEL_NAME = re.compile(r"(?i)class|labels?|target|(is[\W_]*)?(anomaly|outlier|novel|novelty)")
 _ID_NAME = re.compile(
     r"(.*[a-z])?(Id|ID)|(?i:(.*[\W_])?id|id[\W_].*|#|(row|line|obs|observation|case|record|sample"
     r"|serial|subject|patient|participant|sl?|sr)?[\W_]*(id|no|nr|num|number|index|idx|names?)?\.?)"
@@ -59,6 +60,18 @@ class Column:
         # Such as a number of doors: 2, 3, 4 or "5 or more".
         are_levels = len(counts) <= _FEW_LEVELS and min(words, default=0) > 2
         return sum(words) > counts.total() / (10 if are_levels else 2)
+
+    @property
+    def is_named_as_labels(self) -> bool:
+        return bool(self.grid.header and _LABEL_NAME.fullmatch(self.grid.header[self.position]))
+
+    def holds_classes(self) -> bool:
+        """Whether it has texts or a few whole numbers, and they recur."""
+        distinct = len(set(self.cells))
+        if self.holds_text:
+            return 2 * distinct <= len(self.cells)
+        is_few = distinct <= min(_FEW_LEVELS, len(self.cells) / _FEW_ROWS)
+        return is_few and not (np.nan_to_num(self.numbers(ADVICE)) % 1).any()
 
     def why_useless(self, is_alone: bool) -> str | None:
         """Remarks are mostly missing. Identifiers can only be memorised, or leak an order."""

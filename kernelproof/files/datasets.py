@@ -36,27 +36,30 @@ def read_training(
     choice: Choice | None = None,
     reading: Reading | None = None,
     missing: Missing = "drop",
+    needs_labels: bool = True,
 ) -> Dataset:
-    """A row without a label is left out, and so is one that lacks a feature, unless to "impute"."""
+    """A row without a label is left out, and so is one that lacks a feature, unless to "impute".
+
+    If the fit `needs_labels`, they come last by default. If not, the file may have none.
+    """
     label, ignore, categorical, keep = choice = choice or Choice()
     with opened(path, reading) as source:
         refuse_part(source)
         if is_libsvm(source):
             if any(choice):
                 raise InputError("this is a LIBSVM file, so it has no columns to choose among")
-            return next(read_libsvm(source, None, None))
+            return next(read_libsvm(source, None, None, needs_labels))
         named = [label] if label and not label.isdecimal() and not label.startswith("-") else []
         grid = find_grid(next(sheets(source)), named).tidied()
         columns, header = columns_of(grid), grid.header
-        target = columns[-1 if label is None else grid.position(label)]
-        if label is None and 2 * target.texts().count("") > len(grid.rows):
-            raise InputError(
-                f"{target.title} comes last but has no value in most rows; "
-                "choose the column of labels with --label"
-            )
         kept = set(map(grid.position, [*categorical, *keep]))
-        unused = {target.position, *map(grid.position, ignore), *unused_columns(grid, kept)}
+        unused = {*map(grid.position, ignore), *unused_columns(grid, kept)}
         features = [column for column in columns if column.position not in unused]
+        if label is not None:
+            target: Column | None = columns[grid.position(label)]
+        else:
+            target = _last(columns) if needs_labels else _likely_labels(features, kept)
+        features = [column for column in features if column is not target]
         coded = set(map(grid.position, categorical))
         for column in [column for column in features if column.position not in kept]:
             if cause := column.why_useless(is_alone=len(features) == 1):
@@ -68,23 +71,53 @@ def read_training(
                     "as a quantity; --ignore leaves it out, and --keep confirms it"
                 )
         if not features:
-            raise InputError("it needs a column of labels and at least one column of features")
+            labels = "a column of labels and " * needs_labels
+            raise InputError(f"it needs {labels}at least one column of features")
         texts = [i for i, c in enumerate(features) if c.position in coded or c.holds_text]
         layout = Layout(
             width=len(features),
             names=tuple(header[column.position] for column in features) if header else None,
-            label_name=header[target.position] if header else None,
+            label_name=header[target.position] if header and target else None,
             cells=grid.width,
             positions=tuple(column.position for column in features),
-            label_position=target.position,
+            label_position=target.position if target else None,
             categories=dict.fromkeys(texts, ()),
         )
-        data = dataset_of(grid, features, target, layout, missing, gaps := Counter[str](), ADVICE)
+        gaps = Counter[str]()
+        data = dataset_of(grid, features, target, layout, missing, gaps, ADVICE, needs_labels)
         report_gaps(source, data.incomplete, len(grid.rows), gaps, is_labelled=True)
     categories = {i: tuple(sorted(set(data.rows[:, i]) - {""})) for i in texts}
     for index, values in categories.items():
         warn_of_spellings(values, f"{data.name}, {features[index].title}", "categories")
     return replace(data, layout=replace(layout, categories=categories))
+
+
+def _last(columns: Sequence[Column]) -> Column:
+    if 2 * (last := columns[-1]).texts().count("") > len(last.cells):
+        raise InputError(
+            f"{last.title} comes last but has no value in most rows; "
+            "choose the column of labels with --label"
+        )
+    return last
+
+
+def _likely_labels(columns: Sequence[Column], kept: Collection[int]) -> Column | None:
+    """Labels that passed for a feature would give away the very rows that are to be found."""
+    if len(columns) < 2:
+        return None
+    *others, last = columns
+    likely = [column for column in columns if column.is_named_as_labels]
+    # Among columns that are mostly codes, one more says nothing.
+    is_odd = last.holds_classes() and 2 * sum(c.holds_classes() for c in others) <= len(others)
+    if not likely and is_odd and last.position == last.grid.width - 1:
+        likely = [last]
+    for column in (column for column in likely[::-1] if column.position not in kept):
+        column.grid.sheet.source.warn(
+            f"{column.title} looks like labels, so it is left out of the fit; --label confirms "
+            "that, and --keep makes it a feature"
+        )
+        return column
+    return None
 
 
 def unused_columns(grid: Grid, kept: Collection[int] = ()) -> list[int]:
@@ -105,6 +138,7 @@ def dataset_of(
     missing: Missing,
     gaps: Counter[str],
     advice: str = "",
+    needs_labels: bool = True,
 ) -> Dataset:
     """Adds to `gaps` how many values each column lacks in the rows that are left out."""
     rows = np.empty((len(grid.rows), layout.width), object if layout.categories else float)
@@ -118,7 +152,8 @@ def dataset_of(
             rows[:, index] = numbers = column.numbers(advice)
             gap = np.isnan(numbers)
         lacking += [(column, gap)] * (missing == "drop")
-    lacking += [(target, np.array(target.texts(), object) == "")] if target else []
+    if target and needs_labels:
+        lacking.append((target, np.array(target.texts(), object) == ""))
     left_out = np.zeros(len(rows), bool)
     for column, gap in lacking:
         gaps[column.title] += int(gap.sum())

@@ -66,6 +66,14 @@ def labels_among(data: Dataset, classes: NDArray[Any]) -> NDArray[np.object_]:
     return np.array([values[text] for text in texts], dtype=object)
 
 
+def class_named(text: str, classes: NDArray[Any]) -> Any:
+    """The class that a user means, or None. Case counts only to break a tie."""
+    known = classes.tolist()
+    exact = [label for label in known if label in (text, _whole(text))]
+    found = exact or [label for label in known if _folded(str(label)) == _folded(text)]
+    return found[0] if len(found) == 1 else None
+
+
 def _is_respelled(text: str, label: object, classes: Iterable[object]) -> bool:
     """Opposite 1, the other class is written as 0 by some and as -1 by others."""
     if set(classes) == {label, 1}:

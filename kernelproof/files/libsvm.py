@@ -30,10 +30,13 @@ def is_libsvm(source: Source) -> bool:
     return 2 * sum(votes) > len(votes)
 
 
-def read_libsvm(source: Source, layout: Layout | None, batch: int | None) -> Iterator[Dataset]:
+def read_libsvm(
+    source: Source, layout: Layout | None, batch: int | None, needs_labels: bool
+) -> Iterator[Dataset]:
     """With a model's `layout`, its index base and width hold: no other file can tell them.
 
-    Batches, of about so many entries, are for predicting, and have no labels.
+    Batches, of about so many entries, are for predicting. With `needs_labels`, either every row
+    has one label or none has.
     """
     if layout and layout.categories:
         raise InputError("this is a LIBSVM file, but the model takes columns of text")
@@ -43,12 +46,12 @@ def read_libsvm(source: Source, layout: Layout | None, batch: int | None) -> Ite
             source.skipped[number] = "comments" if text.strip() else "blank"
             continue
         if layout and batch and count > batch:
-            yield _dataset(source, lines, layout, is_labelled=False)
+            yield _dataset(source, lines, layout, needs_labels)
             lines, count, source.held = [], 0, 0
         label = "" if ":" in words[0] else words.pop(0)
         lines.append((number, label, _entries(words, number)))
         count += len(words) + (layout.row_cost if layout else 0)
-    data = _dataset(source, lines, layout, is_labelled=not batch)
+    data = _dataset(source, lines, layout, needs_labels)
     yield data if layout else _as_precomputed(data) or data
 
 
@@ -67,7 +70,9 @@ def _entries(words: list[str], line: int) -> dict[int, float]:
     return entries
 
 
-def _dataset(source: Source, read: list[Line], layout: Layout | None, is_labelled: bool) -> Dataset:
+def _dataset(
+    source: Source, read: list[Line], layout: Layout | None, needs_labels: bool
+) -> Dataset:
     from scipy.sparse import csr_array  # slow to import
 
     lines, labels, entries = map(list, zip(*read, strict=True))
@@ -88,8 +93,8 @@ def _dataset(source: Source, read: list[Line], layout: Layout | None, is_labelle
         source.warn(f"{message}; such indexes are ignored")
     places = owners[known], (indexes[known] - base).astype(np.int32)
     rows = csr_array((values[known], places), shape=(len(lines), width))
-    missing, is_labelled = missing_words(labels), is_labelled and any(labels)
-    for line, label in zip(lines, labels if is_labelled else (), strict=False):
+    missing, is_labelled = missing_words(labels), any(labels)
+    for line, label in zip(lines, labels if is_labelled and needs_labels else (), strict=False):
         if label in missing or "," in label:
             cause = "is missing" if label in missing else f"{label[:40]!r} is a multi-label one"
             raise InputError(f"line {line}: the label {cause}, and each row needs exactly one")

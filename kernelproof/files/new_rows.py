@@ -25,22 +25,24 @@ def read_like(
     layout: Layout,
     reading: Reading | None = None,
     missing: Missing = "drop",
-    labelled: bool = True,
+    in_batches: bool = False,
+    needs_labels: bool = True,
 ) -> Iterator[Dataset]:
-    """Rows that are `labelled` come as one data set, which is tidied as a training file is.
+    """One data set, which is tidied as a training file is, or else several `in_batches`.
 
-    Others come in batches, where each row under the header is among `lines` or `incomplete`.
+    In batches, each row under the header is among `lines` or `incomplete`. A row without a label
+    is left out only if the caller `needs_labels`.
     """
-    batch = None if labelled else BATCH_CELLS
+    batch = BATCH_CELLS if in_batches else None
     with opened(path, reading) as source:
         refuse_part(source)
         if is_libsvm(source):
-            yield from read_libsvm(source, layout, batch)
+            yield from read_libsvm(source, layout, batch, needs_labels)
             return
         parts = sheets(source, batch, layout.row_cost)
         known = set(chain.from_iterable(layout.categories.values()))
         grid = find_grid(next(parts), layout.names or (), known)
-        grid = grid.tidied() if labelled else grid
+        grid = grid if in_batches else grid.tidied()
         positions, target = _matching(grid, layout)
         numeric = [place for i, place in enumerate(positions) if i not in layout.categories]
         gaps, count, incomplete = Counter[str](), 0, list[int]()
@@ -50,12 +52,14 @@ def read_like(
             # In a file of one column, an empty cell is a blank line.
             last = next((row.line for row in part.rows[::-1] if row.cells), 0)
             rows = [row for row in part.rows if row.cells or (grid.width == 1 and row.line < last)]
-            void = set() if labelled else {r.line for r in rows if _is_void(r, grid.width, numeric)}
+            void = {r.line for r in rows if in_batches and _is_void(r, grid.width, numeric)}
             gaps["rows that are empty or only text"] += len(void)
             columns = columns_of(part := part.with_rows([r for r in rows if r.line not in void]))
             features = [columns[position] for position in positions]
-            labels = columns[target] if labelled and target is not None else None
-            data = dataset_of(part, features, labels, layout, missing, gaps)
+            labels = None if target is None else columns[target]
+            data = dataset_of(
+                part, features, labels, layout, missing, gaps, needs_labels=needs_labels
+            )
             for index, values in layout.categories.items():
                 usual, title = {*values, ""}, features[index].title
                 for line, value in zip(data.lines, data.rows[:, index], strict=True):
@@ -67,7 +71,7 @@ def read_like(
             yield replace(data, incomplete=tuple(lines))
         if not count:
             raise InputError("it has no rows of data")
-        report_gaps(source, incomplete, count, gaps, labelled)
+        report_gaps(source, incomplete, count, gaps, is_labelled=not in_batches)
         for title, lines in strangers.items():
             source.warn(
                 f"in {title}, {len(lines):,} row(s) have a category that the model never saw, such "
@@ -100,10 +104,11 @@ def _matching(grid: Grid, layout: Layout) -> tuple[Sequence[int], int | None]:
     present = [i for i in range(grid.width) if i not in unused]
     if len(present) == layout.width:
         return present, None
-    if layout.positions is not None and (label := layout.label_position) is not None:
+    if layout.positions is not None:
+        label = layout.label_position
         if len(present) == layout.cells:
-            return [present[i] for i in layout.positions], present[label]
-        if len(present) + 1 == layout.cells:
+            return [present[i] for i in layout.positions], None if label is None else present[label]
+        if len(present) + 1 == layout.cells and label is not None:
             return [present[i - (i > label)] for i in layout.positions], None
     # Nothing says at which end a label is, and a guess would shift every column.
     advice = "; if one is the label, remove it" * (len(present) == layout.width + 1)

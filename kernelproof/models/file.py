@@ -140,9 +140,10 @@ def _layout(data: dict[str, Any]) -> Layout:
     layout = Layout(**fields)
     numbers: list[object] = [layout.width, layout.index_base]
     if layout.positions is not None:
-        numbers += [layout.cells, layout.label_position, *layout.positions]
-        places = [*layout.positions, layout.label_position]
-        naturals(places, layout.width + 1, "positions", layout.cells or 0)
+        label = [] if layout.label_position is None else [layout.label_position]
+        numbers += [layout.cells, *label, *layout.positions]
+        places = [*layout.positions, *label]
+        naturals(places, layout.width + len(label), "positions", layout.cells or 0)
     texts = [layout.label_name or "", *(layout.names or ())]
     if (
         any(type(number) is not int for number in numbers)

@@ -202,7 +202,9 @@ def test_every_row_to_predict_is_in_one_batch_in_its_place(tmp_path_factory, row
     (path := tmp_path_factory.getbasetemp() / "new").write_text("\n".join(["name,u,v,kind", *rows]))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(new_rows, "BATCH_CELLS", size)
-        batches = list(new_rows.read_like(path, Layout(2, ("v", "u")), None, missing, False))
+        batches = list(
+            new_rows.read_like(path, Layout(2, ("v", "u")), None, missing, in_batches=True)
+        )
     lines = [line for data in batches for line in sorted([*data.lines, *data.incomplete])]
     assert lines == list(range(2, len(rows) + 2))
     assert all(len(data.lines) <= size // 4 + 1 for data in batches)

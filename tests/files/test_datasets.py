@@ -242,4 +242,6 @@ def test_rows_that_lack_a_feature_stay_to_be_imputed(tmp_path):
     assert (data.lines, data.incomplete) == ([2, 3, 4, 6], (5,))
     assert str(data.rows[1:3].tolist()) == "[[nan, 'red'], [3.0, '']]"
     assert data.layout.categories == {1: ("blue", "red")}
-    assert read_like(path, data.layout, labelled=False, missing="impute").lines == [2, 3, 4, 5, 6]
+    assert read_like(
+        path, data.layout, in_batches=True, needs_labels=False, missing="impute"
+    ).lines == [2, 3, 4, 5, 6]

@@ -124,10 +124,10 @@ def _functions(fitted: Any) -> tuple[Floats, Floats, list[tuple[Any, Any] | None
         couples = pairs.class_pairs(len(labels))
         # With several pairs, scikit-learn's layout is positive for the first class of each.
         sign = 1 if len(labels) == 2 else -1
-        duals = sign * pairs.pair_weights(fitted.dual_coef_, fitted.n_support_)
+        duals = sign * pairs.pair_weights(dense(fitted.dual_coef_), fitted.n_support_)
         return duals, sign * fitted.intercept_ + 0.0, [(labels[a], labels[b]) for a, b in couples]
     if isinstance(fitted, SVR):
-        return fitted.dual_coef_, fitted.intercept_, [None]
+        return dense(fitted.dual_coef_), fitted.intercept_, [None]
     duals = fitted.dual_coef_.reshape(fitted.support_vectors_.shape[0], -1).T
     return duals, np.zeros(len(duals)), [None] * len(duals)
 

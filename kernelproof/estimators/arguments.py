@@ -1,6 +1,7 @@
 """Checks of what is passed to an estimator."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from kernelproof.bridges.recognition import is_geostatistical
-from kernelproof.errors import InputError, KernelproofError
+from kernelproof.errors import InputError, KernelproofError, KernelproofWarning
 from kernelproof.formula.functions import Floats
 
 
@@ -42,8 +43,15 @@ _RULES: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
     "coef0": ("a finite number", _is_finite),
     "shrinking": _FLAG,
     "probability": (
-        "False (for probabilities, use CalibratedClassifierCV(model, ensemble=False))",
-        lambda v: v is False or _is_one_of(v, "deprecated"),  # which is scikit-learn's default
+        "True or False",
+        lambda v: isinstance(v, bool | np.bool_) or _is_one_of(v, "deprecated"),
+    ),
+    "random_state": (
+        "None, a RandomState or a whole number from 0 to 2**32 - 1",
+        lambda v: (
+            isinstance(v, np.random.RandomState | np.random.Generator | None)
+            or (isinstance(v, Integral) and 0 <= int(v) < 2**32)
+        ),
     ),
     "tol": _POSITIVE,
     "cache_size": _POSITIVE,
@@ -89,13 +97,16 @@ def as_input_errors() -> Iterator[None]:
         raise InputError(str(error)) from None
 
 
-def row_weights(sample_weight: Any, rows: int) -> Floats:
+def row_weights(sample_weight: Any, rows: int, drops_negative: bool = False) -> Floats:
     with as_input_errors():
         weights = np.asarray(1.0 if sample_weight is None else sample_weight, dtype=float)
     if weights.shape not in ((), (rows,)):
         raise InputError(f"sample_weight must have shape ({rows},), not {weights.shape}")
-    if not (np.isfinite(weights) & (weights >= 0)).all():
+    if not (np.isfinite(weights) & (drops_negative | (weights >= 0))).all():
         raise InputError("every sample_weight must be a finite number, 0 or more")
-    if not weights.any():
-        raise InputError("every sample weight is zero; at least one must be a non-zero number")
-    return np.broadcast_to(weights, rows)
+    if not (weights > 0).any():  # in scikit-learn's words, which programs look for
+        raise InputError("Invalid input - all samples have zero or negative weights.")
+    if negative := np.count_nonzero(weights < 0):
+        message = f"{negative:,} row(s) have a negative sample_weight, and are left out"
+        warnings.warn(message, KernelproofWarning, stacklevel=4)
+    return np.broadcast_to(weights.clip(min=0), rows)

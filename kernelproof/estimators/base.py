@@ -167,8 +167,9 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             if self.domain is not None:
                 raise InputError("a precomputed table has no domain; leave that argument out")
             return kernel, {}
-        gamma = 1.0 if kernel == "linear" else self._gamma_for(rows, weights)
-        return verified.named_kernel(str(kernel), gamma, self.degree, self.coef0), {}
+        # Under scikit-learn's name, which is the only way to read what "scale" stood for.
+        self._gamma = 1.0 if kernel == "linear" else self._gamma_for(rows, weights)
+        return verified.named_kernel(str(kernel), self._gamma, self.degree, self.coef0), {}
 
     def _gamma_for(self, rows: Rows, weights: Floats) -> float:
         if are_objects(rows):

@@ -70,14 +70,21 @@ def _flaw(gram: Gram, points: Indexes) -> str | None:
     )
 
 
-def check_status(statuses: list[Status], gap: float) -> None:
+def check_status(statuses: list[Status], gap: float, max_iter: int, remedy: str) -> None:
+    """`remedy` is the change of a parameter that makes the problem easier."""
     if "lost_precision" in statuses:
         cause = "rounding errors in the kernel's values exceed the tolerance"
     elif "step_limit" in statuses:
         cause = "it reached its limit of steps"
     else:
         return
-    message = f"the solver did not converge: {cause} (duality gap {gap:.3g}); lower C, or {_SCALE}"
+    message = f"the solver did not converge: {cause} (duality gap {gap:.3g}); {remedy}, or {_SCALE}"
+    if "step_limit" in statuses and max_iter >= 0:  # programs filter on scikit-learn's words
+        message = (
+            f"Solver terminated early (max_iter={max_iter}).  Consider pre-processing your data "
+            f"with StandardScaler or MinMaxScaler. It did not converge: {cause} (duality gap "
+            f"{gap:.3g})."
+        )
     warnings.warn(message, NotConvergedWarning, stacklevel=4)
 
 

@@ -9,7 +9,7 @@ from sklearn.base import RegressorMixin
 
 from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
-from kernelproof.estimators.arguments import as_input_errors, row_weights
+from kernelproof.estimators.arguments import as_input_errors
 from kernelproof.estimators.support import SupportVectorEstimator
 from kernelproof.formula.functions import Floats
 from kernelproof.solver.progress import part_watchers
@@ -124,7 +124,7 @@ class SVR(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
             raise InputError("C must be finite for regression")
         with as_input_errors():
             targets = np.asarray(y, dtype=float)
-        weights = row_weights(sample_weight, len(targets))
+        weights = self._row_weights(sample_weight, len(targets))
         rows, kept = self._verify(X, weights), np.flatnonzero(weights)
         with start_workers(self.n_jobs) as workers:
             fit = fit_tube(
@@ -135,10 +135,7 @@ class SVR(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
                 self.epsilon,
                 self._settings(*part_watchers(1)),
             )
-        self._log("regression", fit)
-        self.dual_coef_, self.intercept_ = fit.weights[None], np.array([fit.bias])
-        self.n_support_, self.n_iter_ = np.array([len(fit.points)]), fit.steps
-        self._finish([fit], rows, fit.points)
+        self._finish_one("regression", fit, rows)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -151,8 +148,4 @@ class SVR(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
         Returns:
             A number for each row.
         """
-        rows = self._new_rows(X)
-        return np.asarray(self._weighted_sums(rows, self.dual_coef_.T)[0] + self.intercept_[0])
-
-    def _support_weights(self) -> Floats:
-        return self.dual_coef_
+        return self._values(X)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from kernelproof.estimators.arguments import check_parameters
 from kernelproof.estimators.classifier import SVC
 from kernelproof.estimators.diagnostics import NotConvergedWarning
 from kernelproof.estimators.kernel_arguments import shared_defaults
+from kernelproof.estimators.one_against_one import OneAgainstOne
 from kernelproof.estimators.regressor import SVR
 from kernelproof.estimators.ridge import KernelRidge
 from kernelproof.formula.claim import read_claim
 from kernelproof.formula.shapes import require_scalar
 from kernelproof.models.fields import floats, matrix, naturals, plain
-from kernelproof.tiles.points import rows_outside
+from kernelproof.tiles.points import dense, rows_outside
 from kernelproof.verdicts.saved import check_verdict
 from kernelproof.verdicts.verdict import Verdict
 
@@ -36,6 +38,8 @@ _FITTED = (
     "dual_coef_",
     "intercept_",
     "n_iter_",
+    "probA_",
+    "probB_",
 )
 
 
@@ -45,25 +49,30 @@ def estimator_to_dict(model: Any) -> dict[str, Any]:
         raise InputError(f"save takes kernelproof's SVC, SVR or KernelRidge, not {type(model)}")
     if not hasattr(model, "support_"):
         raise InputError("the model is not fitted yet")
+    if hasattr(model, "predict_proba") and not len(model.probA_):
+        raise InputError("the model was fitted before probability was set to True; fit it again")
     if model.verdict_ is not None and model.verdict_.is_black_box:
         raise InputError(
             "the model's kernel is a Python function that has no formula, and a model file holds "
             "no code; keep the model with pickle or joblib instead"
         )
     parameters = model.get_params(deep=False)
-    for name in ("random_state", "n_jobs"):  # neither bears on the model
-        parameters.pop(name, None)
+    del parameters["n_jobs"]  # which does not bear on the model
+    if not isinstance(parameters.get("random_state"), Integral):
+        parameters.pop("random_state", None)
     if not isinstance(model.kernel, str):
         parameters["kernel"] = parameters["kernel_params"] = None  # the verdict holds both
     if isinstance(weights := parameters.get("class_weight"), Mapping):
         parameters["class_weight"] = list(weights.items())  # JSON's keys are only text
     verdict = None if model.verdict_ is None else model.verdict_.to_dict()
+    fitted = {name: getattr(model, name) for name in _FITTED if hasattr(model, name)}
+    fitted["dual_coef_"] = dense(fitted["dual_coef_"])
     return {
         "kind": kind,
         "parameters": plain(parameters),
         "verdict": verdict and {**verdict, "seconds": 0},
         "verified": model.verified_,
-        "fitted": {name: plain(getattr(model, name)) for name in _FITTED if hasattr(model, name)},
+        "fitted": plain(fitted),
     }
 
 
@@ -138,27 +147,37 @@ def _restore(model: Any, fitted: dict[str, Any], width: int) -> None:
             raise ValueError("it has no coefficients")
         model.dual_coef_ = floats(fitted["dual_coef_"], (size, *outputs), "dual_coef_")
         return
-    if isinstance(model, SVC):
+    if isinstance(model, OneAgainstOne):
         groups = _restore_classes(model, fitted)
         rivals, pairs = groups - 1, groups * (groups - 1) // 2
         model.n_iter_ = naturals(fitted["n_iter_"], pairs, "n_iter_")
+        _restore_sigmoids(model, fitted, pairs)
     else:
         groups = rivals = pairs = 1
         model.n_iter_ = int(fitted["n_iter_"])
-    model.n_support_ = naturals(fitted["n_support_"], groups, "n_support_")
-    if model.n_support_.sum() != size:
+    counts = naturals(fitted["n_support_"], groups, "n_support_")
+    if counts.sum() != size:
         raise ValueError("n_support_ does not add up to the number of support vectors")
-    model.dual_coef_ = floats(fitted["dual_coef_"], (rivals, size), "dual_coef_")
-    model.intercept_ = floats(fitted["intercept_"], (pairs,), "intercept_")
+    coefficients = floats(fitted["dual_coef_"], (rivals, size), "dual_coef_")
+    model._keep_functions(
+        coefficients, floats(fitted["intercept_"], (pairs,), "intercept_"), counts
+    )
     model.dual_objective_ = float(fitted["dual_objective_"])
     model.duality_gap_ = float(fitted["duality_gap_"])
     model.shape_fit_, model.fit_status_ = (rows, width), int(not model.converged_)
 
 
-def _restore_classes(model: SVC, fitted: dict[str, Any]) -> int:
+def _restore_classes(model: OneAgainstOne, fitted: dict[str, Any]) -> int:
     classes = np.array(fitted["classes_"])
     if classes.ndim != 1 or len(classes) < 2 or not (classes[:-1] < classes[1:]).all():
         raise ValueError("it does not list two or more classes in order")
     model.classes_ = classes
     model.class_weight_ = floats(fitted["class_weight_"], (len(classes),), "class_weight_")
     return len(classes)
+
+
+def _restore_sigmoids(model: OneAgainstOne, fitted: dict[str, Any], pairs: int) -> None:
+    model.probA_, model.probB_ = np.empty((2, 0))
+    if hasattr(model, "predict_proba") or fitted.get("probA_"):
+        model.probA_ = floats(fitted["probA_"], (pairs,), "probA_")
+        model.probB_ = floats(fitted["probB_"], (pairs,), "probB_")

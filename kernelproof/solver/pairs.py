@@ -4,9 +4,12 @@ Support vectors are grouped by class. Those of class c have one row of coefficie
 class, in order. A pair's score is positive for its first class.
 """
 
+from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kernelproof.formula.functions import Floats
 from kernelproof.solver.problem import Expansion
@@ -16,8 +19,38 @@ _EPSILON = float(np.finfo(float).eps)
 _NEAR_ZERO = 1e-9  # the margin is at 1
 
 
+@dataclass(frozen=True)
+class Pair:
+    """The rows of two classes. `signs` is 1 for those of the first, and -1 for the others."""
+
+    labels: tuple[Any, Any]
+    points: Indexes
+    signs: Floats
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class FittedPair:
+    """`margin` is the best one when a row's mistake costs `cost` times its weight."""
+
+    pair: Pair
+    margin: Expansion
+    cost: float
+
+
 def class_pairs(classes: int) -> list[tuple[int, int]]:
     return list(combinations(range(classes), 2))
+
+
+def split(labels: NDArray[Any], codes: Indexes, weights: Floats) -> list[Pair]:
+    """`codes` holds each row's place in `labels`. Rows of weight 0 are left out."""
+    members = [np.flatnonzero((codes == code) & (weights > 0)) for code in range(len(labels))]
+    found = []
+    for first, second in class_pairs(len(labels)):
+        points = np.concatenate([members[first], members[second]])
+        signs = np.where(codes[points] == first, 1.0, -1.0)
+        found.append(Pair((labels[first], labels[second]), points, signs, weights[points]))
+    return found
 
 
 def gather(margins: list[Expansion], codes: Indexes, classes: int) -> tuple[Indexes, Floats]:
@@ -71,12 +104,17 @@ def votes(scores: Floats, classes: int) -> Floats:
 
 
 def class_scores(scores: Floats, classes: int) -> Floats:
-    """Votes, plus the summed scores squeezed into (-1/3, 1/3), so that they only break ties."""
+    """Votes, plus a third of the confidences, which so only break ties."""
+    return votes(scores, classes) + confidences(scores, classes) / 3
+
+
+def confidences(scores: Floats, classes: int) -> Floats:
+    """Each point's summed scores for each class, squeezed into (-1, 1)."""
     totals = np.zeros((classes, scores.shape[1]))
     for (first, second), score in zip(class_pairs(classes), scores, strict=True):
         totals[first] += score
         totals[second] -= score
-    return votes(scores, classes) + (totals / (3 * (abs(totals) + 1))).T
+    return (totals / (abs(totals) + 1)).T
 
 
 def _groups(counts: Indexes) -> list[tuple[Indexes, list[int]]]:

@@ -220,7 +220,8 @@ def test_calibration_gives_probabilities_that_agree_with_its_labels():
         {"tol": 0},
         {"kernel": 3},
         {"n_jobs": 0},
-        {"probability": True},
+        {"probability": "yes"},
+        {"random_state": -1},
     ],
 )
 def test_a_bad_parameter_is_named(options):

@@ -40,6 +40,7 @@ def path(tmp_path):
     ("model", "rows", "labels"),
     [
         (kp.SVC(), X, Y),
+        (kp.SVC(probability=True, random_state=3), X, Y),
         (kp.SVC(kernel=kp.RBF(sigma=3) + kp.Linear() / 3, C=math.inf), X, X[:, 0] > 0),
         (kp.SVC(kernel="exp(-g*norm(x-z)^2)", assume=["g = 0.3"]), X, Y),
         (kp.SVC(class_weight={np.int64(1): np.float32(2)}), X, (X[:, 0] > 0) * 1),
@@ -92,7 +93,10 @@ def test_a_loaded_model_gives_identical_scores_and_fits_again(path, model, rows,
     if hasattr(model, "decision_function"):
         assert np.array_equal(loaded.decision_function(rows), model.decision_function(rows))
     assert loaded.predict(rows).tolist() == model.predict(rows).tolist()
-    assert loaded.fit(rows, labels).predict(rows).tolist() == model.predict(rows).tolist()
+    method = "predict_proba" if hasattr(model, "predict_proba") else "predict"
+    expected = getattr(model, method)(rows).tolist()
+    assert getattr(loaded, method)(rows).tolist() == expected
+    assert getattr(loaded.fit(rows, labels), method)(rows).tolist() == expected
 
 
 def test_a_file_of_the_first_format_still_loads():

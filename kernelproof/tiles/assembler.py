@@ -1,6 +1,6 @@
 """Collect instructions, then give them registers."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import reduce
 
 import numpy as np
@@ -38,18 +38,45 @@ class Assembler:
         return self.emit(Op.CONSTANT, numbers=(number,))
 
     def fold(self, op: Op, values: Iterable[Value]) -> Value:
+        if op is Op.MULTIPLY:
+            return reduce(self._product, values)
         return reduce(lambda total, value: self.emit(op, total, value), values)
 
-    def affine(self, value: Value, scale: float, shift: float = 0.0, op: Op = Op.AFFINE) -> Value:
+    def _product(self, first: Value, second: Value) -> Value:
+        for one, other in (second, first), (first, second):
+            op, operands, numbers = self._instructions[one]
+            if op is Op.WAVE:
+                return self.emit(Op.TIMES_WAVE, *operands, other, numbers=numbers)
+        (op, a, p), (other_op, b, q) = self._instructions[first], self._instructions[second]
+        if op is other_op is Op.EXP:
+            total = self.emit(Op.COMBINE, *a, *b, numbers=(p[0], q[0], p[1] + q[1]))
+            return self.function(Op.EXP, total)
+        return self.emit(Op.MULTIPLY, first, second)
+
+    def affine(self, value: Value, scale: float, shift: float = 0.0) -> Value:
         """scale*value + shift, merged with a scaling that came just before."""
-        inner, operands, numbers = self._instructions[value]
-        if inner is Op.AFFINE and ((scale == 1 and shift == 0) or numbers[1] == 0):
-            merged = scale * numbers[0]
-            if 1e-300 < abs(merged) < 1e300:
-                value, scale, shift = operands[0], merged, shift + numbers[1]
-        if op is Op.AFFINE and scale == 1 and shift == 0:
+        if scale == 1 and shift == 0:
             return value
-        return self.emit(op, value, numbers=(scale, shift))
+        inner, operands, numbers = self._instructions[value]
+        if inner is Op.AFFINE and numbers[1] == 0 and 1e-300 < abs(scale * numbers[0]) < 1e300:
+            return self.affine(operands[0], scale * numbers[0], shift)
+        return self.emit(Op.AFFINE, value, numbers=(scale, shift))
+
+    def function(self, op: Op, value: Value, *others: Value, at_zero: float = np.nan) -> Value:
+        """Those from `Op.EXP` on take over a scaling that came just before."""
+        if op < Op.EXP:
+            return self.fold(op, [value, *others]) if others else self.emit(op, value)
+        inner, operands, numbers = self._instructions[value]
+        if inner is Op.AFFINE and op < Op.ASINH:
+            return self.emit(op, *operands, numbers=(*numbers, at_zero))
+        return self.emit(op, value, *others, numbers=(1.0, 0.0, at_zero))
+
+    def is_nonnegative(self, value: Value, distances: Container[int]) -> bool:
+        """Whether that is plain to see, given which pairings are distances."""
+        op, operands, numbers = self._instructions[value]
+        if op is Op.AFFINE:
+            return min(numbers) >= 0 and self.is_nonnegative(operands[0], distances)
+        return operands[0] in distances if op is Op.PAIRING else op in (Op.ABS, Op.SQRT, Op.EXP)
 
     def whole_power(self, value: Value, exponent: int) -> Value:
         if exponent == 1:
@@ -76,8 +103,8 @@ class Assembler:
             if op in (Op.RIGHT, Op.PAIRING):
                 register[value] = operands[0] if op is Op.RIGHT else -1 - operands[0]
                 continue
-            # The target is chosen before the inputs are released: LLVM's vector loops fall back
-            # to scalar ones when their output overlaps an input.
+            # The target is chosen before the inputs are released, as the library may read them
+            # again after the vector code.
             register[value] = spare.pop() if spare else count
             count = max(count, register[value] + 1)
             inputs = self._inputs(value)

@@ -24,39 +24,44 @@ class Op(IntEnum):
     PAIRING = 3  # pairing number a
     # From here on, a, b and c are registers.
     AFFINE = 4  # p*a + q
-    EXP = 5  # exp(p*a + q)
+    COMBINE = 5  # p*a + q*b + r
     ADD = 6
     MULTIPLY = 7
-    DIVIDE = 8
-    MIN = 9
-    MAX = 10
-    ABS = 11
-    SQRT = 12
+    MIN = 8
+    MAX = 9
+    ABS = 10
+    SIGN = 11
+    FLOOR = 12
     CONFINE = 13  # a, moved into [p, q] if it is within r of it, else nan
     COMPARE = 14  # p, q or r as a is below, at or above b
     CHOOSE = 15  # b where a is 1, c where it is 0
-    LOG = 16
-    POWER = 17
-    SIGN = 18
-    FLOOR = 19
-    SIN = 20
-    COS = 21
-    TAN = 22
-    SINH = 23
-    COSH = 24
-    TANH = 25
-    ASIN = 26
-    ACOS = 27
-    ATAN = 28
-    ERF = 29
-    SINC = 30
-    ERFC = 31
-    ASINH = 32
-    ACOSH = 33
-    ATANH = 34
-    EXPM1 = 35
-    LOG1P = 36
-    MOD = 37
+    WAVE = 16  # p*d + q, for the points' squared distance d in features a and a + 1
+    TIMES_WAVE = 17  # that, times b
+    DIVIDE = 18
+    SQRT = 19
+    # From here on, functions of p*a + q.
+    EXP = 20
+    LOG = 21  # r at 0
+    EXPM1 = 22
+    LOG1P = 23
+    SINH = 24
+    COSH = 25
+    TANH = 26
+    ERF = 27
+    ERFC = 28
+    ASIN = 29
+    ACOS = 30
+    ATAN = 31
+    SIN = 32
+    COS = 33
+    TAN = 34
+    SINC = 35
+    # From here on, the C library takes one value at a time.
+    ASINH = 36
+    ACOSH = 37
+    ATANH = 38
+    POWER = 39  # to the power b
+    MOD = 40  # modulo b
 
 
 class Pairing(IntEnum):

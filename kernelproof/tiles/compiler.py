@@ -16,15 +16,14 @@ from kernelproof.formula.functions import FUNCTIONS
 from kernelproof.formula.interval import NONNEGATIVE, Interval
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.tree import Call, Expr, Reduce
-from kernelproof.tiles import patterns
+from kernelproof.tiles import patterns, waves
 from kernelproof.tiles.assembler import Assembler, UnsupportedError, Value
 from kernelproof.tiles.code import Code, Features, Op
-from kernelproof.tiles.layout import Layout
+from kernelproof.tiles.layout import Layout, both
 from kernelproof.tiles.pairings import GROUP
 from kernelproof.tiles.points import Rows, evaluate_rows
 
 _FOLDS = {"sum": Op.ADD, "prod": Op.MULTIPLY, "maxnorm": Op.MAX}
-_SLOW_OPS = Op.EXP, Op.SQRT, Op.DIVIDE
 _MAX_UNROLLED_POWER = 64  # repeated squaring loses a bit of precision with each doubling
 
 
@@ -46,10 +45,11 @@ class Program:
 
 def compile_formula(expr: Expr, x: Rows, z: Rows, slack: float) -> Program | None:
     """None if a function that the evaluator lacks is applied to both points at once."""
-    compiler = _Compiler(x, z, slack)
+    expr = from_the_start(expr, x.shape[1])
+    compiler = _Compiler(x, z, slack, waves.delicate_parts(expr))
     try:
         with np.errstate(all="ignore"):
-            result = compiler.at(from_the_start(expr, x.shape[1]), 0)
+            result = compiler.at(expr, 0)
     except UnsupportedError:
         return None
     layout = compiler.layout
@@ -64,7 +64,7 @@ def compile_formula(expr: Expr, x: Rows, z: Rows, slack: float) -> Program | Non
 
 
 def _work(op: int) -> int:
-    return 500 if op >= Op.POWER else 40 if op == Op.LOG else 12 if op in _SLOW_OPS else 3
+    return 500 if op >= Op.ASINH else 25 if op > Op.EXP else 12 if op >= Op.DIVIDE else 3
 
 
 def _rounded(features: Features) -> Features:
@@ -73,14 +73,17 @@ def _rounded(features: Features) -> Features:
 
 
 class _Compiler:
-    def __init__(self, x: Rows, z: Rows, slack: float) -> None:
-        self.x, self.z, self.slack = x, z, slack
+    def __init__(self, x: Rows, z: Rows, slack: float, delicate: set[Expr]) -> None:
+        self.x, self.z, self.slack, self.delicate = x, z, slack, delicate
         self.program = Assembler()
         self.layout = Layout(x.shape[0], z.shape[0])
         self.values: dict[tuple[Expr, int], Value] = {}
         self.lengths: dict[Expr, int] = {}
         self.tables: dict[Expr, Rows] = {tree.X: x, tree.Z: z}
         self.starts: dict[Expr, int] = {}
+        self.circles: dict[Expr, waves.Tables | None] = {}
+        self.angle_starts: dict[Expr, int] = {}
+        self.distances: set[int] = set()  # among the pairings
 
     def at(self, node: Expr, index: int) -> Value:
         """One coordinate of a node. A scalar broadcasts."""
@@ -128,6 +131,8 @@ class _Compiler:
 
     def _pairwise(self, node: Expr, index: int) -> Value:
         emit = self.program.emit
+        if wave := self._wave(node):
+            return self._one_wave(wave, index)
         match node:
             case Call("+" | "*" as name, args):
                 return self._sum_or_product(name, args, index)
@@ -135,15 +140,15 @@ class _Compiler:
                 return self.program.affine(self.at(inner, index), -1.0)
             case Call("/", (top, bottom)) if not bottom.inputs and self._number(bottom, index):
                 return self.program.affine(self.at(top, index), 1 / self._number(bottom, index))
-            case Call("exp", (inner,)):
-                return self.program.affine(self.at(inner, index), 1.0, op=Op.EXP)
+            case Call("^", (base, exponent)) if self._is_growth(node, index):
+                rate = math.log(self._number(base, index))
+                return self._exp(self.at(exponent, index), rate)
             case Call("^", (base, exponent)) if not exponent.inputs:
                 return self._power(base, self._number(exponent, index), index)
             case Call(name, args) if instruction := FUNCTIONS[name].instruction:
                 *others, last = (self.at(arg, index) for arg in args)
                 last = self._confined(last, FUNCTIONS[name].accepts)
-                op = Op[instruction]
-                return self.program.fold(op, [*others, last]) if others else emit(op, last)
+                return self.program.function(Op[instruction], *others, last)
             case Call(name, args):
                 return self.at(_in_simpler_functions(name, args), index)
             case Reduce():
@@ -178,26 +183,27 @@ class _Compiler:
         if exponent % 1:
             value = self._confined(value, NONNEGATIVE)
         if exponent % 0.5 and abs(exponent) <= _MAX_UNROLLED_POWER:
-            return self._fractional_power(value, exponent)
+            at_zero = -np.inf if exponent > 0 else np.nan
+            return self._exp(program.function(Op.LOG, value, at_zero=at_zero), exponent)
         if not 0 < abs(exponent) <= _MAX_UNROLLED_POWER:
-            return program.emit(Op.POWER, value, program.constant(exponent))
+            return program.function(Op.POWER, value, program.constant(exponent))
         if exponent % 1:
             value, exponent = program.emit(Op.SQRT, value), 2 * exponent
         value = program.whole_power(value, int(abs(exponent)))
         return value if exponent > 0 else program.emit(Op.DIVIDE, program.constant(1.0), value)
 
-    def _fractional_power(self, base: Value, exponent: float) -> Value:
-        """Through the logarithm, which is ten times faster than the library's power."""
-        program = self.program
-        power = program.affine(program.emit(Op.LOG, base), exponent, op=Op.EXP)
-        if exponent < 0:
-            return power
-        zero = program.constant(0.0)
-        is_zero = program.emit(Op.COMPARE, base, zero, numbers=_truth_table("=="))
-        return program.emit(Op.CHOOSE, is_zero, zero, power)
+    def _is_growth(self, power: Call, index: int) -> bool:
+        """Whether it may go through exp, which would miss a whole power of 2 by a rounding."""
+        base = power.args[0]
+        return not base.inputs and self._number(base, index) > 0 and power not in self.delicate
+
+    def _exp(self, value: Value, rate: float) -> Value:
+        return self.program.function(Op.EXP, self.program.affine(value, rate))
 
     def _confined(self, value: Value, interval: Interval) -> Value:
         if interval.low_open:  # all the reals, or ends that the instruction tests itself
+            return value
+        if interval == NONNEGATIVE and self.program.is_nonnegative(value, self.distances):
             return value
         bounds = float(interval.low), float(interval.high), min(self.slack, 1e300)
         return self.program.emit(Op.CONFINE, value, numbers=bounds)
@@ -209,12 +215,47 @@ class _Compiler:
             (patterns.manhattan_distance, self.layout.gaps),
         ):
             if sides := pattern(node):
-                return self.program.emit(Op.PAIRING, add(*self._both(sides)))
+                pairing = add(*self._both(sides))
+                if pattern is not patterns.inner_product:
+                    self.distances.add(pairing)
+                return self.program.emit(Op.PAIRING, pairing)
+        if node.name == "sum" and (total := self._sum_of_waves(node.args[0])) is not None:
+            return total
+        if (regrouped := patterns.regrouped(node, self.length)) is not None:
+            return self.at(regrouped, 0)
         if node.name not in _FOLDS:
             return self.at(tree.as_sum(node), 0)
         inner = tree.call("abs", *node.args) if node.name == "maxnorm" else node.args[0]
         terms = (self.at(inner, index) for index in range(self.length(inner)))
         return self.program.fold(_FOLDS[node.name], terms)
+
+    def _wave(self, node: Expr) -> waves.Wave | None:
+        wave = waves.as_wave(node, self.delicate)
+        if wave and wave.angle not in self.circles:
+            self.circles[wave.angle] = waves.on_circle(wave.angle, self._both, self.x.shape[1])
+        return wave if wave and self.circles[wave.angle] else None
+
+    def _one_wave(self, wave: waves.Wave, index: int) -> Value:
+        if wave.angle not in self.angle_starts:
+            self.angle_starts[wave.angle] = self.layout.store(*self.circles[wave.angle] or ())
+        cosine = self.angle_starts[wave.angle] + 2 * (index if self.length(wave.angle) > 1 else 0)
+        numbers = self._number(wave.scale, index), self._number(wave.shift, index)
+        return self.program.emit(Op.WAVE, self.program.emit(Op.RIGHT, cosine), numbers=numbers)
+
+    def _sum_of_waves(self, term: Expr) -> Value | None:
+        """As one squared distance, if their weights have one sign."""
+        wave, count = self._wave(term), self.length(term)
+        if not wave or not 1 < count == self.length(wave.angle):
+            return None
+        scales, shifts = (np.broadcast_to(self._table(part)[0], count) for part in wave[1:])
+        largest = float(scales[abs(scales).argmax()])
+        if not (scales / largest >= 0).all():
+            return None
+        roots = np.sqrt(scales / largest).repeat(2)
+        sides = both(lambda side: side * roots, *self.circles[wave.angle] or ())
+        self.distances.add(pairing := self.layout.squared_distance(*sides))
+        chords = self.program.emit(Op.PAIRING, pairing)
+        return self.program.affine(chords, largest, float(shifts.sum()))
 
     def _both(self, sides: patterns.Sides) -> list[Rows]:
         width = max(map(self.length, sides))

@@ -13,7 +13,7 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba's cache notices changes to a function's own file only. These hold what other files call.
-_CALLED_FROM_ELSEWHERE = ("lanes.py", "elementary.py", "instructions.py", "pairings.py", "code.py")
+_CALLED_FROM_ELSEWHERE = ("lanes.py", "functions/*.py", "instructions.py", "pairings.py", "code.py")
 
 
 def compiled(
@@ -61,5 +61,6 @@ class _FirstCompilation(event.Listener):
 
 @cache
 def _fingerprint() -> str:
-    sources = b"".join(Path(__file__).with_name(n).read_bytes() for n in _CALLED_FROM_ELSEWHERE)
+    paths = (sorted(Path(__file__).parent.glob(name)) for name in _CALLED_FROM_ELSEWHERE)
+    sources = b"".join(path.read_bytes() for found in paths for path in found)
     return "_" + hashlib.sha256(sources).hexdigest()[:8]

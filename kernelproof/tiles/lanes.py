@@ -85,19 +85,19 @@ def _lanewise(operation: Callable[..., Any], *operands: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = context.get_value_type(lanes)
-        spread = (arg if arg.type == vector else _spread(builder, arg, vector) for arg in args)
-        return operation(builder, *spread)
+        vectors = (arg if arg.type == vector else spread(builder, arg, vector) for arg in args)
+        return operation(builder, *vectors)
 
     return lanes(*(lanes if operand == lanes else lanes.dtype for operand in operands)), generate
 
 
-def _spread(builder: Any, number: Any, vector: Any) -> Any:
+def spread(builder: Any, number: Any, vector: Any) -> Any:
     index = ir.IntType(32)
     first = builder.insert_element(vector(None), number, index(0))
     return builder.shuffle_vector(first, first, ir.VectorType(index, vector.count)(None))
 
 
-def _builtin(name: str) -> Callable[..., Any]:
+def builtin(name: str) -> Callable[..., Any]:
     def call(builder: Any, *args: Any) -> Any:
         vector = args[0].type
         signature = ir.FunctionType(vector, [vector] * len(args))
@@ -118,22 +118,16 @@ def _if(relation: str) -> Callable[..., Any]:
     return lambda builder, a, b, *then: builder.select(builder.fcmp_ordered(relation, a, b), *then)
 
 
-def _bits(builder: Any, value: Any) -> Any:
+def bits_of(builder: Any, value: Any) -> Any:
     size = 64 if value.type.element == ir.DoubleType() else 32
     return builder.bitcast(value, ir.VectorType(ir.IntType(size), value.type.count))
 
 
-def _low_bits_as_exponent(builder: Any, value: Any) -> Any:
-    bits = _bits(builder, value)
-    mantissa = 52 if bits.type.element.width == 64 else 23
-    return builder.bitcast(builder.shl(bits, bits.type(mantissa)), value.type)
-
-
 def _tagged(builder: Any, value: Any, tags: Any) -> Any:
     """Replace the lowest bits by those of `tags`, so that a maximum tells where it came from."""
-    bits = _bits(builder, value)
+    bits = bits_of(builder, value)
     cleared = builder.and_(bits, bits.type(-TAGS))
-    return builder.bitcast(builder.or_(cleared, _bits(builder, tags)), value.type)
+    return builder.bitcast(builder.or_(cleared, bits_of(builder, tags)), value.type)
 
 
 def _largest(builder: Any, value: Any) -> Any:
@@ -159,7 +153,7 @@ def largest(_: Any, lanes: Any) -> Any:
 def tag_of_largest(_: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = builder.extract_element(
-            _bits(builder, _largest(builder, args[0])), ir.IntType(32)(0)
+            bits_of(builder, _largest(builder, args[0])), ir.IntType(32)(0)
         )
         return builder.zext(
             builder.and_(bits, bits.type(TAGS - 1)), context.get_value_type(types.intp)
@@ -171,13 +165,11 @@ def tag_of_largest(_: Any, lanes: Any) -> Any:
 add = intrinsic(lambda _, a, b: _lanewise(ir.IRBuilder.fadd, a, b))
 subtract = intrinsic(lambda _, a, b: _lanewise(ir.IRBuilder.fsub, a, b))
 multiply = intrinsic(lambda _, a, b: _lanewise(ir.IRBuilder.fmul, a, b))
-multiply_add = intrinsic(lambda _, a, b, c: _lanewise(_builtin("fmuladd"), a, b, c))
-absolute = intrinsic(lambda _, a: _lanewise(_builtin("fabs"), a))
-sqrt = intrinsic(lambda _, a: _lanewise(_builtin("sqrt"), a))
+multiply_add = intrinsic(lambda _, a, b, c: _lanewise(builtin("fmuladd"), a, b, c))
+absolute = intrinsic(lambda _, a: _lanewise(builtin("fabs"), a))
 if_less = intrinsic(lambda _, a, b, then, other: _lanewise(_if("<"), a, b, then, other))
 if_equal = intrinsic(lambda _, a, b, then, other: _lanewise(_if("=="), a, b, then, other))
 maximum = intrinsic(lambda _, a, b: _lanewise(_choice(">"), a, b))
 minimum = intrinsic(lambda _, a, b: _lanewise(_choice("<"), a, b))
-low_bits_as_exponent = intrinsic(lambda _, a: _lanewise(_low_bits_as_exponent, a))
 divide = intrinsic(lambda _, a, b: _lanewise(ir.IRBuilder.fdiv, a, b))
 tagged = intrinsic(lambda _, a, tags: _lanewise(_tagged, a, tags))

@@ -39,15 +39,15 @@ class Layout:
     def store(self, u: Rows, v: Rows) -> int:
         """Add dense features, and return where they start."""
         start = self.dense_width
-        self._dense.append(_both(dense, u, v))
+        self._dense.append(both(dense, u, v))
         return start
 
     def gaps(self, u: Rows, v: Rows) -> int:
         """Add a pairing, and return its number. So do the next two."""
         if issparse(u) and issparse(v):  # a column of zeros on both sides adds nothing
             used = np.unique(np.concatenate([[0], u.indices, v.indices]))
-            u, v = _both(lambda side: side[:, used], u, v)
-        return self._add_dense(Pairing.GAPS, *_centred(*_both(dense, u, v)))
+            u, v = both(lambda side: side[:, used], u, v)
+        return self._add_dense(Pairing.GAPS, *centred(*both(dense, u, v)))
 
     def dot(self, u: Rows, v: Rows) -> int:
         if _is_sparse(u) or issparse(v):
@@ -56,14 +56,14 @@ class Layout:
 
     def squared_distance(self, u: Rows, v: Rows) -> int:
         if u.shape[1] <= _NARROW:
-            return self._add_dense(Pairing.SQUARED_GAPS, *_centred(*_both(dense, u, v)))
+            return self._add_dense(Pairing.SQUARED_GAPS, *centred(*both(dense, u, v)))
         if issparse(u) or issparse(v):
             return self._add_sparse(u, v, np.zeros(u.shape[1]))
         centre = _centre(u)
         if _is_sparse(_sample(u) - centre):
             return self._add_sparse(u, v, centre)
-        u, v = _centred(u, v)
-        return self._add_dense(Pairing.DOT, u, v, self.store(*_both(_squared_norms, u, v)))
+        u, v = centred(u, v)
+        return self._add_dense(Pairing.DOT, u, v, self.store(*both(_squared_norms, u, v)))
 
     def finish(self) -> tuple[Features, Features]:
         parts = self._dense + self._sparse
@@ -79,8 +79,8 @@ class Layout:
 
     def _add_sparse(self, u: Rows, v: Rows, centre: Floats | None) -> int:
         """A distance has a centre, and an inner product none."""
-        u, v = _both(lambda side: _compressed(side, centre), u, v)
-        norm = -1 if centre is None else self.store(*_both(_squared_norms, u, v))
+        u, v = both(lambda side: _compressed(side, centre), u, v)
+        norm = -1 if centre is None else self.store(*both(_squared_norms, u, v))
         self.work += 2 * u.nnz / u.shape[0]
         self.pairings.append((Pairing.SPARSE_DOT, len(self._sparse), 0, norm))
         self._sparse.append((u, v))
@@ -91,18 +91,18 @@ class Layout:
         starts = np.empty((len(self._sparse), size + 1), np.intp)
         indexes, values = [np.empty(0, np.uint32)], [np.empty(0)]
         entries = width = 0
-        for segment, matrix in enumerate(both[side] for both in self._sparse):
+        for segment, matrix in enumerate(pair[side] for pair in self._sparse):
             starts[segment] = matrix.indptr.astype(np.intp) + entries
             indexes.append(matrix.indices.astype(np.uint32) + np.uint32(width))
             values.append(matrix.data)
             entries, width = entries + matrix.nnz, width + matrix.shape[1]
-        table = np.hstack([np.empty((size, 0)), *(both[side] for both in self._dense)])
+        table = np.hstack([np.empty((size, 0)), *(pair[side] for pair in self._dense)])
         longest = int(np.diff(starts).sum(axis=0).max(initial=0))
         sparse = starts, np.concatenate(indexes), np.concatenate(values), longest
         return Features(np.ascontiguousarray(table), *sparse)
 
 
-def _both(function: Callable[[Rows], Rows], u: Rows, v: Rows) -> tuple[Rows, Rows]:
+def both(function: Callable[[Rows], Rows], u: Rows, v: Rows) -> tuple[Rows, Rows]:
     first = function(u)
     return first, first if v is u else function(v)
 
@@ -118,9 +118,9 @@ def _centre(points: Floats) -> Floats:
     return np.where(np.isfinite(middle), middle, 0.0)
 
 
-def _centred(u: Floats, v: Floats) -> tuple[Floats, Floats]:
+def centred(u: Floats, v: Floats) -> tuple[Floats, Floats]:
     centre = _centre(u)
-    return _both(lambda side: side - centre, u, v)
+    return both(lambda side: side - centre, u, v)
 
 
 def _is_sparse(points: Rows) -> bool:

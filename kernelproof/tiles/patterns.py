@@ -1,5 +1,6 @@
 """Recognise inner products and distances between a function of x and a function of z."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 
@@ -77,6 +78,28 @@ def manhattan_distance(node: Expr) -> Sides | None:
     match node:
         case Reduce("sum", (Call("abs", (gap,)),)) | Reduce("norm", (gap, tree.ONE)):
             return as_difference(gap)
+    return None
+
+
+def regrouped(node: Reduce, length: Callable[[Expr], int]) -> Expr | None:
+    """A sum without its constant factors, or a product of exponentials as that of a sum."""
+
+    def is_number(part: Expr) -> bool:
+        return not part.inputs and length(part) == 1
+
+    match node:
+        case Reduce("sum", (Call("neg" | "*" | "/" as name, args) as term,)):
+            varying = [arg for arg in args if not is_number(arg)]
+            if len(varying) == 1 and (name != "/" or is_number(args[1])):
+                return term.with_children(
+                    [a if is_number(a) else Reduce("sum", (a,)) for a in args]
+                )
+        case Reduce("prod", (Call("exp", exponent),)):
+            return tree.call("exp", Reduce("sum", exponent))
+        case Reduce("prod", (Call("*", factors) as term,)) if length(term) > 1:
+            has_exp = any(isinstance(factor, Call) and factor.name == "exp" for factor in factors)
+            if has_exp and all(length(factor) == length(term) for factor in factors):
+                return tree.multiply(*(Reduce("prod", (factor,)) for factor in factors))
     return None
 
 

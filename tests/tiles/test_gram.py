@@ -233,7 +233,7 @@ def test_the_rough_matrix_is_close(formula, width, density):
     assert abs(rough - exact).max() <= 1e-5 * abs(exact).max()
 
 
-@pytest.mark.parametrize(("formula", "offset"), [("exp(100+x*z)", 0), ("cos(x-z)", 1e6)])
+@pytest.mark.parametrize(("formula", "offset"), [("exp(100+x*z)", 0), ("sin(x-z)", 1e6)])
 def test_there_is_no_rough_matrix_where_float32_fails(formula, offset):
     x = np.random.default_rng(0).normal(size=(300, 1)) + offset
     assert gram_of(formula, x, x)[1].rough is None

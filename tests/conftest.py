@@ -1,6 +1,8 @@
 import json
 import os
+from contextlib import nullcontext
 from dataclasses import dataclass
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,6 +10,8 @@ from hypothesis import HealthCheck, settings
 # Timeouts count processor time, in subprocesses too, so that a busy machine decides no test.
 # kernelproof reads this as it is imported.
 os.environ["KERNELPROOF_CLOCK"] = "cpu"
+# No test depends on what is in Numba's cache. Those of the stand-ins ask for them.
+os.environ["KERNELPROOF_COMPILE"] = "always"
 
 settings.register_profile(
     "seeded",
@@ -41,3 +45,15 @@ def cli(capsys):
         return Outcome(code, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture(scope="session")
+def in_numpy():
+    """A block in which stand-ins do all the work, whether or not compiled code exists."""
+    return lambda: mock.patch("kernelproof.tiles.interim._is_put_off", lambda _: True)
+
+
+@pytest.fixture(scope="class", params=["compiled", "numpy"])
+def both_ways(request, in_numpy):
+    with in_numpy() if request.param == "numpy" else nullcontext():
+        yield

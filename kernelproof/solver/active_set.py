@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelproof.formula.functions import Floats
+from kernelproof.solver import stand_ins
 from kernelproof.solver.problem import (
     GRADIENT,
     GROUP,
@@ -108,7 +109,7 @@ class ActiveSet:
             gram.add_product(points, changes[:, None], columns, sums)
 
 
-@compiled(entry=True)
+@compiled(entry=True, stand_in=stand_ins.partition)
 def _partition(
     state: Floats, names: Indexes, keep: NDArray[np.bool_], block: Indexes
 ) -> tuple[int, Indexes]:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from kernelproof.formula.functions import Floats
+from kernelproof.solver import stand_ins
 from kernelproof.solver.newton import descend
-from kernelproof.solver.problem import GRADIENT, LOWER, UPPER, WEIGHT
+from kernelproof.solver.problem import GRADIENT, LOWER, SNAP, UPPER, WEIGHT
 from kernelproof.tiles import lanes
 from kernelproof.tiles.code import Indexes, Reals
 from kernelproof.tiles.gram import Gram
@@ -14,7 +15,6 @@ from kernelproof.tiles.jit import compiled
 # along a flat valley, which Newton's method crosses at once.
 _STEPS_PER_VARIABLE = 8
 _ROUGH_STEPS_PER_VARIABLE = 32  # Newton's method needs float64, and moving to that has its price
-_SNAP = 1e-14  # a weight that only rounding keeps off its bound is put on it
 _PADDING = 32  # the most lanes that are taken at once
 _ORDER = np.arange(lanes.TAGS)
 _TAGS = {
@@ -48,7 +48,7 @@ def solve_block(
     return steps + _pair_steps(*arguments, min(size, max_steps - steps)), True
 
 
-@compiled(entry=True)
+@compiled(entry=True, stand_in=stand_ins.pair_steps)
 def _pair_steps(
     gram: Reals,
     work: Reals,
@@ -93,10 +93,10 @@ def _pair_steps(
         rise, fall = upper[i] - weights[i], weights[j] - lower[j]
         move = min(slope / curvature, rise, fall)
         weights[i] = (
-            upper[i] if rise - move <= _SNAP * (abs(weights[i]) + move) else weights[i] + move
+            upper[i] if rise - move <= SNAP * (abs(weights[i]) + move) else weights[i] + move
         )
         weights[j] = (
-            lower[j] if fall - move <= _SNAP * (abs(weights[j]) + move) else weights[j] - move
+            lower[j] if fall - move <= SNAP * (abs(weights[j]) + move) else weights[j] - move
         )
         for k in (i, j):
             work[rises, k] = 0 if weights[k] < upper[k] else vast

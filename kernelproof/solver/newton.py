@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_solve, cholesky
 
 from kernelproof.formula.functions import Floats
+from kernelproof.solver import stand_ins
 from kernelproof.solver.problem import LOWER, UPPER, WEIGHT
 from kernelproof.tiles.code import Indexes, Reals
 from kernelproof.tiles.jit import compiled
@@ -73,7 +74,7 @@ def _direction(factor: Floats, downhill: Floats, groups: Indexes) -> Floats:
     return _centred(solved[:, 0], groups)
 
 
-@compiled("contract", entry=True)
+@compiled("contract", entry=True, stand_in=stand_ins.without)
 def _without(factor: Floats, gone: int) -> Floats:
     """The upper Cholesky factor of the same matrix less one row and column, by rotations."""
     size = len(factor) - 1

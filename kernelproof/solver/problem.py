@@ -28,6 +28,8 @@ Status = Literal["converged", "step_limit", "lost_precision", "unbounded"]
 WEIGHT, GRADIENT, LOWER, UPPER = range(4)
 VARIABLE, POINT, GROUP = range(3)
 
+SNAP = 1e-14  # a weight that only rounding keeps off its bound is put on it
+
 
 @dataclass(frozen=True)
 class Problem:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelproof.formula.functions import Floats
+from kernelproof.solver import stand_ins
 from kernelproof.solver.problem import GRADIENT, LOWER, POINT, UPPER, WEIGHT
 from kernelproof.tiles.code import WIDTH, Indexes
 from kernelproof.tiles.jit import compiled
@@ -22,7 +23,7 @@ def block_size(active: int, free: int) -> int:
     return WIDTH * min(_MOST_PANELS, max(1, round(max(4 * math.sqrt(active), free) / WIDTH)))
 
 
-@compiled("nnan", "nsz", "reassoc", entry=True)
+@compiled("nnan", "nsz", "reassoc", entry=True, stand_in=stand_ins.measure)
 def measure(
     state: Floats, names: Indexes, size: int, diagonal: Floats
 ) -> tuple[float, float, int, float]:
@@ -42,7 +43,7 @@ def measure(
     return low, high, free, math.sqrt(longest) * math.sqrt(total)
 
 
-@compiled(entry=True)
+@compiled(entry=True, stand_in=stand_ins.in_play)
 def in_play(state: Floats, size: int, low: float, high: float) -> tuple[NDArray[np.bool_], int]:
     """Which variables are in a violating pair, and how many."""
     keep, count = np.empty(size, np.bool_), 0
@@ -54,7 +55,7 @@ def in_play(state: Floats, size: int, low: float, high: float) -> tuple[NDArray[
     return keep, count
 
 
-@compiled(entry=True)
+@compiled(entry=True, stand_in=stand_ins.choose_block)
 def choose_block(
     state: Floats, size: int, low: float, high: float, last: Indexes, room: int
 ) -> Indexes:

@@ -58,14 +58,27 @@ class CachedGram(Gram):
             self._slots[new], self._used = np.arange(self._used, end), end
 
 
-@compiled(entry=True)
+def _gather_in_numpy(rows: Reals, slots: Indexes, places: Indexes, values: Reals) -> None:
+    values[slots >= 0] = rows[np.ix_(slots[slots >= 0], places)]
+
+
+def _combine_in_numpy(
+    rows: Reals, slots: Indexes, weights: Floats, places: Indexes, sums: Floats
+) -> None:
+    kept = np.flatnonzero(slots >= 0)
+    for part in np.array_split(kept, 1 + len(kept) // 64):  # each part's rows are copied
+        with np.errstate(all="ignore"):
+            sums += (weights[part].T @ rows[slots[part]])[:, places]
+
+
+@compiled(entry=True, stand_in=_gather_in_numpy)
 def _gather(rows: Reals, slots: Indexes, places: Indexes, values: Reals) -> None:
     for i in range(len(slots)):
         for j in range(len(places) if slots[i] >= 0 else 0):
             values[i, j] = rows[np.uintp(slots[i]), np.uintp(places[j])]
 
 
-@compiled("contract", entry=True)
+@compiled("contract", entry=True, stand_in=_combine_in_numpy)
 def _combine(rows: Reals, slots: Indexes, weights: Floats, places: Indexes, sums: Floats) -> None:
     """Whole rows stream from memory faster than a scattered eighth of them."""
     whole = 8 * len(places) > rows.shape[1]

@@ -9,11 +9,11 @@ import numpy as np
 
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
-from kernelproof.numeric.floats import gram_floats
-from kernelproof.tiles import machine, patterns
+from kernelproof.tiles import interim, machine, patterns
 from kernelproof.tiles.code import WIDTH, Indexes as Indexes, Reals
 from kernelproof.tiles.compiler import Program, compile_formula
-from kernelproof.tiles.points import Rows, dense, evaluate_rows
+from kernelproof.tiles.plain import PlainBlocks, seconds_for
+from kernelproof.tiles.points import Rows, evaluate_rows
 from kernelproof.tiles.rows import RowError
 from kernelproof.tiles.workers import Workers
 
@@ -126,18 +126,22 @@ class FormulaGram(Gram):
             raise self._fault(values[row], row, row)
         return np.array(np.broadcast_to(values, self._x.shape[0]))
 
+    @cached_property
+    def _blocks(self) -> PlainBlocks:
+        return PlainBlocks(self._expr, self._x, self._z, self._slack)
+
     def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
-        x, z = dense(self._x[rows]), dense(self._z[columns])
-        values[:] = gram_floats(self._expr, x, z, slack=self._slack)
+        self._blocks.fill(rows, columns, values)
 
 
 class CompiledGram(Gram):
-    """A formula that the evaluator can run."""
+    """A formula that the evaluator can run. Until that is compiled, `plain` stands in."""
 
     def __init__(self, program: Program, plain: FormulaGram) -> None:
         super().__init__(plain.workers, plain.symmetric)
         self._program, self._plain = program, plain
         self.real, self.entry_work = program.code.numbers.dtype.type, program.entry_work
+        self._has_run = False
 
     @property
     def diagonal(self) -> Floats:
@@ -147,17 +151,38 @@ class CompiledGram(Gram):
     def rough(self) -> Gram | None:
         rough = CompiledGram(self._program.rounded(), self._plain)
         probes = np.linspace(0, len(self.diagonal) - 1, _PROBES).astype(np.intp)
+        if rough._must_wait(probes, probes):
+            return None
         exact = self.block(probes[::4], probes)
         with np.errstate(all="ignore"):
             error = abs(rough._unchecked_block(probes[::4], probes) - exact).max()
         return rough if error <= _ROUGH_ERROR * abs(exact).max() else None
 
     def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
-        self._run(rows, columns, np.empty((0, 0), self.real), np.empty((0, 0)), values)
+        if self._must_wait(rows, columns):
+            with interim.standing_in():
+                return self._plain.fill(rows, columns, values)
+        return self._store(rows, columns, values)
 
     def accumulate(self, rows: Indexes, weights: Floats, columns: Indexes, sums: Floats) -> None:
+        if self._must_wait(rows, columns):
+            with interim.standing_in():
+                return self._plain.accumulate(rows, weights, columns, sums)
         factors = np.array(weights, self.real, order="C")
-        self._run(rows, columns, factors, sums, np.empty((0, 0), self.real))
+        return self._run(rows, columns, factors, sums, np.empty((0, 0), self.real))
+
+    def _must_wait(self, rows: Indexes, columns: Indexes) -> bool:
+        """Whether the evaluator is yet to be compiled, which trying one entry shows."""
+        if not self._has_run and len(rows) and len(columns):
+            try:
+                self._store(rows[:1], columns[:1], np.empty((1, 1), self.real))
+            except interim.NotCompiledError:
+                return True
+            self._has_run = True
+        return not self._has_run
+
+    def _store(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
+        self._run(rows, columns, np.empty((0, 0), self.real), np.empty((0, 0)), values)
 
     def _run(
         self, rows: Indexes, columns: Indexes, weights: Reals, sums: Floats, values: Reals
@@ -182,7 +207,10 @@ def formula_gram(expr: Expr, x: Rows, z: Rows, slack: float, workers: Workers) -
     """The Gram matrix between the rows of x and of z. For `slack`, see `evaluate_floats`."""
     plain = FormulaGram(expr, x, z, slack, workers)
     program = compile_formula(expr, x, z, slack) if x.shape[0] else None
-    return plain if program is None else CompiledGram(program, plain)
+    if program is None:
+        return plain
+    interim.expect(seconds_for(x, z, program.entry_work))
+    return CompiledGram(program, plain)
 
 
 def _slices(count: int, size: int) -> list[slice]:

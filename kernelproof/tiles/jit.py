@@ -10,6 +10,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
+from kernelproof.tiles.interim import with_stand_in
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba's cache notices changes to a function's own file only. These hold what other files call.
@@ -17,12 +19,16 @@ _CALLED_FROM_ELSEWHERE = ("lanes.py", "functions/*.py", "instructions.py", "pair
 
 
 def compiled(
-    *fastmath: str, entry: bool = False, inline: bool = False
+    *fastmath: str,
+    entry: bool = False,
+    inline: bool = False,
+    stand_in: Callable[..., Any] | None = None,
 ) -> Callable[[Function], Function]:
     """Compile without the GIL, allowing only the named liberties with floats.
 
     Python may call only an `entry`. The rest are compiled into those, and cannot make arrays, which
-    spares each call the counting of references.
+    spares each call the counting of references. An entry's `stand_in` does the same work without
+    compiling, for as long as `interim.py` allows.
     """
 
     def decorate(function: Function) -> Function:
@@ -33,9 +39,10 @@ def compiled(
         options["no_cfunc_wrapper"] = True
         function.__qualname__ += _fingerprint()  # which names the cache's files
         try:
-            return cast(Function, numba.njit(cache=True, **options)(function))
+            dispatcher = numba.njit(cache=True, **options)(function)
         except RuntimeError:  # neither the install nor the user's cache folder is writable
-            return cast(Function, numba.njit(**options)(function))
+            dispatcher = numba.njit(**options)(function)
+        return cast(Function, with_stand_in(dispatcher, stand_in) if stand_in else dispatcher)
 
     return decorate
 

@@ -144,7 +144,12 @@ def _compressed(points: Rows, centre: Floats | None) -> Rows:
     return csr_array(_nonzeros(frozen, offsets), points.shape)
 
 
-@compiled(entry=True)
+def _nonzeros_in_scipy(points: Floats, centre: Floats) -> tuple[Floats, Indexes, Indexes]:
+    matrix = csr_array(points - centre)
+    return matrix.data, matrix.indices, matrix.indptr
+
+
+@compiled(entry=True, stand_in=_nonzeros_in_scipy)
 def _nonzeros(points: Floats, centre: Floats) -> tuple[Floats, Indexes, Indexes]:
     """`points - centre` in CSR form, several times faster than through SciPy."""
     starts = np.zeros(len(points) + 1, np.intp)

@@ -17,10 +17,11 @@ from kernelproof.formula.functions import Floats
 from kernelproof.tiles import lanes, pairings
 from kernelproof.tiles.code import WIDTH, Code, Features, Indexes, Pairing, Reals
 from kernelproof.tiles.instructions import evaluate
+from kernelproof.tiles.interim import leave_to_caller
 from kernelproof.tiles.jit import compiled
 
 
-@compiled(entry=True)
+@compiled(entry=True, stand_in=leave_to_caller)
 def run(
     code: Code,
     left: Features,

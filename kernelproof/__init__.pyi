@@ -21,6 +21,8 @@ from .errors import (
     UnprovedKernelError as UnprovedKernelError,
 )
 from .estimators.classifier import SVC as SVC
+from .estimators.novelty import OneClassSVM as OneClassSVM
+from .estimators.nu import NuSVC as NuSVC, NuSVR as NuSVR
 from .estimators.regressor import SVR as SVR
 from .estimators.ridge import KernelRidge as KernelRidge
 from .features.maps import feature_map as feature_map

@@ -13,9 +13,10 @@ from kernelproof.equations import equation
 from kernelproof.equations.scaling import Scaling, scaling_of
 from kernelproof.equations.spelled import Score, SpelledOut
 from kernelproof.errors import InputError
-from kernelproof.estimators.classifier import SVC
-from kernelproof.estimators.regressor import SVR
-from kernelproof.estimators.ridge import KernelRidge
+from kernelproof.estimators.base import KernelEstimator
+from kernelproof.estimators.novelty import OneClassSVM
+from kernelproof.estimators.one_against_one import OneAgainstOne
+from kernelproof.estimators.support import SupportVectorEstimator
 from kernelproof.features.claims import in_dimension
 from kernelproof.features.finite.map import MAX_LISTED, FiniteMap
 from kernelproof.features.finite.writing import Writer, named_inputs, product
@@ -45,8 +46,8 @@ def spell_out(model: Any, names: Sequence[str] | None = None) -> SpelledOut:
     notes give the values that an imputer fills in.
 
     Args:
-        model: A fitted `SVC`, `SVR` or `KernelRidge`, a pipeline that ends in one, or a search
-            that chose one.
+        model: A fitted support vector machine or `KernelRidge`, a pipeline that ends in one, or a
+            search that chose one.
         names: A name for each column. By default a data frame's, or x1, x2, ...
 
     Returns:
@@ -57,6 +58,7 @@ def spell_out(model: Any, names: Sequence[str] | None = None) -> SpelledOut:
         InputError: The model is not fitted or not verified, or its kernel has no finite map.
 
     Example:
+        >>> from kernelproof import SVC
         >>> rings = [[1, 0], [-1, 0], [0, 1], [0, -1], [3, 0], [-3, 0], [0, 3], [0, -3]]
         >>> model = SVC(kernel="(dot(x,z) + 1)^2", C=10).fit(rings, [-1] * 4 + [1] * 4)
         >>> spell_out(model).equation
@@ -69,10 +71,10 @@ def spell_out(model: Any, names: Sequence[str] | None = None) -> SpelledOut:
     duals, intercepts, classes = _functions(fitted)
     rows = dense(fitted.support_vectors_)
     weights, values = _primal(phi, rows, duals)
-    scores, cancels = [], False
+    scores, cancels, has_margin = [], False, isinstance(fitted, OneAgainstOne)
     for i, (w, b, pair) in enumerate(zip(weights, intercepts, classes, strict=True)):
         spread = np.ptp(values[i]) if values.size else 0
-        tolerance = _TOLERANCE * (1.0 if pair else spread or abs(b))
+        tolerance = _TOLERANCE * (1.0 if has_margin else spread or abs(b))
         terms = _terms(phi, w, b, scaling, rows, tolerance)
         cancels |= equation.outgrows_floats(terms)
         formula = to_text(equation.formula_of(terms, _writer(phi, scaling)))
@@ -80,7 +82,7 @@ def spell_out(model: Any, names: Sequence[str] | None = None) -> SpelledOut:
         text = f"{formula} = 0" if pair else f"y{i + 1 if len(duals) > 1 else ''} = {formula}"
         named = dict(zip(features, w.tolist(), strict=True))
         scores.append(Score(named, float(b), formula, text, pair, shape))
-    notes = ["Each pair of classes casts one vote."] * (len(scores) > 1 and isinstance(fitted, SVC))
+    notes = ["Each pair of classes casts one vote."] * (len(scores) > 1 and has_margin)
     return SpelledOut(features, scores, notes + scaling.notes + [_CANCELLING] * cancels)
 
 
@@ -93,9 +95,9 @@ def _steps_of(model: Any) -> list[Any]:
 
 
 def _map_of(fitted: Any) -> FiniteMap:
-    if not isinstance(fitted, SVC | SVR | KernelRidge):
+    if not isinstance(fitted, KernelEstimator):
         raise InputError(
-            "spell_out takes kernelproof's SVC, SVR or KernelRidge, or a pipeline that ends in "
+            "spell_out takes one of kernelproof's estimators, or a pipeline that ends in "
             f"one, not {type(fitted).__module__}.{type(fitted).__name__}"
         )
     try:
@@ -119,15 +121,16 @@ def _map_of(fitted: Any) -> FiniteMap:
 
 def _functions(fitted: Any) -> tuple[Floats, Floats, list[tuple[Any, Any] | None]]:
     """For each: a weight for every support vector, an intercept, and the classes that it parts."""
-    if isinstance(fitted, SVC):
+    if isinstance(fitted, OneAgainstOne):
         labels = fitted.classes_.tolist()
         couples = pairs.class_pairs(len(labels))
         # With several pairs, scikit-learn's layout is positive for the first class of each.
         sign = 1 if len(labels) == 2 else -1
         duals = sign * pairs.pair_weights(dense(fitted.dual_coef_), fitted.n_support_)
         return duals, sign * fitted.intercept_ + 0.0, [(labels[a], labels[b]) for a, b in couples]
-    if isinstance(fitted, SVR):
-        return dense(fitted.dual_coef_), fitted.intercept_, [None]
+    if isinstance(fitted, SupportVectorEstimator):
+        sides = ("outliers", "inliers") if isinstance(fitted, OneClassSVM) else None
+        return dense(fitted.dual_coef_), fitted.intercept_, [sides]
     duals = fitted.dual_coef_.reshape(fitted.support_vectors_.shape[0], -1).T
     return duals, np.zeros(len(duals)), [None] * len(duals)
 

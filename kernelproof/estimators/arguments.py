@@ -35,6 +35,7 @@ _RULES: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
         "'scale', 'auto' or a number, 0 or more",
         lambda v: v is None or _is_one_of(v, "scale", "auto") or (_is_finite(v) and v >= 0),
     ),
+    "nu": ("above 0 and at most 1", lambda v: _is_finite(v) and 0 < v <= 1),
     "epsilon": ("a number, 0 or more", lambda v: _is_finite(v) and v >= 0),
     "alpha": (
         "a number, 0 or more, or one for each column of y",

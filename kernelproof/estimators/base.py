@@ -86,24 +86,26 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
-    def _begin(self, X: ArrayLike, y: ArrayLike, **checks: bool) -> tuple[Any, NDArray[Any]]:
-        """Check the parameters and the data of a fit."""
+    def _begin(self, X: ArrayLike, y: ArrayLike | None, **checks: bool) -> tuple[Any, NDArray[Any]]:
+        """Check the parameters and the data of a fit. Only an estimator without targets lacks y."""
         if hasattr(self, "support_"):
             del self.support_  # so that a failed fit does not leave half of an older one usable
         check_parameters(self.get_params(deep=False))
         if self._has_function() and lists_objects(X):
             rows = as_objects(X)
             with as_input_errors():
-                _, y = validate_data(self, np.zeros((len(rows), 1)), y, **checks)
+                _, y = self._validated(np.zeros((len(rows), 1)), y, **checks)
                 del self.n_features_in_
                 if hasattr(X, "columns"):
                     validate_data(self, X, skip_check_array=True)
             return rows, np.asarray(y)
         with as_input_errors():
-            X, y = validate_data(
-                self, X, y, accept_sparse="csr", dtype=[float, np.float32], **checks
-            )
+            X, y = self._validated(X, y, accept_sparse="csr", dtype=[float, np.float32], **checks)
         return X, np.asarray(y)
+
+    def _validated(self, X: Any, y: Any, **checks: Any) -> tuple[Any, Any]:
+        checked = validate_data(self, X, y, **checks)
+        return (checked, ()) if y is None else checked
 
     def _has_function(self) -> bool:
         """Whether the kernel is the user's own code, which may take rows of any kind."""

@@ -158,7 +158,7 @@ def _ways(function: Callable[..., Any], rows: Rows, obstacle: str) -> Iterator[C
 
 def refuse(verdict: Verdict) -> NoReturn:
     """Raise the error for a black box that is not allowed, with what can be done."""
-    advice = "SVC, SVR and KernelRidge fit with it anyway if allow_unverified=True."
+    advice = "The estimators fit with it anyway if allow_unverified=True."
     if not isinstance(witness := verdict.witness, ObservedWitness):
         advice = f"For a proof, write it as a function of numbers that can be traced.\n  {advice}"
         raise UnprovedKernelError(f"{verdict}\n\n  {advice}", verdict)

@@ -88,6 +88,15 @@ def check_status(statuses: list[Status], gap: float, max_iter: int, remedy: str)
     warnings.warn(message, NotConvergedWarning, stacklevel=4)
 
 
+def check_region(is_clear: bool) -> None:
+    if not is_clear:
+        message = (
+            "the rows surround the origin of this kernel's feature space, so all scores are near 0 "
+            "and their signs mean nothing; raise nu, or use a kernel such as 'rbf'"
+        )
+        warnings.warn(message, KernelproofWarning, stacklevel=3)
+
+
 def check_solved(solved: bool) -> None:
     if not solved:
         message = f"the solver did not converge; raise alpha, or {_SCALE}"

@@ -12,12 +12,68 @@ from kernelproof.errors import InputError
 from kernelproof.estimators.arguments import as_input_errors
 from kernelproof.estimators.support import SupportVectorEstimator
 from kernelproof.formula.functions import Floats
+from kernelproof.solver.problem import Expansion, Settings
 from kernelproof.solver.progress import part_watchers
 from kernelproof.solver.tube import fit_tube
+from kernelproof.tiles.gram import Gram, Indexes
 from kernelproof.tiles.workers import start_workers
 
+# C = inf is C = this * (the targets' range) / (the largest k(x, x)). Larger weights would leave
+# float64 no digits for the predictions.
+_HARD = 1e12
 
-class SVR(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
+
+class TubeRegressor(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Verify the kernel, and fit the rows.
+
+        Args:
+            X: Rows, dense or sparse. For "precomputed", their Gram matrix. For a function, also a
+                list of strings, sets, series or other objects.
+            y: A number for each row.
+            sample_weight: A weight for each row: 0 drops it, and 2 repeats it.
+
+        Returns:
+            The estimator itself.
+
+        Raises:
+            InputError: An argument or the data cannot be used.
+            NotAKernelError: The kernel is refuted, or undefined on its domain.
+            UnprovedKernelError: It is neither proved nor refuted.
+        """
+        X, y = self._begin(X, y, y_numeric=True)
+        with as_input_errors():
+            targets = np.asarray(y, dtype=float)
+        weights = self._row_weights(sample_weight, len(targets))
+        rows, kept = self._verify(X, weights), np.flatnonzero(weights)
+        with start_workers(self.n_jobs) as workers:
+            gram, settings = (
+                self._training_gram(rows, kept, workers),
+                self._settings(*part_watchers(1)),
+            )
+            fit = self._fit_tube(gram, kept, targets[kept], weights[kept], settings)
+        self._finish_one("regression", fit, rows)
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Predict new rows, which must lie in the domain of the proof.
+
+        Args:
+            X: Rows with the training columns. For "precomputed", the kernel between them and the
+                training rows.
+
+        Returns:
+            A number for each row.
+        """
+        return self._values(X)
+
+    def _fit_tube(
+        self, gram: Gram, points: Indexes, targets: Floats, weights: Floats, settings: Settings
+    ) -> Expansion:
+        raise NotImplementedError
+
+
+class SVR(TubeRegressor):
     """A support vector regressor that takes only verified kernels.
 
     It replaces scikit-learn's `SVR`, and has its fitted attributes too. With a kernel that is not
@@ -33,8 +89,8 @@ class SVR(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
         coef0: The constant of "poly" and "sigmoid", or the value of any other kernel's parameter
             `coef0`.
         tol: By how much the optimality conditions may be violated, in the units of the targets.
-        C: The cost of an error beyond `epsilon`. It is finite, and suits targets whose standard
-            deviation is near it.
+        C: The cost of an error beyond `epsilon`. It suits targets whose standard deviation is near
+            it. `inf` allows no such error.
         epsilon: The error that costs nothing, in the units of the targets.
         shrinking: Whether to set settled variables aside while solving, which only saves time.
         cache_size: Megabytes for keeping costly rows of the Gram matrix.
@@ -102,50 +158,17 @@ class SVR(RegressorMixin, SupportVectorEstimator):  # type: ignore[misc]
         self.timeout = timeout
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Verify the kernel, and fit the rows.
-
-        Args:
-            X: Rows, dense or sparse. For "precomputed", their Gram matrix. For a function, also a
-                list of strings, sets, series or other objects.
-            y: A number for each row.
-            sample_weight: A weight for each row: 0 drops it, and 2 repeats it.
-
-        Returns:
-            The estimator itself.
-
-        Raises:
-            InputError: An argument or the data cannot be used.
-            NotAKernelError: The kernel is refuted, or undefined on its domain.
-            UnprovedKernelError: It is neither proved nor refuted.
-        """
-        X, y = self._begin(X, y, y_numeric=True)
-        if np.inf == self.C:
-            raise InputError("C must be finite for regression")
-        with as_input_errors():
-            targets = np.asarray(y, dtype=float)
-        weights = self._row_weights(sample_weight, len(targets))
-        rows, kept = self._verify(X, weights), np.flatnonzero(weights)
-        with start_workers(self.n_jobs) as workers:
-            fit = fit_tube(
-                self._training_gram(rows, kept, workers),
-                kept,
-                targets[kept],
-                self.C * weights[kept],
-                self.epsilon,
-                self._settings(*part_watchers(1)),
+    def _fit_tube(
+        self, gram: Gram, points: Indexes, targets: Floats, weights: Floats, settings: Settings
+    ) -> Expansion:
+        if np.isfinite(self.C):
+            return fit_tube(gram, points, targets, self.C * weights, self.epsilon, settings)
+        longest = max(float(abs(gram.diagonal[points]).max()), 1e-100)
+        bound = _HARD * float(np.ptp(targets) or 1) / longest
+        tube = fit_tube(gram, points, targets, np.full(len(points), bound), self.epsilon, settings)
+        if abs(tube.weights).max(initial=0) > bound / 2:
+            raise InputError(
+                f"with this kernel, no function comes within epsilon={self.epsilon:g} of every "
+                "target, as C=inf demands; use a finite C, or a larger epsilon"
             )
-        self._finish_one("regression", fit, rows)
-        return self
-
-    def predict(self, X: ArrayLike) -> Floats:
-        """Predict new rows, which must lie in the domain of the proof.
-
-        Args:
-            X: Rows with the training columns. For "precomputed", the kernel between them and the
-                training rows.
-
-        Returns:
-            A number for each row.
-        """
-        return self._values(X)
+        return tube

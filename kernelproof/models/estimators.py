@@ -1,4 +1,4 @@
-"""A fitted `SVC`, `SVR` or `KernelRidge` as JSON data, and back."""
+"""A fitted estimator as JSON data, and back."""
 
 import warnings
 from collections.abc import Mapping
@@ -13,6 +13,8 @@ from kernelproof.estimators.arguments import check_parameters
 from kernelproof.estimators.classifier import SVC
 from kernelproof.estimators.diagnostics import NotConvergedWarning
 from kernelproof.estimators.kernel_arguments import shared_defaults
+from kernelproof.estimators.novelty import OneClassSVM
+from kernelproof.estimators.nu import NuSVC, NuSVR
 from kernelproof.estimators.one_against_one import OneAgainstOne
 from kernelproof.estimators.regressor import SVR
 from kernelproof.estimators.ridge import KernelRidge
@@ -23,7 +25,7 @@ from kernelproof.tiles.points import dense, rows_outside
 from kernelproof.verdicts.saved import check_verdict
 from kernelproof.verdicts.verdict import Verdict
 
-_KINDS = {"SVC": SVC, "SVR": SVR, "KernelRidge": KernelRidge}
+_KINDS = {kind.__name__: kind for kind in (SVC, NuSVC, SVR, NuSVR, OneClassSVM, KernelRidge)}
 # Each kind has some of these.
 _FITTED = (
     "shape_fit_",
@@ -40,13 +42,14 @@ _FITTED = (
     "n_iter_",
     "probA_",
     "probB_",
+    "epsilon_",
 )
 
 
 def estimator_to_dict(model: Any) -> dict[str, Any]:
     kind = next((name for name, known in _KINDS.items() if isinstance(model, known)), None)
     if kind is None:
-        raise InputError(f"save takes kernelproof's SVC, SVR or KernelRidge, not {type(model)}")
+        raise InputError(f"save takes one of kernelproof's {', '.join(_KINDS)}; not {type(model)}")
     if not hasattr(model, "support_"):
         raise InputError("the model is not fitted yet")
     if hasattr(model, "predict_proba") and not len(model.probA_):
@@ -155,6 +158,8 @@ def _restore(model: Any, fitted: dict[str, Any], width: int) -> None:
     else:
         groups = rivals = pairs = 1
         model.n_iter_ = int(fitted["n_iter_"])
+    if isinstance(model, NuSVR):
+        model.epsilon_ = float(floats([fitted["epsilon_"]], (1,), "epsilon_")[0])
     counts = naturals(fitted["n_support_"], groups, "n_support_")
     if counts.sum() != size:
         raise ValueError("n_support_ does not add up to the number of support vectors")

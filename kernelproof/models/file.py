@@ -24,7 +24,7 @@ _IMPLIED = ("categories", "precomputed")  # of a layout, by the preprocessing an
 
 
 def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = None) -> None:
-    """Save a fitted `SVC`, `SVR` or `KernelRidge`, or a pipeline that ends in one.
+    """Save a fitted support vector machine or `KernelRidge`, or a pipeline that ends in one.
 
     The file is JSON, holds the kernel's proof, and is replaced whole or not at all.
 

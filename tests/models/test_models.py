@@ -40,6 +40,10 @@ def path(tmp_path):
     ("model", "rows", "labels"),
     [
         (kp.SVC(), X, Y),
+        (kp.NuSVC(nu=0.3, probability=True), csr_array(X), Y),
+        (kp.NuSVR(kernel="exp(-norm(x-z))"), X, X[:, 0]),
+        (make_pipeline(StandardScaler(), kp.OneClassSVM(nu=0.1)), X, None),
+        (kp.OneClassSVM(kernel="precomputed"), X @ X.T + 9, None),
         (kp.SVC(probability=True, random_state=3), X, Y),
         (kp.SVC(kernel=kp.RBF(sigma=3) + kp.Linear() / 3, C=math.inf), X, X[:, 0] > 0),
         (kp.SVC(kernel="exp(-g*norm(x-z)^2)", assume=["g = 0.3"]), X, Y),

@@ -1,18 +1,25 @@
 """Time feature maps beside SymPy and scikit-learn, on the same input in the same run.
 
-    .venv/bin/python scripts/benchmark_features.py [--repeats 5]
+    .venv/bin/python scripts/benchmark_features.py [--repeats 5] [--only exact|approximate|pairs]
 
 Each pair's results are compared first, so that a wrong answer cannot look fast. A ratio is our
 time over the peer's. Contenders take turns, and each one's best time is reported.
 """
 
 import argparse
+import math
 import time
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
+import scipy.sparse
+import scipy.special
 import sympy
+from sklearn.decomposition import KernelPCA
 from sklearn.kernel_approximation import Nystroem, RBFSampler
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import PolynomialFeatures
 from sympy.core.cache import clear_cache
 
@@ -20,7 +27,16 @@ import kernelproof as kp
 
 INPUTS, DEGREE = 20, 3
 SHAPES = [(10_000, INPUTS, DEGREE), (100, INPUTS, DEGREE), (200_000, 4, 2), (2_000, 100, 2)]
-COMPONENTS, GAMMA = 300, 0.05
+APPROXIMATED = [  # rows, columns, the share of entries that are not 0, features
+    (10_000, 10, 1, 300),
+    (200, 5, 1, 100),
+    (2_000, 20, 1, 100),
+    (100_000, 20, 1, 100),
+    (5_000, 784, 1, 500),
+    (4_000, 10, 1, 1_000),
+    (5_000, 20_000, 0.002, 300),
+]
+UNSEEN = 500
 
 
 def race(name: str, ours: Callable[[], object], peer: Callable[[], object], repeats: int) -> None:
@@ -64,34 +80,77 @@ def transform(count: int, inputs: int, degree: int, repeats: int) -> None:
         )
 
 
-def approximations(repeats: int) -> None:
-    rows, unseen = np.split(np.random.default_rng(0).normal(size=(10_500, 10)), [10_000])
-    gram = kp.RBF(GAMMA).gram(unseen)
-    options = {"gamma": GAMMA, "n_components": COMPONENTS, "random_state": 0}
-    for ours, peer in (
+def sample(count: int, width: int, density: float) -> Any:
+    random = np.random.default_rng(0)
+    if density < 1:
+        return scipy.sparse.random_array((count, width), density=density, format="csr", rng=random)
+    return random.normal(size=(count, width))
+
+
+def approximations(count: int, width: int, density: float, components: int, repeats: int) -> None:
+    """Each fit has a new gamma, so that ours includes proving the kernel."""
+    table = sample(count + UNSEEN, width, density)
+    rows, unseen, gamma = table[:count], table[count:], 0.5 / (width * density)
+    gram = rbf_kernel(unseen, gamma=gamma)
+    options = {"gamma": gamma, "n_components": components, "random_state": 0}
+    print(f"{count:,} x {width:,}{', sparse' * (density < 1)}, to {components} features")
+    for pair in (
         (kp.RandomFourierFeatures(**options), RBFSampler(**options)),
         (kp.NystromFeatures(**options), Nystroem(**options)),
     ):
-        maps = (each.fit(rows).transform(unseen) for each in (ours, peer))
+        maps = (each.fit(rows).transform(unseen) for each in pair)
         errors = [np.linalg.norm(f @ f.T - gram) / np.linalg.norm(gram) for f in maps]
-        race(
-            f"fit_transform, {type(ours).__name__} / {type(peer).__name__}",
-            lambda ours=ours: ours.fit_transform(rows),
-            lambda peer=peer: peer.fit_transform(rows),
-            repeats,
-        )
-        print(f"{'  relative error on unseen rows':<58}{errors[0]:>10.4f}{errors[1]:>10.4f}")
+        names = " / ".join(type(each).__name__ for each in pair)
+        fits = (partial(refit, each, rows) for each in pair)
+        race(f"  fit_transform, {names}", *fits, repeats)
+        race("    transform", *(partial(each.transform, rows) for each in pair), repeats)
+        print(f"{'    relative error on unseen rows':<58}{errors[0]:>10.4f}{errors[1]:>10.4f}")
+
+
+def refit(transformer: Any, rows: Any) -> object:
+    return transformer.set_params(gamma=transformer.gamma * 1.001).fit_transform(rows)
+
+
+def pair_by_pair(repeats: int) -> None:
+    """scikit-learn calls a kernel that it does not know once for each pair of rows."""
+
+    def matern(x: np.ndarray, z: np.ndarray) -> float:
+        u = np.sqrt(1.6) * np.linalg.norm(x - z)
+        return 2**0.2 / math.gamma(0.8) * u**0.8 * scipy.special.kv(0.8, u) if u else 1.0
+
+    def chi2(x: np.ndarray, z: np.ndarray) -> float:
+        return np.exp(-np.sum(np.where(x + z == 0, 0, (x - z) ** 2 / (x + z))))
+
+    rows = np.random.default_rng(0).random((200, 10))
+    for name, kernel, by_hand in (
+        ("RBF", kp.RBF(0.5), lambda x, z: np.exp(-0.5 * np.sum((x - z) ** 2))),
+        ("cubic", kp.Polynomial(3), lambda x, z: (np.dot(x, z) + 1) ** 3),
+        ("intersection", kp.Intersection(), lambda x, z: np.minimum(x, z).sum()),
+        ("periodic", kp.Periodic(), lambda x, z: np.exp(-2 * np.sum(np.sin(np.pi * (x - z)) ** 2))),
+        ("Matern(0.8)", kp.Matern(0.8), matern),
+        ("chi2", kp.Chi2(), chi2),
+    ):
+        fits = [partial(KernelPCA(2, kernel=k).fit, rows) for k in (kernel, by_hand)]
+        np.testing.assert_allclose(*(fit().eigenvalues_ for fit in fits))
+        race(f"KernelPCA on 200 x 10, {name} / a NumPy function", *fits, repeats)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--repeats", type=int, default=5)
-    repeats = parser.parse_args().repeats
+    parser.add_argument("--only", choices=["exact", "approximate", "pairs"])
+    options = parser.parse_args()
+    repeats = options.repeats
     print(f"{'task / peer':<58}{'ours, ms':>10}{'peer, ms':>10}{'ratio':>8}")
-    derivation(repeats)
-    for shape in SHAPES:
-        transform(*shape, repeats)
-    approximations(repeats)
+    if options.only in (None, "exact"):
+        derivation(repeats)
+        for shape in SHAPES:
+            transform(*shape, repeats)
+    if options.only in (None, "approximate"):
+        for job in APPROXIMATED:
+            approximations(*job, repeats)
+    if options.only in (None, "pairs"):
+        pair_by_pair(repeats)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,17 @@
 """`Kernel`, and the closure rules that make kernels out of kernels."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from numbers import Real
 from pkgutil import resolve_name
-from typing import Any, ClassVar, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from kernelproof.algebra.evaluation import Evaluable
 from kernelproof.algebra.maps import Map, dimension_for, frozen, read_map, where_defined
-from kernelproof.algebra.parameters import distinct_names, is_array, require_known, unchangeable
-from kernelproof.algebra.points import as_floats, is_sparse, rows_in_domain
+from kernelproof.algebra.parameters import Adjustable, unchangeable
 from kernelproof.algebra.steps import combined, mapped, restricted, step
 from kernelproof.budget import Budget, OutOfBudget
 from kernelproof.display import shown
@@ -22,7 +20,6 @@ from kernelproof.formula import tree
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.domain import Domain, parse_domain
-from kernelproof.formula.functions import Floats
 from kernelproof.formula.numbers import exact_number, number_expr
 from kernelproof.formula.printing import to_text
 from kernelproof.formula.tree import Expr
@@ -31,16 +28,14 @@ from kernelproof.logic.defined import Refusal
 from kernelproof.logic.proof import Proof, replay
 from kernelproof.logic.rules import closure
 from kernelproof.logic.rules.rule import diagonal
-from kernelproof.numeric.floats import gram_floats
 from kernelproof.render.latex import to_latex
-from kernelproof.unsaid.steady import steadied
 
 _GLANCE = 2_000
 _ASK_VERIFY = "kernelproof.verify can decide whether this particular formula is one"
 
 
 @dataclass(frozen=True)
-class Kernel:
+class Kernel(Adjustable, Evaluable):
     """An immutable kernel, which carries its proof from the moment that it is made.
 
     Make one with `kernel`, or with a class such as `RBF`. `+`, `*`, `**` and `exp` combine
@@ -57,8 +52,6 @@ class Kernel:
     """
 
     __array_ufunc__ = None  # so that NumPy's numbers leave `number * kernel` to us
-
-    _PER_COORDINATE: ClassVar[tuple[str, ...]] = ()  # fields that may hold one number for each
 
     def __post_init__(self) -> None:
         for name in self._PER_COORDINATE:
@@ -77,72 +70,6 @@ class Kernel:
 
     def __deepcopy__(self, memo: object) -> "Kernel":
         return self  # it cannot change, and scikit-learn's clone should not cost a new proof
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        """The numbers, and tuples of numbers, that `with_parameters` can change.
-
-        A name that occurs more than once is numbered from left to right.
-
-        >>> from kernelproof import RBF, Laplacian
-        >>> (RBF(gamma=0.5) + 3 * Laplacian(gamma=2)).parameters
-        {'gamma_1': 0.5, 'scale': 3, 'gamma_2': 2}
-        """
-        found = list(self._numbers())
-        names = distinct_names([name for name, _ in found])
-        return {name: value for name, (_, value) in zip(names, found, strict=True)}
-
-    def with_parameters(self, /, **values: Any) -> "Kernel":
-        """A kernel of the same form with these values, and with a proof of its own.
-
-        Args:
-            **values: New numbers, by the names that `parameters` lists.
-
-        Raises:
-            InputError: If a name is not among them, or a value is out of its range.
-
-        Examples:
-            >>> from kernelproof import Polynomial
-            >>> print((2 * Polynomial(degree=2)).with_parameters(degree=3, scale=5))
-            5*(dot(x, z) + 1)^3
-        """
-        require_known(values, [name for name, _ in self._numbers()])
-        return self._with_numbers(iter((self.parameters | values).values()))
-
-    def _numbers(self) -> Iterator[tuple[str, Any]]:
-        for name, value in self._adjustable().items():
-            if isinstance(value, Real) or is_array(value):
-                yield name, value
-            else:
-                for part in value if isinstance(value, tuple) else (value,):
-                    yield from part._numbers()
-
-    def _with_numbers(self, numbers: Iterator[Any]) -> "Kernel":
-        """Takes one value for each of `_numbers`. A part that keeps its values keeps its proof."""
-        changes: dict[str, Any] = {}
-        for name, old in self._adjustable().items():
-            if isinstance(old, tuple) and not is_array(old):
-                changes[name] = tuple(part._with_numbers(numbers) for part in old)
-            elif isinstance(old, Kernel):
-                changes[name] = old._with_numbers(numbers)
-            else:
-                changes[name] = unchangeable(next(numbers))
-                is_number = isinstance(changes[name], Real) and not isinstance(changes[name], bool)
-                if not is_number and not is_array(changes[name]):
-                    exact_number(changes[name], name)  # raises; None must not mean a default
-        return self if changes == self._adjustable() else self._replaced(changes)
-
-    def _adjustable(self) -> dict[str, Any]:
-        """The fields that hold a number, a kernel or kernels, in the order of the formula."""
-        values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
-        return {
-            name: value
-            for name, value in values.items()
-            if _is_adjustable(value) or (name in self._PER_COORDINATE and is_array(value))
-        }
-
-    def _replaced(self, changes: dict[str, Any]) -> "Kernel":
-        return replace(self, **changes)
 
     @staticmethod
     def from_proof(proof: Proof) -> "Kernel":
@@ -180,53 +107,6 @@ class Kernel:
     def proof(self) -> Proof:
         """Why it is a kernel. Printing it shows the steps."""
         return Proof.of(self.claim, self._lemma)
-
-    def gram(self, X: ArrayLike, Z: ArrayLike | None = None) -> Floats:
-        """The matrix of k(X[i], Z[j]).
-
-        Args:
-            X: Points as rows. A 1-D array is that many scalar points.
-            Z: Points with as many columns. By default X, and the result is then exactly symmetric.
-
-        Raises:
-            InputError: If a row is outside `domain`, or a value overflows.
-
-        Examples:
-            >>> from kernelproof import Linear
-            >>> Linear().gram([1, 2]).tolist()
-            [[1.0, 2.0], [2.0, 4.0]]
-        """
-        left = rows_in_domain(X, self.claim, "X")
-        right = left if Z is None else rows_in_domain(Z, self.claim, "Z")
-        if left.shape[1] != right.shape[1]:
-            raise InputError(f"X has {left.shape[1]} column(s), but Z has {right.shape[1]}")
-        gram = gram_floats(steadied(self.expr, self.claim.domain), left, right, slack=math.inf)
-        if not np.isfinite(gram).all():
-            i, j = np.argwhere(~np.isfinite(gram))[0]
-            raise InputError(f"the kernel overflows at rows {i} and {j}; scale the data down")
-        return np.triu(gram) + np.triu(gram, 1).T if Z is None else gram
-
-    def __call__(self, x: ArrayLike, z: ArrayLike | None = None) -> Any:
-        """A float for two points, and the same as `gram` for 2-D arrays.
-
-        A sparse matrix of one row counts as a point, as it does for scikit-learn.
-
-        Args:
-            x: A point, or a 2-D array of rows.
-            z: Of the same kind. It may be left out if x is an array of rows.
-        """
-        first = as_floats(x, "x")
-        second = first if z is None else as_floats(z, "z")
-        if is_sparse(x) and is_sparse(z) and len(first) == len(second) == 1:
-            first, second = first[0], second[0]
-        if first.ndim >= 2 and second.ndim >= 2:
-            return self.gram(first, None if z is None else second)
-        if z is None or max(first.ndim, second.ndim) >= 2:
-            raise InputError(
-                f"give two points or two 2-D arrays of rows, not shapes {first.shape} and "
-                f"{None if z is None else second.shape}; gram takes a list of scalar points"
-            )
-        return float(self.gram(first.reshape(1, -1), second.reshape(1, -1))[0, 0])
 
     def conformal(self, factor: Map, domain: str | None = None) -> "Kernel":
         """The kernel f(x) * k(x, z) * f(z).
@@ -556,12 +436,6 @@ def nonnegative(value: object, name: str, why: str) -> Expr:
     if exact_number(value, name) < 0:
         raise ClosureError(f"{name} must be 0 or more, not {value}: {why}; {_ASK_VERIFY}")
     return number_expr(value)
-
-
-def _is_adjustable(value: object) -> bool:
-    if isinstance(value, tuple):
-        return all(isinstance(part, Kernel) for part in value)
-    return isinstance(value, Kernel | Real) and not isinstance(value, bool)
 
 
 def _operands(k: Any, kind: type[Sum] | type[Product]) -> tuple[Kernel, ...]:

@@ -107,19 +107,20 @@ class Evaluation:
             return self.values[node]
         args = [self.value(child) for child in node.children]
         count_step()
-        result = self._compute(node, args)
+        result = self.step(node, args)
         if result.shape[-1] == 1 or len(node.inputs) < 2:
             self.values[node] = result  # not the large arrays of every pair's coordinates
         return result
 
-    def _compute(self, node: Expr, args: list[Floats]) -> Floats:
+    def step(self, node: Expr, args: list[Floats]) -> Floats:
+        """A node's value, from those of its children."""
         match node:
             case tree.Number(value):
                 return np.array([to_float(value)])
             case tree.Call("*" | "/" | "^" | "sqrt" as name) if has_steep_factor(node):
-                return rescued(node, args, self._call(name, list(args)), self.value)
+                return rescued(node, args, self.call(name, list(args)), self.value)
             case tree.Call(name):
-                return self._call(name, args)
+                return self.call(name, args)
             case tree.Reduce(name):
                 return self._reduce(name, args)[..., None]
             case tree.Where(relations):
@@ -149,7 +150,7 @@ class Evaluation:
                 raise InputError(f"the parameter {name} has no value")
         raise TypeError(f"not a formula: {node!r}")
 
-    def _call(self, name: str, args: list[Floats]) -> Floats:
+    def call(self, name: str, args: list[Floats]) -> Floats:
         function = FUNCTIONS[name]
         if function.accepts is not REALS:
             args[-1] = self._confine(args[-1], function.accepts)
@@ -173,8 +174,8 @@ class Evaluation:
         if name == "norm" and len(args) == 1:
             return np.asarray(np.sqrt(_dot(first, first)))
         if name == "norm":
-            total = self._call("^", [abs(first), args[1]]).sum(axis=-1, keepdims=True)
-            return self._call("^", [total, self._call("/", [np.ones(1), args[1]])])[..., 0]
+            total = self.call("^", [abs(first), args[1]]).sum(axis=-1, keepdims=True)
+            return self.call("^", [total, self.call("/", [np.ones(1), args[1]])])[..., 0]
         if name == "maxnorm":
             return np.asarray(abs(first).max(axis=-1))
         return np.asarray(first.sum(axis=-1) if name == "sum" else first.prod(axis=-1))

@@ -14,7 +14,7 @@ from kernelproof.formula.functions import FUNCTIONS, Floats
 from kernelproof.formula.limits import MAX_BESSEL_ORDER
 from kernelproof.formula.tree import Expr
 
-_SAFE = 1e100  # three factors within this, and its reciprocal, stay in the range of floats
+SAFE = 1e100  # three factors within this, and its reciprocal, stay in the range of floats
 
 
 @lru_cache(maxsize=1024)
@@ -37,7 +37,7 @@ def rescued(
     node: Expr, args: Sequence[Floats], result: Floats, value: Callable[[Expr], Floats]
 ) -> Floats:
     """`result`, worked out again by logarithms wherever one of `args` is of an extreme size."""
-    extreme = reduce(np.logical_or, ((abs(a) > _SAFE) | (abs(a) < 1 / _SAFE) for a in args))
+    extreme = reduce(np.logical_or, ((abs(a) > SAFE) | (abs(a) < 1 / SAFE) for a in args))
     if not extreme.any():
         return result
     sign, log = tree.fold(node, partial(_sign_and_log, value), _factors)
@@ -81,7 +81,7 @@ def _log_bessel_k(plain: Floats, order: Floats, u: Floats) -> Floats:
     from scipy.special import kve
 
     result = np.log(plain)
-    lost = ((plain > _SAFE**3) | (plain < _SAFE**-3)) & (order <= MAX_BESSEL_ORDER)
+    lost = ((plain > SAFE**3) | (plain < SAFE**-3)) & (order <= MAX_BESSEL_ORDER)
     steps, start = np.divmod(np.broadcast_to(order, lost.shape)[lost], 1)
     u = np.broadcast_to(u, lost.shape)[lost]
     log = np.log(kve(start, u)) - u

@@ -89,6 +89,7 @@ FORMULAS = st.recursive(
 )
 
 
+@pytest.mark.usefixtures("both_ways")
 @given(FORMULAS, st.integers(1, 140), st.integers(1, 300), st.integers(0, 99))
 def test_tiles_agree_with_plain_evaluation(formula, rows, columns, seed):
     random = np.random.default_rng(seed)
@@ -103,6 +104,7 @@ def test_tiles_agree_with_plain_evaluation(formula, rows, columns, seed):
     assert product == pytest.approx(weights.T @ expected, abs=slack * rows)
 
 
+@pytest.mark.usefixtures("both_ways")
 @pytest.mark.parametrize(
     "formula",
     [
@@ -131,6 +133,7 @@ def test_exp_is_accurate_over_the_range_of_floats():
     np.testing.assert_allclose(values[0], np.exp(z[:, 0]), rtol=1e-15)
 
 
+@pytest.mark.usefixtures("both_ways")
 def test_distances_between_close_points_far_from_the_rest_keep_their_digits():
     x = np.random.default_rng(0).normal(size=(40, 5))
     x[:10] += 1e8
@@ -161,6 +164,7 @@ def test_a_python_function_is_called_per_point_and_not_per_pair():
     assert len(calls) == 30
 
 
+@pytest.mark.usefixtures("both_ways")
 def test_an_overflow_names_the_pair_of_rows():
     x = np.array([[0.1], [0.2], [30.0], [40.0]])
     gram = gram_of("exp(x*z)", x, x)[1]
@@ -185,6 +189,7 @@ def test_log_is_accurate_over_the_range_of_floats():
     np.testing.assert_allclose(values[0], np.log(z[:, 0]), rtol=1e-15)
 
 
+@pytest.mark.usefixtures("both_ways")
 @pytest.mark.parametrize("formula", ["log(x*z)", "exp(log(x*z))", "min(log(x*z),1)", "1/(x*z)"])
 def test_an_undefined_value_is_reported(formula):
     x = np.array([[0.0], [1.0]])
@@ -207,6 +212,7 @@ WIDE_FORMULAS = [
 ]
 
 
+@pytest.mark.usefixtures("both_ways")
 @settings(max_examples=60)
 @given(
     st.sampled_from(WIDE_FORMULAS),

@@ -28,7 +28,7 @@ def infeasible_checks(estimator):
 
 @pytest.mark.filterwarnings("ignore")
 @parametrize_with_checks(
-    [kp.NuSVC(nu=0.4), kp.NuSVR(), kp.OneClassSVM()], expected_failed_checks=infeasible_checks
+    [kp.NuSVC(nu=0.3), kp.NuSVR(), kp.OneClassSVM()], expected_failed_checks=infeasible_checks
 )
 def test_they_keep_the_estimator_contract(estimator, check):
     check(estimator)

@@ -44,7 +44,12 @@ class ActiveSet:
         self.names = np.array([np.arange(self.size), problem.points, groups], np.intp)
         self._raised = 0.0  # the second group's gradient, by `level_groups`
         self._aside: list[_SetAside] = []
-        self._add_effect(problem.gram, weights, 0, self.size)  # each row once: not worth caching
+        known = problem.known
+        if known and np.count_nonzero(weights != known.weights) < np.count_nonzero(weights):
+            self.state[GRADIENT] += known.effect
+            weights = weights - known.weights
+        # Each row is used once, which is not worth caching.
+        self._add_effect(problem.gram if gram.real is np.float64 else gram, weights, 0, self.size)
 
     @property
     def is_whole(self) -> bool:

@@ -30,7 +30,12 @@ class NotSeparableError(RowError):
 
 
 def fit_margin(
-    gram: Gram, points: Indexes, signs: Floats, penalties: Floats, settings: Settings
+    gram: Gram,
+    points: Indexes,
+    signs: Floats,
+    penalties: Floats,
+    settings: Settings,
+    start: Floats | None = None,
 ) -> Expansion:
     """`penalties` holds each point's C: all finite, or all infinite for a hard margin."""
     hard, floor = np.isinf(penalties).all(), -np.inf
@@ -38,7 +43,9 @@ def fit_margin(
         bound = _HARD / max(float(abs(gram.diagonal[points]).max()), 1e-100)
         penalties, floor = np.full(len(points), bound), -bound / 2
     bounds = signs * penalties
-    problem = Problem(gram, points, -signs, np.minimum(bounds, 0), np.maximum(bounds, 0), floor)
+    problem = Problem(
+        gram, points, -signs, np.minimum(bounds, 0), np.maximum(bounds, 0), floor, start=start
+    )
     solution = solve(problem, settings)
     dual = -solution.objective
     gap = _hard_gap(solution, signs, dual) if hard else duality_gap(problem, solution)

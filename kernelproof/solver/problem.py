@@ -32,6 +32,14 @@ SNAP = 1e-14  # a weight that only rounding keeps off its bound is put on it
 
 
 @dataclass(frozen=True)
+class Known:
+    """Any weights, with `effect` = K @ weights. Near them, few rows of K give the gradient."""
+
+    weights: Floats
+    effect: Floats
+
+
+@dataclass(frozen=True)
 class Problem:
     """Variable i belongs to the point `points[i]` of `gram`, and to the group `groups[i]`.
 
@@ -48,6 +56,7 @@ class Problem:
     repeats_points: bool = False  # only a hint, which saves computing a point's values twice
     start: Floats | None = None
     groups: Indexes | None = None  # of 0 and 1
+    known: Known | None = None
 
 
 @dataclass(frozen=True)

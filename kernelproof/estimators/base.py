@@ -21,6 +21,7 @@ from kernelproof.estimators.kernel_arguments import (
     with_values,
 )
 from kernelproof.estimators.objects import are_objects, as_objects, lists_objects
+from kernelproof.estimators.outside import ScaledRange, scaled_range
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
 from kernelproof.numeric.floats import ROUNDING_SLACK
@@ -51,6 +52,7 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
     support_: Indexes
     support_vectors_: Rows
     _called: CalledKernel | None = None  # for a function that has no formula
+    _scaled: ScaledRange | None = None
 
     def set_params(self, **params: Any) -> Self:
         """Change arguments of the constructor.
@@ -141,6 +143,7 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             obstacle = "it does not take other points than the rows"  # it may look them up, say
         else:
             self.verified_ = verified.require_verified(self.verdict_, rows, self.allow_unverified)
+            self._scaled = scaled_range(rows, self.verdict_.claim.domain)
             return rows
         return self._take_black_box(kernel, dense(rows), obstacle)
 
@@ -236,7 +239,7 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         if self.verdict_ is None:
             return TableGram(rows[:, self.support_].T, workers, symmetric=False)
         covered = self.verified_ and verified.require_verified(
-            self.verdict_, rows, self.allow_unverified
+            self.verdict_, rows, self.allow_unverified, self._scaled
         )
         return _claim_gram(self.verdict_.claim, self.support_vectors_, rows, covered, workers)
 

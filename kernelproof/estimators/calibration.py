@@ -69,6 +69,8 @@ def _scores_without(
     pair, rest = fit.pair, ~held_out
     if rest.all():
         return np.empty(0)
+    if not fit.cost:
+        return np.full(held_out.sum(), fit.margin.bias)
     penalties = fit.cost * pair.weights[rest]
     margin = fit_margin(gram, pair.points[rest], pair.signs[rest], penalties, settings)
     sums = gram.product(margin.points, margin.weights[:, None], pair.points[held_out])

@@ -88,6 +88,17 @@ def check_status(statuses: list[Status], gap: float, max_iter: int, remedy: str)
     warnings.warn(message, NotConvergedWarning, stacklevel=4)
 
 
+def check_margins(unparted: list[tuple[object, object]]) -> None:
+    if unparted:
+        (first, second), more = unparted[0], len(unparted) - 1
+        others = f" (and {more:,} more pair(s))" if more else ""
+        message = (
+            f"the classes {first} and {second}{others} overlap too much for any margin at this nu, "
+            "so the model does not tell them apart; raise nu, or change the kernel"
+        )
+        warnings.warn(message, KernelproofWarning, stacklevel=3)
+
+
 def check_region(is_clear: bool) -> None:
     if not is_clear:
         message = (

@@ -134,11 +134,12 @@ class NuSVC(OneAgainstOne):
             )
         margin, cost = fit_nu_margin(gram, pair.points, pair.signs, pair.weights, self.nu, settings)
         if margin.status == "unbounded":
-            remedy = "raise nu, or " if self.nu < most else ""
-            raise InputError(
-                f"at nu={self.nu:g}, {names} overlap too much for any margin, to within rounding; "
-                f"{remedy}use a kernel that parts them better, on scaled columns"
+            # The best function is a constant, as SVC's is when C goes to 0.
+            heavier = float(np.sign(pair.signs @ pair.weights))
+            margin = Expansion(
+                pair.points[:0], np.empty(0), heavier, 0, 0, "converged", margin.steps
             )
+            return FittedPair(pair, margin, 0.0)
         return FittedPair(pair, margin, cost)
 
     def _one_class_message(self, is_weighted_out: bool) -> str:

@@ -11,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 
 from kernelproof.errors import InputError
-from kernelproof.estimators import calibration
+from kernelproof.estimators import calibration, diagnostics
 from kernelproof.estimators.arguments import as_input_errors
 from kernelproof.estimators.probabilities import class_probabilities
 from kernelproof.estimators.support import SupportVectorEstimator
@@ -82,6 +82,7 @@ class OneAgainstOne(ClassifierMixin, SupportVectorEstimator):  # type: ignore[mi
         self.n_iter_ = np.array([margin.steps for margin in margins])
         counts = np.bincount(codes[support], minlength=len(self.classes_))
         self._finish(margins, rows, support, coefficients, counts)
+        diagnostics.check_margins([fit.pair.labels for fit in fits if not fit.cost])
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:

@@ -18,6 +18,7 @@ from kernelproof.errors import (
     UnprovedKernelError,
 )
 from kernelproof.estimators.domains import domains_holding, proof_by_blocks
+from kernelproof.estimators.outside import ScaledRange, clipping_advice, how_far
 from kernelproof.falsify.search import Falsifier
 from kernelproof.falsify.source import FormulaSource
 from kernelproof.formula.claim import Claim
@@ -186,7 +187,9 @@ def _require_width(domain: Domain, width: int, claim: Claim | None = None) -> No
         require_scalar(claim.formula, width)
 
 
-def require_verified(verdict: Verdict, rows: Rows, allow_unverified: bool) -> bool:
+def require_verified(
+    verdict: Verdict, rows: Rows, allow_unverified: bool, scaled: ScaledRange | None = None
+) -> bool:
     """Whether a proof covers these rows. If not, raise, or warn if that is allowed."""
     if not allow_unverified:
         verdict.require_proved()
@@ -194,13 +197,16 @@ def require_verified(verdict: Verdict, rows: Rows, allow_unverified: bool) -> bo
     if verdict.status != "proved":
         _warn_unverified(f"the verdict on {formula} is {verdict.status!r}")
         return False
-    outside = rows_outside(verdict.claim.domain, rows)
+    domain = verdict.claim.domain
+    outside = rows_outside(domain, rows)
     if not len(outside):
         return True
     where = f"outside {verdict.domain}, where {formula} is proved to be a kernel"
     if not allow_unverified:
+        strays = rows[outside]
+        detail = how_far(domain, strays) + clipping_advice(domain, strays, scaled)
         others = f" (and so are {len(outside) - 1:,} more)" if len(outside) > 1 else ""
-        raise RowError(f"{{}} is {where}{others}", outside[:1])
+        raise RowError(f"{{}} is {where}{others}, {detail}", outside[:1])
     _warn_unverified(f"{len(outside):,} row(s) are {where}")
     return False
 

@@ -8,8 +8,10 @@ from typing import Any
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler
 
 from kernelproof.errors import EvidenceError, InputError
+from kernelproof.estimators.outside import ScaledRange
 from kernelproof.files.atomic import write_atomically
 from kernelproof.files.layout import Layout
 from kernelproof.files.source import read_bytes
@@ -115,6 +117,8 @@ def _steps(document: dict[str, Any], layout: Layout) -> list[Any]:
         steps.append(named(step, names))
         names = None  # only the first step sees the frame
     estimator = estimator_from_dict(document["estimator"], width, document["format"])
+    if steps and isinstance(steps[-1], MinMaxScaler):
+        estimator._scaled = ScaledRange(*steps[-1].feature_range)
     return [*steps, named(estimator, names)]
 
 

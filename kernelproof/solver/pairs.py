@@ -31,7 +31,10 @@ class Pair:
 
 @dataclass(frozen=True)
 class FittedPair:
-    """`margin` is the best one when a row's mistake costs `cost` times its weight."""
+    """`margin` is the best one when a row's mistake costs `cost` times its weight.
+
+    A cost of 0 stands for classes that no margin parts, so that the score is a constant.
+    """
 
     pair: Pair
     margin: Expansion

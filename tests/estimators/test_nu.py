@@ -119,8 +119,18 @@ def test_an_infeasible_nu_names_the_largest_that_works():
 
 @pytest.mark.parametrize("rows", [60, 1200])
 def test_a_nu_too_small_for_any_margin_is_explained(rows):
-    with pytest.raises(kp.InputError, match=r"overlap too much .* raise nu"):
-        kp.NuSVC(kernel="linear", nu=0.02).fit(*blobs(rows))
+    X, y = np.random.default_rng(0).normal(size=(rows, 2)), np.resize([0, 0, 1], rows)
+    with pytest.warns(kp.KernelproofWarning, match=r"0 and 1 overlap too much .* raise nu"):
+        model = kp.NuSVC(kernel="linear", nu=0.1, probability=True).fit(X, y)
+    assert (len(model.support_), model.predict(X).any()) == (0, False)
+    assert model.predict_proba(X)[:, 0] == pytest.approx(2 / 3, abs=0.02)
+
+
+def test_classes_that_overlap_leave_the_other_pairs_their_margins():
+    X, y = [[0], [1], [2], [3], [1], [1.5], [9], [10]], [*"aaaabbcc"]
+    with pytest.warns(kp.KernelproofWarning, match="a and b overlap"):
+        model = kp.NuSVC(kernel="x*z").fit(X, y)
+    assert model.predict([[1], [9]]).tolist() == ["a", "c"]
 
 
 def test_nu_svc_has_the_probabilities_of_the_same_svc():

@@ -1,5 +1,10 @@
+import warnings
+
 import numpy as np
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Binarizer, MaxAbsScaler, MinMaxScaler, Normalizer
 
 import kernelproof as kp
 
@@ -46,6 +51,55 @@ def test_rows_outside_the_proof_are_refused_at_fit_and_at_predict():
         model.fit(X, Y).predict([[-1, 1]])
     with pytest.warns(kp.KernelproofWarning, match="outside"):
         assert not model.set_params(allow_unverified=True).predict([[-1, 1]])[0]
+
+
+SPREAD = np.array([[10, 3], [11, 7], [13, 4], [20, 5]])
+
+
+@pytest.mark.parametrize(
+    ("scaler", "options", "row", "distance", "helps"),
+    [
+        (MinMaxScaler(), {}, [9.5, 4], "by 0.05 in a column", True),
+        (MinMaxScaler((2, 5)), {"domain": "[2,5]^n"}, [21, 4], "by 0.3 in", True),
+        (
+            make_column_transformer((MinMaxScaler(), [0]), ("passthrough", [1])),
+            {},
+            [9, 4],
+            "0.1",
+            True,
+        ),
+        (
+            make_column_transformer((MinMaxScaler(), [0]), ("passthrough", [1])),
+            {},
+            [9, -4],
+            "4",
+            False,
+        ),
+        (MaxAbsScaler(), {}, [-10, 4], "by 0.5 in", False),
+        (Binarizer(threshold=99), {"domain": "[0,1)^n"}, [100, 0], "on an edge", False),
+        ("passthrough", {}, [-1, 4], "by 1 in", False),
+        (MinMaxScaler(), {"kernel": "x.z", "domain": "[0,1]^1 x [-9,9]^1"}, [9, 4], "0.1", True),
+        (Normalizer(), {"kernel": "x.z", "domain": "sphere^2"}, [0, 0], "by ", False),
+    ],
+)
+def test_a_row_outside_is_told_how_far_and_whether_clipping_helps(
+    scaler, options, row, distance, helps
+):
+    model = make_pipeline(scaler, kp.SVR(**{"kernel": "sum(min(x,z))", **options}))
+    with warnings.catch_warnings(action="ignore"):
+        model.fit(SPREAD, [0, 1, 2, 3])
+    with pytest.raises(kp.InputError, match=f"row 1 is outside .* kernel, .*{distance}") as caught:
+        model.predict(np.array([SPREAD[0], row]))
+    assert ("MinMaxScaler(clip=True)" in str(caught.value)) == helps
+
+
+def test_a_saved_pipeline_gives_the_advice_to_clip_and_it_works(tmp_path):
+    model = make_pipeline(MinMaxScaler(), kp.SVC(kernel="sum(min(x,z))")).fit(SPREAD, [0, 0, 1, 1])
+    kp.save(model, tmp_path / "model.json")
+    model = kp.load(tmp_path / "model.json")
+    with pytest.raises(kp.InputError, match=r"1 more\), by up to 0.2 in .*clip=True"):
+        model.predict([[9, 7], [8, 7]])
+    assert model.set_params(minmaxscaler__clip=True).predict([[9, 7], [8, 7]]).tolist() == [0, 0]
 
 
 @pytest.mark.parametrize("options", [{"assume": "g = 0.5"}, {"kernel_params": {"g": 0.5}}])

@@ -10,6 +10,7 @@ import scipy.special
 from numpy.linalg import norm
 from scipy.spatial import distance
 from sklearn.metrics import pairwise
+from sklearn.utils.extmath import safe_sparse_dot
 
 from kernelproof.formula.domain import parse_domain
 from kernelproof.formula.printing import to_text
@@ -158,6 +159,7 @@ OF_MATRICES = [
     lambda X, Z: pairwise.pairwise_distances(*pairwise.check_pairwise_arrays(X, Z), "l1"),
     lambda X, Z: pairwise.normalize(X) @ pairwise.normalize(Z, "l1").T,
     lambda X, Z: np.vectorize(lambda r: 1 - r if r < 2 else 0.0)(distance.cdist(X, Z)),
+    lambda X, Z: safe_sparse_dot(X, Z.T, dense_output=True),
     pairwise.rbf_kernel,
     pairwise.laplacian_kernel,
     pairwise.sigmoid_kernel,

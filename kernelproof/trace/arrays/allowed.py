@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kernelproof.trace.arrays import distances
-from kernelproof.trace.arrays.linear_algebra import LINALG
+from kernelproof.trace.arrays.linear_algebra import LINALG, matmul
 from kernelproof.trace.arrays.numpy_functions import NUMPY
 from kernelproof.trace.arrays.python_functions import BUILTINS, MATH
 from kernelproof.trace.refusal import Untraceable
@@ -46,10 +46,11 @@ STAND_INS: Mapping[str, Mapping[str, Function]] = {
     "scipy.special": {},
     "scipy.spatial.distance": distances.SCIPY,
     "sklearn.metrics.pairwise": distances.SKLEARN,
+    "sklearn.utils.extmath": {"safe_sparse_dot": lambda a, b, dense_output=False: matmul(a, b)},
 }
 # Only their stand-ins may be called. The other modules' functions depend on their arguments alone,
 # so on constants they may simply run; in NumPy, those that `_is_pure` admits.
-IMPURE = ("builtins", "warnings", "statistics")
+IMPURE = ("builtins", "warnings", "statistics", "sklearn.utils.extmath")
 _CONSTRUCTORS = frozenset(
     """arange asarray_chkfinite asfortranarray bartlett blackman broadcast_shapes diag_indices eye
     fromfunction hamming hanning identity indices isscalar iterable issubdtype kaiser ndenumerate

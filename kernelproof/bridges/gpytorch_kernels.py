@@ -22,8 +22,8 @@ from kernelproof.trace.arrays.library import running
 from kernelproof.trace.code.scope import held, run_traced
 from kernelproof.trace.net.calls import CHANGES_ARGUMENTS
 from kernelproof.trace.net.check import Net
-from kernelproof.trace.one_argument import require_same_square
-from kernelproof.trace.refusal import Untraceable
+from kernelproof.trace.other_calls import require_same_table
+from kernelproof.trace.refusal import Untraceable, when_called_as
 from kernelproof.trace.tensors.library import allow_torch, numbers_of, read_only, stand_in
 from kernelproof.trace.tensors.real import call_on_tensors, private_copy
 from kernelproof.trace.tensors.tensor import Tensor, unwrapped
@@ -133,15 +133,17 @@ class GPyTorchBridge(Bridge):
             run.models |= {**MODELS, id(_table): _table}
             run.models[id(_Pinned.__call__)] = seen.transformed
             table = self._traced(domain, cells.LEFT_ROWS, cells.RIGHT_ROWS)
-            square = self._own_square(domain) if run.may_ask_identity else None
-        self._sizes |= run.sizes
+            may_differ = run.may_ask_identity or self._is_custom
+            square = self._own_square(domain) if may_differ else None
+        self._sizes |= run.possible_sizes
         if table.shape != (len(cells.LEFT_ROWS), len(cells.RIGHT_ROWS)):
             raise Untraceable(f"its trace has the shape {table.shape}")
         formula = common_formula(each(hyperparameters.named, table))
         if square is not None:
             if hyperparameters.are_free:  # so that no values can be compared
                 raise Untraceable("it has another formula when it is called as k(X)")
-            require_same_square(square, formula, domain, "k(X)")
+            with when_called_as("k(X)"):
+                require_same_table(square, cells.LEFT_ROWS, cells.LEFT_ROWS, formula, domain)
         return formula
 
     def _traced(self, domain: Domain, *sides: tuple[Input, ...]) -> Cells:

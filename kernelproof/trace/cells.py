@@ -23,6 +23,7 @@ from kernelproof.trace.refusal import NeedsDimension, Untraceable
 LEFT_ROWS = (tree.X, tree.Input("x'"))
 RIGHT_ROWS = (tree.Z, tree.Input("z'"), tree.Input("z''"))
 POINTS = frozenset(row.name for row in (*LEFT_ROWS, *RIGHT_ROWS))
+OTHER_ROWS = POINTS - {"x", "z"}
 UNSET = tree.Select(tree.Input("unset"), (0,))  # what `np.empty` holds
 
 _SHORT = 10**9  # longer numbers are not folded, so that a rounded constant stays recognisable

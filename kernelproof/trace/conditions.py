@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from kernelproof.formula import tree
 from kernelproof.formula.limits import MAX_NODES
 from kernelproof.formula.tree import ONE, ZERO, Expr, Where
+from kernelproof.trace.cells import is_total
 from kernelproof.trace.refusal import Untraceable
 
 Signs = frozenset[int]
@@ -17,6 +18,8 @@ _LARGEST_NARROWED = 20_000  # nodes
 
 
 def indicator(relation: str, left: Expr, right: Expr) -> Expr:
+    if left == right and is_total(left):  # as in `(X == Z).all()`, when Z is X
+        return ONE if 0 in tree.RELATIONS[relation] else ZERO
     return Where((relation,), (left, right), ONE, ZERO)
 
 

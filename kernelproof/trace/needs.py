@@ -4,7 +4,7 @@ Python raises at 1/0 though nothing uses the result, and nan fails both `t < 0` 
 each such part must be shown to have a value, or leave the formula without one where it has none.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from kernelproof.budget import OutOfBudget, limited
 from kernelproof.formula import tree
@@ -17,16 +17,15 @@ from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.trace import cells
 from kernelproof.trace.conditions import Known, answer, choice, learned
 from kernelproof.trace.refusal import Untraceable
-from kernelproof.trace.run import Run
+from kernelproof.trace.run import Need
 
 _STEPS = 20_000
-_OTHER_ROWS = cells.POINTS - {"x", "z"}
 
 
-def require_needs(formula: Expr, run: Run, domain: Domain) -> None:
-    always = set(map(_risk, always_evaluated(formula))) if run.needs else set()
-    for guards, need in run.needs:
-        if any(part.inputs & _OTHER_ROWS for part in (need, *guards)):
+def require_needs(formula: Expr, needs: Collection[Need], domain: Domain) -> None:
+    always = set(map(_risk, always_evaluated(formula))) if needs else set()
+    for guards, need in needs:
+        if any(part.inputs & cells.OTHER_ROWS for part in (need, *guards)):
             continue  # the first pair of rows has the same need
         if all(_risk(node) in always for node, _ in _risky(_of_all_rounds(need), {})):
             continue

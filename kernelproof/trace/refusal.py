@@ -1,5 +1,7 @@
 """Why a function has no formula."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import PurePath
 
@@ -35,6 +37,16 @@ class NeedsDimension(Untraceable):
     def __init__(self, dimension: int | None = None) -> None:
         super().__init__("it needs to know the number of coordinates")
         self.dimension = dimension  # the only one that fits, if that is known
+
+
+@contextmanager
+def when_called_as(call: str) -> Iterator[None]:
+    """A refusal inside says which call it is about."""
+    try:
+        yield
+    except Untraceable as refusal:
+        refusal.cause += f" when it is called as {call}"
+        raise
 
 
 def unmodelled(error: BaseException) -> Untraceable:

@@ -19,6 +19,9 @@ from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.trace import cells, conditions
 from kernelproof.trace.refusal import PENDING, Untraceable
 
+# What must have a value, after the guards under which it must.
+Need = tuple[tuple[Expr, ...], Expr]
+
 _MOST_STEPS = 300_000  # statements
 _MOST_GUARDS = 2  # of a path, the latest; the work on a sign grows steeply with their number
 _SIGN_STEPS = 2_000
@@ -41,13 +44,13 @@ class Run(Changeable):
     dispatch: Callable[..., Any]
     known: conditions.Known = field(default_factory=dict)
     guards: tuple[Expr, ...] = ()  # truth values that are all 1 on this path
-    # What must have a value, under which guards, even if the formula leaves it out.
-    needs: dict[tuple[tuple[Expr, ...], Expr], None] = field(default_factory=dict)
+    needs: dict[Need, None] = field(default_factory=dict)  # even if the formula leaves them out
     floats: dict[int, tuple[Expr, float]] = field(default_factory=dict)  # of constants, by id
     least_dimension: int = 1  # in which each slice has the length that it was given
     handlers: tuple[Any, ...] = ()  # the classes that the enclosing `try` statements catch
     thrown: list[BaseException] = field(default_factory=list)
-    sizes: set[int] = field(default_factory=set)  # whole numbers that may be counts of rows
+    sizes: set[int] = field(default_factory=set)  # whole numbers that it uses as counts or limits
+    literals: set[int] = field(default_factory=set)  # those that its code holds, on any path
     steps: int = 0
     open_loops: int = 0  # over coordinates
     has_loop: bool = False  # over coordinates
@@ -60,6 +63,11 @@ class Run(Changeable):
     # Another library's functions, by their ids, and what stands in for its other values.
     models: dict[int, Callable[..., Any]] = field(default_factory=dict)
     stand_in: Callable[[Any], Any] = lambda value: None
+
+    @property
+    def possible_sizes(self) -> set[int]:
+        """Numbers of rows at which the function may change its ways."""
+        return self.sizes | self.literals
 
     def step(self, count: int = 1) -> None:
         count_step()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -27,8 +27,13 @@ from kernelproof.trace.net.calls import CHANGES_ARGUMENTS
 from kernelproof.trace.net.check import Net
 from kernelproof.trace.net.comparison import TOLERANCE, Comparison
 from kernelproof.trace.net.points import usual_sets
-from kernelproof.trace.one_argument import require_same_on_one_argument
-from kernelproof.trace.refusal import NeedsDimension, Untraceable
+from kernelproof.trace.other_calls import (
+    OtherCall,
+    other_calls,
+    require_same_steps,
+    require_same_table,
+)
+from kernelproof.trace.refusal import NeedsDimension, Untraceable, when_called_as
 from kernelproof.trace.run import Run
 from kernelproof.trace.tensors.optional import running_with_torch
 
@@ -54,11 +59,44 @@ def trace_kernel(caller: Caller, domain: Domain) -> Trace:
     formula, run = kernel_formula(caller, domain)
     require_formula(formula, domain)
     comparison = Comparison(formula, domain)
-    net = Net(caller, comparison, run.sizes, not run.takes_single_rows, run.multiplies_integers)
-    notes = tuple(net.check())
-    argument = partial(_argument, caller, domain.dimension, cells.LEFT_ROWS)
-    require_same_on_one_argument(caller, domain, formula, argument, run.may_ask_identity)
-    return Trace(net, notes)
+    net = Net(
+        caller, comparison, run.possible_sizes, not run.takes_single_rows, run.multiplies_integers
+    )
+    try:
+        _require_other_calls(caller, domain, formula, run)
+    except Untraceable:
+        # Points at which the values differ say more. A path without a trace may be very slow.
+        replace(net, is_vectorised=False).check()
+        raise
+    return Trace(net, tuple(net.check()))
+
+
+def _require_other_calls(caller: Caller, domain: Domain, formula: Expr, usual: Run) -> None:
+    calls, dimension = list(other_calls(caller, domain, formula, usual)), domain.dimension
+    if calls and dimension and usual.has_loop:  # so it was rolled up, and these must be too
+        formula, dimension = _kernel_formula(caller, domain, None)[0], None
+    within = _as_traced(domain, dimension)
+
+    def nuggets(call: OtherCall) -> set[Expr]:
+        styled = replace(caller, style=call.style)
+        arrays = [_argument(styled, dimension, rows) for rows in (call.left, call.right)]
+        with running_with_torch(domain) as run:
+            table = run_traced(caller.function, *call.arguments(*arrays)).unpacked().cells
+        for entry in table.flat:
+            _require_usable(entry)
+        raised = require_same_table(table, call.left, call.right, formula, within)
+        require_same_steps(call, run, usual, formula, within)
+        return raised
+
+    for call in calls:
+        with when_called_as(call.name):
+            fewer = replace(call, left=call.left[::2], right=call.right[::2])
+            if (raised := nuggets(call)) and raised != nuggets(fewer):
+                raise Untraceable("its diagonal depends on the number of rows")
+
+
+def _as_traced(domain: Domain, dimension: int | None) -> Domain:
+    return domain if dimension == domain.dimension else Domain(domain.coordinates)
 
 
 def kernel_formula(caller: Caller, domain: Domain) -> tuple[Expr, Run]:
@@ -105,8 +143,7 @@ def _kernel_formula(caller: Caller, domain: Domain, dimension: int | None) -> tu
     formula = common_formula(table.reshape(shape))
     if run.least_dimension > least_dimension(formula):
         raise NeedsDimension  # a slice is cut short in a dimension that the formula admits
-    is_rolled_up = dimension != domain.dimension
-    require_needs(formula, run, Domain(domain.coordinates) if is_rolled_up else domain)
+    require_needs(formula, run.needs, _as_traced(domain, dimension))
     return formula, run
 
 

@@ -22,6 +22,7 @@ Cells = NDArray[Any]
 Form = Literal["python", "numpy", "either", "array"]
 
 _MOST_CELLS = 50_000
+_LAST_CELLS = 2  # show whose rows an array holds; the very last may be of a filled diagonal
 _KINDS = {"b": bool, "i": int, "u": int}
 
 
@@ -160,7 +161,7 @@ class Traced(Operand):
     @property
     def shape(self) -> tuple[Any, ...]:
         sizes: list[Any] = list(self.cells.shape)
-        if any(cell.inputs & cells.POINTS - {"x", "z"} for cell in self.cells.flat[-1:]):
+        if any(cell.inputs & cells.OTHER_ROWS for cell in self.cells.flat[-_LAST_CELLS:]):
             sizes = list(map(RowCount, sizes))  # it holds more rows than the first of each matrix
         if self.packed is not None:
             count = Traced(count_of(self.width), kind=int).formed("python")

@@ -12,6 +12,7 @@ from kernelproof.trace import cells
 from kernelproof.trace.arrays.array import Link, Traced, each, traced, widest
 from kernelproof.trace.arrays.broadcasting import aligned, combine, decided, without_axes
 from kernelproof.trace.arrays.elementwise import cast
+from kernelproof.trace.arrays.row_count import RowCount
 from kernelproof.trace.arrays.selection import Places, Selection
 from kernelproof.trace.arrays.shaping import kind_of
 from kernelproof.trace.conditions import choice
@@ -57,6 +58,15 @@ def set_item(array: Traced, key: Any, value: Any) -> None:
     else:
         entries = cast(Selection(mask, array).spread(value), kind)
         array.overwrite(decided(choice, mask, entries, array, tests=1, kind=kind))
+
+
+def flat_diagonal(array: Traced, key: Any) -> tuple[Any, ...]:
+    """The index that stands for `array.flat[:: n + 1]`, where n counts the rows of a square."""
+    shape = array.unpacked().cells.shape
+    is_stride = isinstance(key, slice) and isinstance(key.step, RowCount)
+    if not is_stride or key.start or key.stop is not None or shape != (int(key.step) - 1,) * 2:
+        raise Untraceable("it uses .flat for something else than the diagonal of a square")
+    return np.diag_indices(shape[0])
 
 
 def assign(array: Traced, value: Any) -> None:

@@ -200,6 +200,19 @@ def _array_equal(a: Any, b: Any) -> Traced:
     return item(_all(left == right))
 
 
+def _all_close(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Traced:
+    is_same = _is_same(traced(a), traced(b)) and bool(rtol >= 0) and bool(atol >= 0)
+    return item(is_same or _all(_is_close(a, b, rtol, atol)))
+
+
+def _is_same(a: Traced, b: Traced) -> bool:
+    """Whether their formulas are, and none may be nan."""
+    is_alike = (a.packed, a.lengths) == (b.packed, b.lengths)
+    return (
+        is_alike and a.cells.tolist() == b.cells.tolist() and all(map(cells.is_total, a.cells.flat))
+    )
+
+
 def _reduction(name: str) -> Callable[..., Traced]:
     return lambda a, axis=None, *, keepdims=False: reduced(name, a, axis, keepdims)
 
@@ -228,7 +241,7 @@ NUMPY: Mapping[str, Callable[..., Any]] = {
     "select": _select,
     "nonzero": _nonzero,
     "isclose": _is_close,
-    "allclose": lambda *args, **options: item(_all(_is_close(*args, **options))),
+    "allclose": _all_close,
     "nan_to_num": lambda x, *, nan=0.0: _without_nan(x, nan),
     "nansum": lambda a, *args, **options: total(_without_nan(a), *args, **options),
     "copy": _copy,

@@ -12,11 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from kernelproof.trace.cells import LEFT_ROWS, RIGHT_ROWS
+from kernelproof.trace.cells import RIGHT_ROWS
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.run import current
 
 Operator = Callable[[Any, Any], Any]
+
+MOST_ENTRIES = len(RIGHT_ROWS) ** 2  # of a table that is traced
 
 _ORDERS = (operator.lt, operator.le, operator.gt, operator.ge)
 _GROWING = ("add", "iadd", "mul", "imul")
@@ -49,10 +51,13 @@ def with_rows(apply: Operator, left: Any, right: Any) -> Any:
     return of_rows(result)
 
 
-def note_limit(count: int, limit: Any) -> None:
-    """A small plain number that is tested against a large one may be the index of a row."""
-    is_small = 0 <= count <= len(LEFT_ROWS) * len(RIGHT_ROWS)
-    if is_small and type(limit) in (int, float) and count < limit < math.inf:
+def note_limit(count: Any, limit: Any) -> None:
+    """Small plain numbers that are tested against a large one may be indexes, or count bytes."""
+    if not isinstance(count, int | np.integer | np.ndarray) or np.asarray(count).dtype.kind != "i":
+        return
+    largest = np.abs(count).max(initial=0)
+    is_small = not isinstance(count, OfRows) and largest <= MOST_ENTRIES * 8
+    if is_small and type(limit) in (int, float) and largest < limit < math.inf:
         current().sizes.add(int(limit))
 
 

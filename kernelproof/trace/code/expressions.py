@@ -10,6 +10,7 @@ import numpy as np
 
 from kernelproof.trace.arrays.allowed import takes_iterators
 from kernelproof.trace.arrays.array import Traced
+from kernelproof.trace.arrays.indexing import flat_diagonal
 from kernelproof.trace.arrays.operand import Operand
 from kernelproof.trace.arrays.row_count import OfRows, note_limit, with_rows
 from kernelproof.trace.arrays.series import Coordinates, Series
@@ -60,7 +61,8 @@ class Expressions(ABC):
             case ast.Attribute(owner, name):
                 return _attribute(self.value(owner), name)
             case ast.Subscript(owner, key):
-                return self.value(owner)[self.value(key)]
+                holder, place = self.subscripted(owner, key)
+                return holder[place]
             case ast.Slice(lower, upper, step):
                 return slice(self.value(lower), self.value(upper), self.value(step))
             case ast.BinOp(left, operator, right):
@@ -108,6 +110,14 @@ class Expressions(ABC):
                 item = self.value(source)
                 return format(convert(item) if convert else item, self.value(spec) or "")
         raise Untraceable(f"it uses the syntax {type(node).__name__}")
+
+    def subscripted(self, owner: ast.expr, key: ast.expr) -> tuple[Any, Any]:
+        """The two parts of `owner[key]`; for `K.flat[key]`, K and the indexes of its diagonal."""
+        if not isinstance(owner, ast.Attribute) or owner.attr != "flat":
+            return self.value(owner), self.value(key)
+        if isinstance(array := self.value(owner.value), Traced):
+            return array, flat_diagonal(array, self.value(key))
+        return array.flat, self.value(key)
 
     def holds(self, node: ast.expr) -> bool:
         match node:
@@ -202,7 +212,8 @@ class Expressions(ABC):
             case ast.Name(name):
                 self.bind(name, value)
             case ast.Subscript(owner, key):
-                self.value(owner)[self.value(key)] = value
+                holder, place = self.subscripted(owner, key)
+                holder[place] = value
             case ast.Tuple(targets) | ast.List(targets):
                 items = list(value)
                 for place, part in enumerate(targets):
@@ -247,8 +258,7 @@ def _compared(relation: ast.cmpop, left: Any, right: Any) -> Any:
         return OPERATORS[type(relation)](left, right)
     if not isinstance(relation, ast.Is | ast.IsNot):
         for count, limit in ((left, right), (right, left)):
-            if type(count) is int:
-                note_limit(count, _number(limit))
+            note_limit(count, _number(limit))
         return applied(OPERATORS[type(relation)], left, right)
     if isinstance(left, Traced | Holder) and isinstance(right, Traced | Holder):
         current().may_ask_identity = True

@@ -271,7 +271,7 @@ def _attribute(owner: Any, *args: Any) -> Any:
 
 def _note_size(value: Any) -> None:
     if type(value) is int and abs(value) <= _LARGEST_SIZE:
-        current().sizes.add(abs(value))
+        current().literals.add(abs(value))
 
 
 def _as_given(value: Any, scope: _Scope) -> Any:

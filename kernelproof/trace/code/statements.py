@@ -129,7 +129,7 @@ class Interpreter(Iteration):
             case ast.AnnAssign(target, _, source) if source:
                 self.assign(target, self.value(source))
             case ast.AugAssign(ast.Subscript(owner, key), operator, source):
-                holder, place = self.value(owner), self.value(key)
+                holder, place = self.subscripted(owner, key)
                 holder[place] = applied(IN_PLACE[type(operator)], holder[place], self.value(source))
             case ast.AugAssign(target, operator, source):
                 old = self.value(target)

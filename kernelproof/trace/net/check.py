@@ -20,7 +20,7 @@ from kernelproof.trace.net.points import telling_sets, usual_sets
 from kernelproof.trace.refusal import Untraceable
 
 _LEAST_SHIFT = 1e-13  # of a diagonal, beside the largest value
-_MANY_ROWS = 1030  # beyond a block of 1,024
+MANY_ROWS = 1030  # beyond a block of 1,024
 _MOST_ROWS = 200_000
 _FEW_ROWS = 24  # of a square table, for a function that takes its rows one by one
 _MOST_ENTRIES = 4_000_000  # pairs of rows in a square table, times their coordinates
@@ -118,7 +118,7 @@ class Net:
     def _on_any_rows(self, dimension: int) -> list[str]:
         """Functions of matrices treat one row specially, or work in blocks."""
         space = space_of(self.comparison.domain, dimension)
-        many = max(_MANY_ROWS, max(self.sizes, default=0) + 7)
+        many = max(MANY_ROWS, max(self.sizes, default=0) + 7)
         if many > _MOST_ROWS:
             raise Untraceable("it may treat a very large number of rows in another way")
         rows = space.sample(many)
@@ -126,7 +126,7 @@ class Net:
         for count in {1, 2, *sorted(filter(None, self.sizes))[-2:], many}:
             self.comparison.require(usual, rows[:count], rows[-2:])
             self.comparison.require(usual, rows[-2:], rows[:count])
-        side = min(_MANY_ROWS, math.isqrt(_MOST_ENTRIES // dimension))
+        side = min(MANY_ROWS, math.isqrt(_MOST_ENTRIES // dimension))
         side = max(side, _FEW_ROWS) if self.is_vectorised else _FEW_ROWS
         for call in (usual, *squares):
             for count in (1, 3, side if call.is_square else _FEW_ROWS):

@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 
 from kernelproof.formula.functions import Floats
 from kernelproof.solver.margin import fit_margin
+from kernelproof.solver.nu import filled
 from kernelproof.solver.pairs import FittedPair
 from kernelproof.solver.problem import Settings
 from kernelproof.tiles.gram import Gram, Indexes
@@ -71,10 +72,21 @@ def _scores_without(
         return np.empty(0)
     if not fit.cost:
         return np.full(held_out.sum(), fit.margin.bias)
-    penalties = fit.cost * pair.weights[rest]
-    margin = fit_margin(gram, pair.points[rest], pair.signs[rest], penalties, settings)
+    start = np.zeros(len(rest))
+    start[np.isin(pair.points, fit.margin.points)] = fit.margin.weights
+    penalties, start = fit.cost * pair.weights[rest], _balanced(start[rest])
+    margin = fit_margin(gram, pair.points[rest], pair.signs[rest], penalties, settings, start)
     sums = gram.product(margin.points, margin.weights[:, None], pair.points[held_out])
     return np.asarray(sums[0] + margin.bias)
+
+
+def _balanced(weights: Floats) -> Floats:
+    """With sum 0. The heavier class gives up its least weights, so most stay on their bounds."""
+    surplus = weights.sum()
+    heavier = np.flatnonzero(weights * surplus > 0)
+    sizes, balanced = abs(weights[heavier]), weights.copy()
+    balanced[heavier] = np.sign(surplus) * filled(sizes, sizes.sum() - abs(surplus), -sizes)
+    return balanced
 
 
 def fit_sigmoid(scores: Floats, is_first: NDArray[np.bool_], weights: Floats) -> Floats:

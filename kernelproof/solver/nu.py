@@ -35,7 +35,7 @@ def fit_nu_margin(
     leads -= _mean_similarity(gram, points[sides[1]], points)
     start = np.zeros(len(points))
     for side in sides:
-        start[side] = signs[side] * _filled(caps[side], total, (signs * leads)[side])
+        start[side] = signs[side] * filled(caps[side], total, (signs * leads)[side])
     longest, bounds = _longest(gram, points), signs * caps
     problem = Problem(
         gram,
@@ -68,7 +68,7 @@ def fit_nu_tube(
     """Like `fit_tube`, but it finds the tube's half-width too."""
     offset, zeros = float(np.median(targets)), np.zeros(len(points))
     total = nu * float(penalties.sum()) / 2
-    up, down = _filled(penalties, total, -targets), _filled(penalties, total, targets)
+    up, down = filled(penalties, total, -targets), filled(penalties, total, targets)
     problem = Problem(
         gram,
         np.tile(points, 2),
@@ -91,7 +91,7 @@ def fit_region(
 ) -> tuple[Expansion, bool]:
     """A function that is negative on at most nu of the weight, and whether it is not just 0."""
     total, zeros = nu * float(weights.sum()), np.zeros(len(points))
-    start = _filled(weights, total, _mean_similarity(gram, points, points))
+    start = filled(weights, total, _mean_similarity(gram, points, points))
     longest = _longest(gram, points)
     problem = Problem(gram, points, zeros, zeros, weights, _floor(total, longest), start=start)
     # The tolerance is LIBSVM's, unless the scores are too small for that.
@@ -137,7 +137,7 @@ def _half_gap(solution: Solution) -> float:
     return (second - first) / 2
 
 
-def _filled(caps: Floats, total: float, ranks: Floats) -> Floats:
+def filled(caps: Floats, total: float, ranks: Floats) -> Floats:
     """Weights that add up to `total`, and reach their caps in the order of `ranks`."""
     order, weights = np.argsort(ranks, kind="stable"), np.empty(len(caps))
     caps = caps[order]

@@ -10,7 +10,7 @@ from kernelproof.tiles.code import Features, Indexes, Pairing
 from kernelproof.tiles.jit import compiled
 from kernelproof.tiles.points import Rows, dense
 
-_NARROW = 24  # up to here, squaring each difference costs less than going through inner products
+NARROW = 24  # up to here, squaring each difference costs less than going through inner products
 _SPARSE_SHARE = 0.3  # an entry of a sparse product costs up to three of a dense one
 _SAMPLE = 64
 
@@ -55,7 +55,7 @@ class Layout:
         return self._add_dense(Pairing.DOT, u, v)
 
     def squared_distance(self, u: Rows, v: Rows) -> int:
-        if u.shape[1] <= _NARROW:
+        if u.shape[1] <= NARROW:
             return self._add_dense(Pairing.SQUARED_GAPS, *centred(*both(dense, u, v)))
         if issparse(u) or issparse(v):
             return self._add_sparse(u, v, np.zeros(u.shape[1]))
@@ -63,7 +63,7 @@ class Layout:
         if _is_sparse(_sample(u) - centre):
             return self._add_sparse(u, v, centre)
         u, v = centred(u, v)
-        return self._add_dense(Pairing.DOT, u, v, self.store(*both(_squared_norms, u, v)))
+        return self._add_dense(Pairing.DOT, u, v, self.store(*both(squared_norms, u, v)))
 
     def finish(self) -> tuple[Features, Features]:
         parts = self._dense + self._sparse
@@ -80,7 +80,7 @@ class Layout:
     def _add_sparse(self, u: Rows, v: Rows, centre: Floats | None) -> int:
         """A distance has a centre, and an inner product none."""
         u, v = both(lambda side: _compressed(side, centre), u, v)
-        norm = -1 if centre is None else self.store(*both(_squared_norms, u, v))
+        norm = -1 if centre is None else self.store(*both(squared_norms, u, v))
         self.work += 2 * u.nnz / u.shape[0]
         self.pairings.append((Pairing.SPARSE_DOT, len(self._sparse), 0, norm))
         self._sparse.append((u, v))
@@ -126,10 +126,10 @@ def centred(u: Floats, v: Floats) -> tuple[Floats, Floats]:
 def _is_sparse(points: Rows) -> bool:
     if issparse(points):
         return True
-    return points.shape[1] > _NARROW and bool((_sample(points) != 0).mean() < _SPARSE_SHARE)
+    return points.shape[1] > NARROW and bool((_sample(points) != 0).mean() < _SPARSE_SHARE)
 
 
-def _squared_norms(points: Rows) -> Floats:
+def squared_norms(points: Rows) -> Floats:
     if issparse(points):
         squares = csr_array((points.data**2, points.indices, points.indptr), points.shape)
         return np.asarray(squares.sum(axis=1))[:, None]

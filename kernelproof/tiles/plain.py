@@ -6,29 +6,30 @@ library, with no array of every pair's coordinates. `numeric.floats` does the re
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
+from itertools import product
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from kernelproof.formula import tree
 from kernelproof.formula.coordinates import from_the_start
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Call, Expr, Reduce
 from kernelproof.numeric.floats import Evaluation
-from kernelproof.tiles import patterns
+from kernelproof.tiles import patterns, products
 from kernelproof.tiles.code import Indexes, Reals
 from kernelproof.tiles.points import Rows, dense, evaluate_rows
 
 _ENTRIES = 1 << 16  # of a temporary array, which then stays in the processor's cache
-_MOST_ARRAYS = 512  # of that size; a larger formula gets smaller pieces
+_BLOCK_ENTRIES = 1 << 19  # of all the pairings that are held at once
+_MOST_ARRAYS = 512  # temporary ones; a larger formula gets smaller pieces
 _LEAST_ROWS = 16  # of a piece, unless a single pair fills it
 _SECONDS_PER_WORK, _OVERHEAD_WORK = 6e-10, 30  # work is that of `Gram.entry_work`
 _PASSES_OF_A_FIT = 3  # over its Gram matrix
 _LEAST_COUNTED = 256  # rows, since even a few are expanded and copied
 _MOST_FITTED_ROWS = 5000  # beyond this the solver's steps, which are hard to foresee, may be many
 
-_Pairing = tuple[Callable[[Floats, Floats], Floats], patterns.Sides]
+_Pairing = tuple[Callable[[Rows, Rows], Floats], patterns.Sides]
 
 
 class PlainBlocks:
@@ -49,31 +50,56 @@ class PlainBlocks:
         mirrored = {tree.swap_inputs(u): table for u, table in self._left.items() if x is z}
         self._right = _tables(of_z, z, slack, mirrored | {tree.Z: z})
         tables = self._left | self._right
-        width = max((tables[node].shape[1] for node in single), default=1)
-        self._pairs = max(1, _ENTRIES // width // (1 + len(nodes) // _MOST_ARRAYS))
+        self._single, self._origin = single, np.zeros(x.shape[1])
+        self._width: int = max((tables[node].shape[1] for node in single), default=1)
+        self._pairs = max(1, _ENTRIES // self._width // (1 + len(nodes) // _MOST_ARRAYS))
+
+    @property
+    def rests_on_products(self) -> bool:
+        """Whether matrix products do all that has to be done for each coordinate of each pair."""
+        pairs = [pair for pair, _ in self._pairings.values()]
+        return self._width == 1 and products.manhattan_distances not in pairs
 
     def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
-        width = max(1, min(len(columns), self._pairs // _LEAST_ROWS))
-        height = self._pairs // width
-        for first in range(0, len(columns), width):
-            across = slice(first, first + width)
-            right = {node: dense(table[columns[across]]) for node, table in self._right.items()}
-            for top in range(0, len(rows), height):
-                down = slice(top, top + height)
-                left = {node: dense(table[rows[down]]) for node, table in self._left.items()}
-                with np.errstate(all="ignore"):
-                    values[down, across] = self._piece(left, right)
+        most = _BLOCK_ENTRIES // max(1, len(self._pairings))
+        height = max(1, min(len(rows), math.isqrt(most)))
+        width = max(1, min(most // height, self._pairs // _LEAST_ROWS))
+        for first, top in product(range(0, len(columns), width), range(0, len(rows), height)):
+            down, across = slice(top, top + height), slice(first, first + width)
+            with np.errstate(all="ignore"):
+                self._fill_block(rows[down], columns[across], values[down, across])
 
-    def _piece(self, left: dict[Expr, Floats], right: dict[Expr, Floats]) -> Floats:
-        evaluation = Evaluation(left[tree.X], right[tree.Z], {}, self._slack)
-        known = evaluation.values
-        known |= {node: table[:, None] for node, table in left.items() if node.inputs}
-        known |= {node: table[None] for node, table in right.items() if node.inputs}
-        for node, (pair, (u, v)) in self._pairings.items():
-            width = max(left[u].shape[1], right[v].shape[1])
-            sides = (np.broadcast_to(side, (len(side), width)) for side in (left[u], right[v]))
-            known[node] = pair(*sides)[..., None]
-        return evaluation.value(self._expr)[..., 0]
+    def _fill_block(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
+        """Pairings are quickest in large blocks, and the rest in pieces that stay in the cache."""
+        paired = {
+            node: pair(*_of_one_width(_taken(self._left[u], rows), _taken(self._right[v], columns)))
+            for node, (pair, (u, v)) in self._pairings.items()
+        }
+        of_x = [node for node in self._single if "x" in node.inputs]
+        right = {
+            node: dense(self._right[node][columns])[None]
+            for node in self._single
+            if "z" in node.inputs
+        }
+        for top in range(0, len(rows), height := max(1, self._pairs // len(columns))):
+            down = slice(top, top + height)
+            evaluation = Evaluation(self._origin, self._origin, {}, self._slack)
+            known = evaluation.values
+            known |= {node: dense(self._left[node][rows[down]])[:, None] for node in of_x} | right
+            known |= {node: table[down, :, None] for node, table in paired.items()}
+            values[down] = evaluation.value(self._expr)[..., 0]
+
+
+def _taken(table: Rows, rows: Indexes) -> Rows:
+    """Rows that follow one another need no copy."""
+    return table[rows[0] : rows[-1] + 1] if (np.diff(rows) == 1).all() else table[rows]
+
+
+def _of_one_width(u: Rows, v: Rows) -> list[Rows]:
+    width = max(u.shape[1], v.shape[1])
+    return [
+        side if side.shape[1] == width else dense(side).repeat(width, axis=1) for side in (u, v)
+    ]
 
 
 def seconds_for(x: Rows, z: Rows, entry_work: float) -> float:
@@ -101,16 +127,16 @@ def _pairing(node: Expr) -> _Pairing | None:
         case _ if len(node.inputs) < 2:
             return None
         case Call("^", (Reduce("norm", (gap,) | (gap, tree.TWO)), tree.TWO)):
-            found = [("sqeuclidean", patterns.as_difference(gap))]
+            found = [(products.squared_distances, patterns.as_difference(gap))]
         case Reduce("norm", (gap,) | (gap, tree.TWO)):
-            found = [("euclidean", patterns.as_difference(gap))]
+            found = [(products.distances, patterns.as_difference(gap))]
         case _:
             found = [
-                ("sqeuclidean", patterns.squared_distance(node)),
-                ("cityblock", patterns.manhattan_distance(node)),
+                (products.squared_distances, patterns.squared_distance(node)),
+                (products.manhattan_distances, patterns.manhattan_distance(node)),
             ]
-    for metric, sides in found:
+    for pair, sides in found:
         if sides:
-            return partial(cdist, metric=metric), sides
+            return pair, sides
     sides = patterns.inner_product(node)
-    return sides and (np.inner, sides)
+    return sides and (products.inner_products, sides)

@@ -39,10 +39,13 @@ class Outcome:
 def cli(capsys):
     """Runs the command in this process."""
     from kernelproof.cli.main import run
+    from kernelproof.cli.progress import COMPILING
 
     def invoke(*arguments):
         code = run([str(argument) for argument in arguments])
-        return Outcome(code, *capsys.readouterr())
+        out, err = capsys.readouterr()
+        # Which test meets this notice depends on Numba's cache.
+        return Outcome(code, out, err.replace(f"{COMPILING}\n", ""))
 
     return invoke
 

@@ -10,6 +10,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from kernelproof.cli.common import tell
 
+COMPILING = "compiling the solver for this machine, which later runs will not have to do"
 _FIRST_PAUSE, _LONGEST_PAUSE = 5.0, 60.0  # seconds between the lines of a log
 
 
@@ -30,6 +31,15 @@ def progress(activity: str) -> Iterator[Callable[[float], None]]:
     ) as bar:
         task = bar.add_task(activity, total=1)
         yield lambda share: bar.update(task, completed=share)
+
+
+@contextmanager
+def announcing_compiles() -> Iterator[None]:
+    """Compiling may begin at any point of a job, and would look like a hang."""
+    from kernelproof.tiles.jit import on_compiling
+
+    with on_compiling(lambda: tell(COMPILING)):
+        yield
 
 
 def _logger(activity: str) -> Callable[[float], None]:

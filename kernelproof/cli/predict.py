@@ -5,19 +5,17 @@ import io
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from kernelproof.cli.common import show, tell
 from kernelproof.cli.fit.command import AllowUnverified, Jobs
 from kernelproof.cli.reading import DecimalMark, Encoding, Header, Sheet
-
-if TYPE_CHECKING:
-    from kernelproof.files.layout import Dataset
+from kernelproof.errors import InputError
 
 _BLOCK = 2**20  # characters of output that are held in memory at once
 
@@ -29,6 +27,9 @@ def predict(
         typer.Argument(metavar="DATA", help="Rows in any format of fit; labels are optional."),
     ],
     scores: Annotated[bool, typer.Option("--scores", help="Print each row's score too.")] = False,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Print the probability of each class too.")
+    ] = False,
     header: Header = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -36,8 +37,19 @@ def predict(
     allow_unverified: AllowUnverified = False,
     jobs: Jobs = None,
 ) -> None:
-    """Print a model's label for each row under the header, as CSV in UTF-8."""
-    from kernelproof.cli.fit.preparation import clipped_lines, missing_policy, warn_of_clipping
+    """Print a model's label for each row under the header, as CSV in UTF-8.
+
+    If the rows have labels, stderr gets the accuracy, the baseline and each class's recall.
+    """
+    from kernelproof.cli.fit.answers import Answers
+    from kernelproof.cli.fit.preparation import (
+        clipped_lines,
+        missing_policy,
+        naming_lines,
+        rows_for,
+        warn_of_clipping,
+    )
+    from kernelproof.cli.progress import announcing_compiles
     from kernelproof.estimators.selection import estimator_of
     from kernelproof.files.new_rows import read_like
     from kernelproof.files.source import Reading
@@ -45,23 +57,36 @@ def predict(
 
     pipeline, layout = load_with_layout(model)
     estimator = estimator_of(pipeline).set_params(allow_unverified=allow_unverified, n_jobs=jobs)
+    if probabilities:
+        _require_probabilities(estimator, model)
     reading = Reading(header, sheet, encoding, decimal.character if decimal else None)
-    clipped = []
+    clipped, answers = [], Answers(estimator)
+    names = _column_names(estimator, scores, probabilities)
     # Nothing is printed until every row is read, so that a fault leaves no output that looks whole.
     with tempfile.SpooledTemporaryFile(_BLOCK, "w+", encoding="utf-8", newline="\n") as output:
-        output.write(",".join(_column_names(estimator, scores)) + "\n")
-        with _warning_once():
+        writer = csv.writer(output, lineterminator="\n")
+        writer.writerow(names)
+        with _warning_once(), announcing_compiles():
             for batch in read_like(
                 data, layout, reading, missing_policy(pipeline), in_batches=True, needs_labels=False
             ):
                 clipped += clipped_lines(pipeline, batch)
-                output.write(_predictions(pipeline, estimator, batch, scores))
+                lines = dict.fromkeys(batch.incomplete, ("",) * len(names))
+                if batch.lines:
+                    with naming_lines(batch):
+                        labels = pipeline.predict(rows := rows_for(pipeline, batch))
+                        columns = _columns(pipeline, estimator, rows, labels, scores, probabilities)
+                    lines.update(zip(batch.lines, zip(*columns, strict=True), strict=True))
+                    answers.add(batch, labels)
+                writer.writerows(lines[line] for line in sorted(lines))
+        if summary := answers.summary():
+            tell(summary)
         warn_of_clipping(str(data), clipped)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
         output.seek(0)
-        while lines := output.readlines(_BLOCK):
-            show("".join(lines).removesuffix("\n"))
+        while block := output.readlines(_BLOCK):
+            show("".join(block).removesuffix("\n"))
 
 
 @contextmanager
@@ -75,42 +100,48 @@ def _warning_once() -> Iterator[None]:
         tell(f"warning: {message}")
 
 
-def _predictions(model: Any, estimator: Any, data: "Dataset", scores: bool) -> str:
-    """A line for each row, which is empty for one that cannot be predicted."""
-    from kernelproof.cli.fit.preparation import naming_lines, rows_for
-
-    blank = [""] * len(_column_names(estimator, scores))
-    results: dict[int, Sequence[str]] = dict.fromkeys(data.incomplete, blank)
-    if data.lines:
-        with naming_lines(data):
-            columns = _columns(model, estimator, rows_for(model, data), scores)
-        results.update(zip(data.lines, zip(*columns, strict=True), strict=True))
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(results[line] for line in sorted(results))
-    return text.getvalue()
+def _require_probabilities(estimator: Any, path: Path) -> None:
+    if not hasattr(estimator, "classes_"):
+        raise InputError(f"{path} is not a classifier, so it has no probabilities")
+    if not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            f"{path} was fitted without probabilities; fit it again with --probabilities, or in "
+            "Python with probability=True. --scores ranks the rows without them"
+        )
 
 
-def _column_names(estimator: Any, scores: bool) -> list[str]:
+def _column_names(estimator: Any, scores: bool, probabilities: bool) -> list[str]:
     """Only kernel ridge regression can have several outputs."""
     outputs = 1 if hasattr(estimator, "intercept_") else estimator.dual_coef_[0].size
     suffixes = [""] if outputs == 1 else [f"_{number}" for number in range(1, outputs + 1)]
-    return [name + suffix for name in ["label", "score"][: 1 + scores] for suffix in suffixes]
+    names = [name + suffix for name in ["label", "score"][: 1 + scores] for suffix in suffixes]
+    classes = estimator.classes_.tolist() if probabilities else []
+    return names + [f"probability_{_on_one_line(label)}" for label in classes]
 
 
-def _columns(model: Any, estimator: Any, rows: Any, scores: bool) -> list[list[str]]:
+def _columns(
+    model: Any, estimator: Any, rows: Any, labels: Any, scores: bool, probabilities: bool
+) -> list[list[str]]:
     from kernelproof.files.writing import as_text_cell
 
-    labels = model.predict(rows)
-    if not hasattr(estimator, "classes_"):  # a regressor's score is its prediction
-        outputs = labels.reshape(len(labels), -1).T.tolist()
-        return [list(map(repr, output)) for output in outputs] * (1 + scores)
-    # A line break in a label would shift the lines of all later rows.
-    cells = {c: as_text_cell(" ".join(str(c).splitlines())) for c in estimator.classes_.tolist()}
+    if not hasattr(estimator, "decision_function"):  # a regressor's score is its prediction
+        return _as_texts(labels) * (1 + scores)
+    cells = {label: as_text_cell(_on_one_line(label)) for label in set(labels.tolist())}
     columns = [[cells[label] for label in labels.tolist()]]
     if scores:
-        estimator.set_params(decision_function_shape="ovr")
+        if hasattr(estimator, "classes_"):
+            estimator.set_params(decision_function_shape="ovr")
         values = model.decision_function(rows)
         if values.ndim == 2:
             values = values[range(len(labels)), estimator.classes_.searchsorted(labels)]
-        columns.append(list(map(repr, values.tolist())))
-    return columns
+        columns += _as_texts(values)
+    return columns + (_as_texts(model.predict_proba(rows)) if probabilities else [])
+
+
+def _as_texts(values: Any) -> list[list[str]]:
+    return [list(map(repr, column)) for column in values.reshape(len(values), -1).T.tolist()]
+
+
+def _on_one_line(label: Any) -> str:
+    """A line break in a label would shift the lines of all later rows."""
+    return " ".join(str(label).splitlines())

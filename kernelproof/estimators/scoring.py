@@ -53,6 +53,11 @@ class Tally:
         return float(self.right.sum() / self.rows.sum())
 
     @property
+    def baseline(self) -> float:
+        """The accuracy of always answering the `majority`."""
+        return float(self.rows[self.majority] / self.rows.sum())
+
+    @property
     def recalls(self) -> Floats:
         """NaN for a class with no rows."""
         return self.right / np.where(self.rows, self.rows, np.nan)

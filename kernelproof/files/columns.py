@@ -66,12 +66,12 @@ class Column:
         return bool(self.grid.header and _LABEL_NAME.fullmatch(self.grid.header[self.position]))
 
     def holds_classes(self) -> bool:
-        """Whether it has texts or a few whole numbers, and they recur."""
+        """Whether it has texts or a few small whole numbers, and they recur."""
         distinct = len(set(self.cells))
         if self.holds_text:
             return 2 * distinct <= len(self.cells)
-        is_few = distinct <= min(_FEW_LEVELS, len(self.cells) / _FEW_ROWS)
-        return is_few and not (np.nan_to_num(self.numbers(ADVICE)) % 1).any()
+        are_codes = np.isin(np.nan_to_num(self.numbers(ADVICE)), range(-1, _FEW_LEVELS + 1)).all()
+        return bool(are_codes) and _FEW_ROWS * distinct <= len(self.cells)
 
     def why_useless(self, is_alone: bool) -> str | None:
         """Remarks are mostly missing. Identifiers can only be memorised, or leak an order."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from kernelproof.errors import InputError, warn
 from kernelproof.files.layout import Dataset
+from kernelproof.files.numerals import missing_words
 from kernelproof.formula.functions import Floats
 
 # A leading zero marks a code, such as 007, which stays text.
@@ -64,6 +65,14 @@ def labels_among(data: Dataset, classes: NDArray[Any]) -> NDArray[np.object_]:
             f"as {strangers[0][:40]!r}, and count as mistakes"
         )
     return np.array([values[text] for text in texts], dtype=object)
+
+
+def plain_labels(data: Dataset) -> list[str]:
+    """Labels that need not be there: a missing one is empty, and 1, +1 and 1.0 are all 1."""
+    texts = _labels(data)
+    plain = {text: text if (number := _whole(text)) is None else str(number) for text in set(texts)}
+    plain |= dict.fromkeys(missing_words(plain), "")
+    return [plain[text] for text in texts]
 
 
 def class_named(text: str, classes: NDArray[Any]) -> Any:

@@ -11,7 +11,7 @@ from kernelproof.formula.functions import Floats
 from kernelproof.plots.fit_view import BOUNDARY, INK, MARGIN, FitView, add_legend, shortened
 from kernelproof.solver.pairs import class_pairs
 
-_STEPS = 240
+STEPS = 240
 _MOST_SCORES = 20_000_000
 _MARKERS = "os^Dv"
 _OUTSIDE = "#d9d9d9"
@@ -20,8 +20,8 @@ _OUTSIDE = "#d9d9d9"
 def draw_boundary(axes: Axes, view: FitView) -> None:
     """Two features. With several classes, the margin is where the closest pair scores ±1."""
     points = view.points
-    steps = min(_STEPS, int((_MOST_SCORES / len(view.estimator.intercept_)) ** 0.5) + 2)
-    xs, ys = (_span(column, steps) for column in points.T)
+    steps = min(STEPS, int((_MOST_SCORES / len(view.estimator.intercept_)) ** 0.5) + 2)
+    xs, ys = (span(column, steps) for column in points.T)
     scores = view.scores_at(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
     if view.classes:
         for lead, colour in zip(_leads(scores, len(view.classes)), view.colours, strict=True):
@@ -32,10 +32,22 @@ def draw_boundary(axes: Axes, view: FitView) -> None:
         _draw_surface(axes, view, points, xs, ys, scores.reshape(steps, steps))
         entries = []
     entries.append(_ring_support(axes, view, points))
+    finish_plane(axes, view, xs, ys, scores, entries)
+
+
+def finish_plane(
+    axes: Axes,
+    view: FitView,
+    xs: Floats,
+    ys: Floats,
+    scores: Floats,
+    entries: list[tuple[Any, str]],
+) -> None:
+    """Grey out the points that have no `scores`, and add the axes' names and the legend."""
     if np.isnan(scores).any():
-        outside = np.isnan(scores[:, 0]).reshape(steps, steps)
+        outside = np.isnan(scores[:, 0]).reshape(len(ys), len(xs))
         axes.contourf(xs, ys, outside, [0.5, 2], colors=_OUTSIDE)
-        entries.append((Patch(color=_OUTSIDE), "not in the domain"))
+        entries = [*entries, (Patch(color=_OUTSIDE), "not in the domain")]
     names = [shortened(view.layout.feature_name(index)) for index in (0, 1)]
     axes.set(xlabel=names[0], ylabel=names[1], xlim=xs[[0, -1]], ylim=ys[[0, -1]])
     if 2 / 3 < np.ptp(xs) / np.ptp(ys) < 3 / 2:  # so that a circle looks like one
@@ -46,7 +58,7 @@ def draw_boundary(axes: Axes, view: FitView) -> None:
 def draw_curve(axes: Axes, view: FitView) -> None:
     """One feature: the prediction and its tube, or with two classes the score."""
     values = view.points[:, 0]
-    xs = _span(values, 4 * _STEPS)
+    xs = span(values, 4 * STEPS)
     curve = view.scores_at(xs[:, None])[:, 0]
     (line,) = axes.plot(xs, curve, **BOUNDARY)
     if view.classes:
@@ -65,7 +77,7 @@ def draw_curve(axes: Axes, view: FitView) -> None:
     add_legend(axes, [*entries, _ring_support(axes, view, points)])
 
 
-def _span(values: Floats, steps: int) -> Floats:
+def span(values: Floats, steps: int) -> Floats:
     room = np.ptp(values) * 0.12 or max(1, abs(values[0]) * 0.12)
     return np.linspace(values.min() - room, values.max() + room, steps)
 

@@ -7,6 +7,7 @@ from sklearn.metrics import confusion_matrix
 from kernelproof.plots.fit_view import BOUNDARY, INK, MARGIN, FitView, add_legend
 
 _BINS = 50
+_UNEVEN = 3  # times as many rows in one class as in the other
 _MOST_NUMBERED, _MOST_NAMED = 12, 40
 
 
@@ -14,13 +15,18 @@ def draw_scores(axes: Axes, view: FitView) -> None:
     """Two classes: the boundary is at 0, and the support vectors reach to their class's margin."""
     scores, codes = view.model.decision_function(view.rows), view.codes
     edges = np.linspace(min(scores.min(), -1) - 0.1, max(scores.max(), 1) + 0.1, _BINS + 1)
-    entries = []
+    entries, sizes = [], np.bincount(codes)
+    in_shares = sizes.max() > _UNEVEN * sizes.min()  # or the rare class would not show
     for code, (label, colour) in enumerate(zip(view.classes, view.colours, strict=True)):
-        counts, _ = np.histogram(scores[codes == code], edges)
+        counts = np.histogram(scores[codes == code], edges)[0] * (
+            100 / sizes[code] if in_shares else 1
+        )
         entries.append((axes.stairs(counts, edges, fill=True, color=colour, alpha=0.55), label))
     boundary = axes.axvline(0, **BOUNDARY)
     margins = [axes.axvline(level, **MARGIN) for level in (-1, 1)]
-    axes.set(xlabel="score", ylabel="training rows")
+    axes.set(
+        xlabel="score", ylabel="% of each class's training rows" if in_shares else "training rows"
+    )
     axes.locator_params(axis="y", integer=True)
     add_legend(axes, [*entries, (boundary, "boundary"), (margins[0], "margin")])
 

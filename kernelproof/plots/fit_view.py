@@ -28,12 +28,16 @@ _LEGEND_ENTRIES = 20
 
 @dataclass(frozen=True)
 class FitView:
-    """`rows` are as the `model` takes them, before any imputation or scaling."""
+    """`rows` are as the `model` takes them, before any imputation or scaling.
+
+    A novelty detector has no `targets`, and its `test_rows` are drawn too.
+    """
 
     model: Any
     rows: Any
-    targets: NDArray[Any]
+    targets: Any
     layout: Layout
+    test_rows: Any = None
 
     @cached_property
     def estimator(self) -> Any:
@@ -44,13 +48,16 @@ class FitView:
 
     @cached_property
     def points(self) -> Floats:
+        return self.filled(self.rows)
+
+    def filled(self, rows: Any) -> Floats:
         """Rows of numbers in the file's units, with their gaps filled as the model fills them."""
         first = self.model[0] if hasattr(self.model, "steps") else None
-        return dense(first.transform(self.rows) if isinstance(first, SimpleImputer) else self.rows)
+        return dense(first.transform(rows) if isinstance(first, SimpleImputer) else rows)
 
     @property
     def classes(self) -> list[str]:
-        """Empty for a regression."""
+        """Empty for a regression or a novelty detector."""
         return [shortened(str(label)) for label in getattr(self.estimator, "classes_", ())]
 
     @property
@@ -70,7 +77,7 @@ class FitView:
 
     @property
     def dot_size(self) -> float:
-        return float(np.clip(6000 / len(self.targets), 3, 36))
+        return float(np.clip(6000 / self.rows.shape[0], 3, 36))
 
     def scores_at(self, points: Floats) -> Floats:
         """A column for each pair of classes, or one of predictions. NaN outside the domain."""
@@ -79,7 +86,7 @@ class FitView:
         inside = contains_rows(estimator.verdict_.claim.domain, rows)
         scores = np.full((len(rows), len(estimator.intercept_)), np.nan)
         if inside.any():
-            score = estimator.decision_function if self.classes else estimator.predict
+            score = getattr(estimator, "decision_function", estimator.predict)
             scores[inside] = score(rows[inside]).reshape(inside.sum(), -1)
         return scores
 

@@ -5,10 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
+from kernelproof.estimators.scoring import SHARES, TITLES
 from kernelproof.estimators.selection import Search, describe, value_text
-from kernelproof.plots.fit_view import COLOURS, INK, add_legend
+from kernelproof.plots.fit_view import COLOURS, INK, MARGIN, add_legend
 
 _MOST_NUMBERED, _MOST_TICKS = 11, 15
+_CLEAR_LEAD = 0.2  # of the way from the baseline to a perfect score
 _DOTS, _BEST = COLOURS[:2]
 
 
@@ -17,13 +19,14 @@ def draw_search(axes: Axes, search: Search) -> None:
     varied = [name for name, values in search.grid.items() if len(values) > 1]
     widest = sorted(varied, key=lambda name: -len(search.grid[name]))[:2]
     shown = [name for name in varied if name in widest]
-    measure = "R²" if search.metric == "r2" else "accuracy"
+    measure = TITLES[search.metric]
     if len(shown) == 2:
         _draw_table(axes, search, shown[0], shown[1], measure)
     else:
         _draw_line(axes, search, shown[0], measure)
     held = {name: search.best.setting[name] for name in varied if name not in shown}
-    title = f"Cross-validated {measure}, {search.folds} folds"
+    baseline = format(search.baseline, ".1%" if search.metric in SHARES else "z.3f")
+    title = f"Cross-validated {measure}, {search.folds} folds; baseline {baseline}"
     axes.set_title(title + (f"\nat {describe(held)}" if held else ""))
 
 
@@ -42,9 +45,12 @@ def _draw_line(axes: Axes, search: Search, name: str, measure: str) -> None:
     best = axes.scatter(place, search.best.mean, s=200, facecolors="none", edgecolors=_BEST, lw=2)
     _name_ticks(axes, "x", name, values)
     axes.set(ylabel=measure, xlim=(-0.5, len(values) - 0.5))
-    if search.metric == "accuracy":
+    if search.metric in SHARES:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    add_legend(axes, [(dots, "each fold"), (line, "mean"), (best, "chosen")])
+    entries = [(dots, "each fold"), (line, "mean"), (best, "chosen")]
+    if search.baseline > min(scores) - np.ptp(scores) - 0.01:  # further off, it flattens the line
+        entries.append((axes.axhline(search.baseline, **MARGIN), "baseline"))
+    add_legend(axes, entries)
 
 
 def _draw_table(axes: Axes, search: Search, down: str, across: str, measure: str) -> None:
@@ -56,13 +62,15 @@ def _draw_table(axes: Axes, search: Search, down: str, across: str, measure: str
             means[rows.index(setting[down]), columns.index(setting[across])] = trial.mean
     # One very poor setting must not flatten the differences between the good ones.
     low = max(np.nanmin(means), min(0, np.nanmedian(means)))
-    image = axes.imshow(means, cmap="Blues", origin="lower", aspect="auto", vmin=low)
-    is_share = search.metric == "accuracy"
+    # Nor must settings that all fail to beat the baseline look good.
+    high = np.nanmax([*means.flat, search.baseline + _CLEAR_LEAD * (1 - search.baseline)])
+    image = axes.imshow(means, cmap="Blues", origin="lower", aspect="auto", vmin=low, vmax=high)
+    is_share = search.metric in SHARES
     if max(means.shape) <= _MOST_NUMBERED:
         size = 10 if len(columns) < 8 else 7
         for (row, column), mean in np.ndenumerate(means):
             text = "failed" if np.isnan(mean) else f"{mean:.1%}" if is_share else f"{mean:.3g}"
-            colour = "w" if mean > low + 0.6 * (np.nanmax(means) - low) else INK
+            colour = "w" if mean > low + 0.6 * (high - low) else INK
             axes.text(column, row, text, ha="center", va="center", color=colour, size=size)
     else:
         form = PercentFormatter(1) if is_share else None

@@ -80,9 +80,9 @@ def folded(summary: str, markup: str) -> str:
     return f"<details><summary>{escape(summary)}</summary>{markup}</details>"
 
 
-def grid_table(grid: Grid) -> str:
-    """Of a long grid, only the first rows show until it is unfolded."""
-    if len(grid.rows) <= _MOST_ROWS:
+def grid_table(grid: Grid, folds: bool = True) -> str:
+    """Of a long grid that `folds`, only the first rows show until it is unfolded."""
+    if len(grid.rows) <= _MOST_ROWS or not folds:
         return _table(grid)
     whole = folded(f"All {len(grid.rows) - 1:,} rows", _table(grid))
     first = _table(replace(grid, rows=grid.rows[: 1 + _FIRST_ROWS]))

@@ -4,9 +4,10 @@ from matplotlib.contour import ContourSet
 from matplotlib.image import imread
 
 import kernelproof as kp
+from kernelproof.estimators.scoring import Tally
 from kernelproof.estimators.selection import Search, Trial
 from kernelproof.files.layout import Layout
-from kernelproof.plots.fit_figure import fit_figure
+from kernelproof.plots.fit_figure import fit_figure, fit_panels
 from kernelproof.plots.fit_view import FitView
 
 RINGS = np.array([[1.0, 0], [-1, 0], [0, 1], [0, -1], [3, 0], [-3, 0], [0, 3], [0, -3]])
@@ -16,7 +17,7 @@ X = np.random.default_rng(0).uniform(size=(30, 3))
 
 def panels(model, rows, targets, search=None):
     view = FitView(model.fit(rows, targets), rows, targets, Layout(rows.shape[1]))
-    return fit_figure(view, search).axes
+    return fit_figure(fit_panels(view, search, {})).axes
 
 
 def legend(axes):
@@ -84,3 +85,30 @@ def test_the_command_draws_labels_as_text(cli, tmp_path):
     assert width > 1.5 * height
     drawing = (tmp_path / "p.svg").read_text()
     assert all(text in drawing for text in [names[0], "_&lt;b&gt;", "$x^$"])
+
+
+def test_the_recalls_stand_under_the_accuracy_and_its_baseline():
+    tally = Tally.of(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]), 2)
+    view = FitView(kp.SVC().fit(RINGS, SIDES), RINGS, SIDES, Layout(2))
+    figure = fit_figure(fit_panels(view, None, {"test": tally}), "No better")
+    axes = figure.axes[-1]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["accuracy", "in", "out"]
+    assert [bar.get_width() for bar in axes.patches] == pytest.approx([3 / 4, 2 / 3, 1])
+    assert (axes.texts[0].get_text(), figure.get_suptitle()) == (
+        "75.0%, baseline 75.0%",
+        "No better",
+    )
+
+
+@pytest.mark.parametrize(
+    ("width", "entry"),
+    [(1, "test, flagged (1)"), (2, "test, flagged (1)"), (3, "test rows, 50.0% flagged")],
+)
+def test_a_novelty_detector_is_drawn_with_the_test_rows_that_it_flags(width, entry):
+    rows, model = X[:, :width], kp.OneClassSVM(nu=0.2, gamma=1)
+    new = np.array([[0.5], [3]]).repeat(width, axis=1)
+    view = FitView(model.fit(rows), rows, None, Layout(width), new)
+    (axes,) = fit_figure(fit_panels(view, None, {})).axes
+    assert entry in legend(axes)
+    if width == 2:
+        assert model.decision_function(lines_at(axes, 0)) == pytest.approx(0, abs=0.01)

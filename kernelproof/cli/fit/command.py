@@ -2,25 +2,30 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from kernelproof.cli.cluster import Scheduler
 from kernelproof.cli.common import (
-    NOT_CONVERGED,
     AsJson,
     Assume,
     Domain,
     Timeout,
-    show,
     show_json,
     tell,
 )
+from kernelproof.cli.fit import options
 from kernelproof.cli.fit.grid_option import parse_grid
+from kernelproof.cli.fit.options import (
+    Missing,
+    Scale,
+    Score,
+    Task,
+    parse_class_weight,
+    require_task,
+)
 from kernelproof.cli.reading import DecimalMark, Encoding, Header, Sheet
 from kernelproof.errors import InputError, VerdictError
 from kernelproof.files.atomic import require_destinations
@@ -34,38 +39,19 @@ _FOLDS = 5
 _PICTURES = (".png", ".svg", ".pdf")
 
 
-class Task(StrEnum):
-    CLASSIFY = "classify"
-    REGRESS = "regress"
-
-
-class Scale(StrEnum):
-    NONE = "none"
-    STANDARD = "standard"
-    MINMAX = "minmax"
-
-
-class Missing(StrEnum):
-    IMPUTE = "impute"
-    DROP = "drop"
-
-
 def fit(
     data: Annotated[
         Path, typer.Argument(metavar="DATA", help="CSV, xlsx, ARFF, Parquet or LIBSVM.")
     ],
-    kernel: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FORMULA",
-            help='A formula, or rbf, poly or linear. Give parameters values with --assume "g = 1".',
-        ),
-    ] = None,
+    kernel: options.Kernel = None,
     domain: Domain = None,
     assume: Assume = None,
     label: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="Its name, or its number from 1. Default: the last."),
+        typer.Option(
+            metavar="COLUMN",
+            help="Its name, or its number from 1. Default: the last, but novelty needs none.",
+        ),
     ] = None,
     ignore: Annotated[
         list[str] | None,
@@ -77,7 +63,9 @@ def fit(
     ] = None,
     keep: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="A column to use though it looks like identifiers."),
+        typer.Option(
+            metavar="COLUMN", help="A column to use though it looks like names or labels."
+        ),
     ] = None,
     header: Header = None,
     sheet: Sheet = None,
@@ -86,24 +74,21 @@ def fit(
     missing: Annotated[
         Missing, typer.Option(help="Fill in missing values, or leave out the rows that have any.")
     ] = Missing.IMPUTE,
-    task: Annotated[Task, typer.Option(help="Predict a class, or a quantity.")] = Task.CLASSIFY,
-    penalty: Annotated[
-        float | None,
-        typer.Option(
-            "-C",
-            metavar="C",
-            help="The cost of a mistake; inf for a hard margin. "
-            "Default: 1, or in regression the labels' standard deviation.",
-        ),
+    task: Annotated[
+        Task, typer.Option(help="Predict a class or a quantity, or flag unusual rows.")
+    ] = Task.CLASSIFY,
+    penalty: options.Penalty = None,
+    epsilon: options.Epsilon = None,
+    nu: options.Nu = None,
+    class_weight: options.ClassWeight = None,
+    score: Annotated[
+        Score | None,
+        typer.Option(help="What to choose and judge a classifier by. Default: accuracy."),
     ] = None,
-    epsilon: Annotated[
-        float | None,
-        typer.Option(
-            metavar="E",
-            help="In regression, the error that costs nothing. "
-            "Default: 2% of the labels' standard deviation.",
-        ),
-    ] = None,
+    positive_class: options.PositiveClass = None,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Calibrate, for predict --probabilities.")
+    ] = False,
     scale: Annotated[
         Scale | None, typer.Option(help="Default: standard without --kernel, and none with it.")
     ] = None,
@@ -123,27 +108,22 @@ def fit(
         typer.Option(metavar="N", min=0, max=2**32 - 1, help="Seed of the split into folds."),
     ] = None,
     test: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Labelled rows to score the model on.")
+        Path | None, typer.Option(metavar="FILE", help="Other rows to score the model on.")
     ] = None,
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="MODEL", help="Save the model, for predict."),
     ] = None,
     plot: Annotated[
-        Path | None, typer.Option(metavar="FILE.png", help="Draw the model, and the grid's scores.")
+        Path | None, typer.Option(metavar="FILE.png", help="Draw the model and its scores.")
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option("--html", metavar="FILE", help="Write the report as a page.")
     ] = None,
     equation: Annotated[
         bool, typer.Option("--equation", help="Print the model as a formula in the columns.")
     ] = False,
-    tolerance: Annotated[
-        float | None,
-        typer.Option(
-            "--tol",
-            metavar="T",
-            help="The solver's stopping tolerance. "
-            "Default: 0.001, in regression times the labels' standard deviation.",
-        ),
-    ] = None,
+    tolerance: options.Tolerance = None,
     allow_unverified: AllowUnverified = False,
     allow_unconverged: Annotated[
         bool, typer.Option("--allow-unconverged", help="Keep a fit that did not converge.")
@@ -153,14 +133,28 @@ def fit(
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Verify a kernel, and fit a support vector classifier or regressor with it."""
+    """Verify a kernel, and fit a classifier, a regressor or a novelty detector with it."""
     values = parse_grid(grid or ())
     folds = folds or (_FOLDS if values else None)
-    if task != Task.REGRESS and epsilon is not None:
-        raise InputError("--epsilon goes with --task regress")
+    of_some_tasks = {
+        "-C": penalty,
+        "--grid": grid or None,
+        "--epsilon": epsilon,
+        "--nu": nu,
+        "--class-weight": class_weight or None,
+        "--score": score,
+        "--positive-class": positive_class,
+        "--probabilities": probabilities or None,
+    }
+    require_task(task, of_some_tasks)
+    weights = parse_class_weight(class_weight or ())
+    if positive_class is not None and score not in (Score.F1, Score.AUC):
+        raise InputError("--positive-class goes with --score f1 or --score auc")
+    if nu is not None and not 0 < nu < 1:
+        raise InputError(f"--nu is a share above 0 and below 1, such as 0.05, not {nu:g}")
     if scheduler is not None and folds is None:
         raise InputError("--scheduler spreads the fits of --cv and --grid; give one of those")
-    if seed is not None and folds is None:
+    if seed is not None and folds is None and not probabilities:
         tell("warning: --seed splits the folds of --cv and --grid; nothing else here is random")
     numbers = {"C": penalty, "epsilon": epsilon, "tol": tolerance}
     given = {name: value for name, value in numbers.items() if value is not None}
@@ -169,29 +163,26 @@ def fit(
     if plot is not None and plot.suffix.lower() not in _PICTURES:
         raise InputError(f"the name of the plot must end in one of {', '.join(_PICTURES)}")
     require_destinations(
-        {"the model": output, "the plot": plot}, {"the data": data, "the test rows": test}
+        {"the model": output, "the plot": plot, "the page": html},
+        {"the data": data, "the test rows": test},
     )
 
-    from kernelproof.cli.fit.advice import advice, not_converged
+    from kernelproof.cli.fit.delivery import Outputs, deliver
     from kernelproof.cli.fit.fitting import Recipe, SearchPlan, fit_and_score
     from kernelproof.cli.fit.precomputed import as_kernel_table
-    from kernelproof.cli.fit.preparation import imputed_lines
-    from kernelproof.cli.fit.text import fit_to_dict, fit_to_text
-    from kernelproof.estimators.classifier import SVC
-    from kernelproof.estimators.regressor import SVR
+    from kernelproof.cli.progress import announcing_compiles
     from kernelproof.files.datasets import Choice, read_training
     from kernelproof.files.new_rows import read_like
     from kernelproof.files.source import Reading
-    from kernelproof.models.file import save
 
     mark = decimal.character if decimal else None
     choice = Choice(label, ignore or (), categorical or (), keep or ())
-    training = read_training(data, choice, Reading(header, sheet, encoding, mark), missing.value)
+    reading, needs_labels = Reading(header, sheet, encoding, mark), task != Task.NOVELTY
+    training = read_training(data, choice, reading, missing.value, needs_labels)
     if kernel == "precomputed" or training.layout.precomputed:
         for_features = {
             "--kernel": kernel not in (None, "precomputed"),
             "--scale": scale not in (None, Scale.NONE),
-            "--plot": plot,
             "--equation": equation,
         }
         training = as_kernel_table(training, for_features)
@@ -199,48 +190,47 @@ def fit(
     testing = None
     if test is not None:
         reading = Reading(header, None, encoding, mark)
-        [testing] = read_like(test, training.layout, reading, missing.value)
-    estimator = (SVR if task == Task.REGRESS else SVC)(
+        [testing] = read_like(test, training.layout, reading, missing.value, False, needs_labels)
+    estimator = _estimator(task, nu or options.NU, seed or 0).set_params(
         kernel="rbf" if kernel is None else kernel,
         domain=domain,
         assume=tuple(assume or ()),
         allow_unverified=allow_unverified,
         timeout=timeout,
         n_jobs=jobs,
-    ).set_params(**given)
+        **given,
+    )
     has_numbers = len(training.layout.categories) < training.layout.width
     if scale not in (None, Scale.NONE) and not has_numbers:
         raise InputError(f"--scale is for numbers, and every feature of {data} is text")
     scale = scale or (Scale.STANDARD if kernel is None and has_numbers else Scale.NONE)
-    recipe = Recipe(estimator, numbers.keys() - given.keys(), scale.value, missing.value)
+    unset = numbers.keys() - given.keys()
+    if task == Task.NOVELTY and kernel is None:
+        unset.add("gamma")
+    recipe = Recipe(
+        task,
+        estimator,
+        unset,
+        scale.value,
+        missing.value,
+        (score or Score.ACCURACY).value,
+        positive_class,
+        weights,
+        probabilities,
+    )
     plan = SearchPlan(values, folds, seed or 0, scheduler) if folds else None
-    with _explaining_failures(as_json):
-        result = fit_and_score(recipe, training, testing, plan)
-    if not (result.estimator.converged_ or allow_unconverged):
-        if as_json:
-            show_json(fit_to_dict(result))
-        tell(f"error: {not_converged(result)}")
-        raise typer.Exit(NOT_CONVERGED)
-    for warning in advice(result):
-        tell(f"warning: {warning}")
-    if output is not None:
-        save(result.model, output, layout=training.layout)
-    if plot is not None:
-        from kernelproof.plots.fit_figure import save_fit_figure
-        from kernelproof.plots.fit_view import FitView
+    with announcing_compiles():
+        with _explaining_failures(as_json):
+            result = fit_and_score(recipe, training, testing, plan)
+        deliver(result, Outputs(output, plot, html, equation, as_json), allow_unconverged)
 
-        view = FitView(result.model, result.rows, result.targets, training.layout)
-        save_fit_figure(plot, view, result.search)
-    spelled = None
-    if equation:
-        from kernelproof.cli.fit.equation import equation_of
 
-        spelled = equation_of(result.model, training.layout, bool(imputed_lines(training)))
-    if as_json:
-        equations = spelled and [asdict(score) for score in spelled.scores]
-        show_json(fit_to_dict(result) | ({"equations": equations} if equation else {}))
-    else:
-        show(fit_to_text(result, output, plot) + (f"\n\n{spelled}" if spelled else ""))
+def _estimator(task: Task, nu: float, seed: int) -> Any:
+    import kernelproof as kp
+
+    if task == Task.NOVELTY:
+        return kp.OneClassSVM(nu=nu)
+    return kp.SVR() if task == Task.REGRESS else kp.SVC(random_state=seed)
 
 
 @contextmanager

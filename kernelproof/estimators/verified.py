@@ -27,7 +27,7 @@ from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.shapes import require_scalar
 from kernelproof.kernels.front_door import KernelLike, subject_of
-from kernelproof.kernels.standard import Chi2, Cosine, Laplacian
+from kernelproof.kernels.standard import Chi2, Laplacian
 from kernelproof.kernels.subject import Reading, Request, Subject
 from kernelproof.kernels.values import bind
 from kernelproof.logic.proof import Proof
@@ -51,7 +51,7 @@ def named_kernel(name: str, gamma: float, degree: int, coef0: float) -> Kernel |
     if name in ("laplacian", "chi2"):
         return Laplacian(gamma) if name == "laplacian" else Chi2(gamma)
     if name == "cosine":
-        return Cosine()
+        return Linear().normalized()  # which is 0 at a row of zeros, as scikit-learn's is
     if name != "sigmoid" and coef0 >= 0:
         return Polynomial(degree, coef0, gamma)
     inner = f"({float(gamma)!r}*dot(x,z) + ({float(coef0)!r}))"

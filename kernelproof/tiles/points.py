@@ -1,5 +1,6 @@
 """Rows of data, dense or sparse."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeAlias
@@ -35,7 +36,7 @@ def as_rows(matrix: Any) -> Rows:
 
 def dense(matrix: Any) -> Floats:
     if issparse(matrix):
-        require_room(*matrix.shape)
+        require_room(matrix.shape[0], math.prod(matrix.shape[1:]))  # a sparse array may be flat
         matrix = matrix.toarray()
     return np.ascontiguousarray(matrix, dtype=float)
 

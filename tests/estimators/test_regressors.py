@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import sklearn.kernel_ridge
 import sklearn.svm
+from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -65,6 +66,16 @@ def test_ridge_agrees_with_scikit_learn(kernel):
     )
     assert ours.dual_coef_ == pytest.approx(theirs.dual_coef_, abs=1e-7)
     assert ours.predict(X) == pytest.approx(theirs.predict(X), abs=1e-7)
+
+
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+@pytest.mark.parametrize("kernel", ["cosine", "chi2"])
+def test_ridge_takes_a_row_of_zeros_as_scikit_learn_does(kernel, form, tmp_path):
+    X, y = waves()
+    X[3] = 0
+    kp.save(kp.KernelRidge(kernel=kernel, gamma=1).fit(form(X), y), tmp_path / "model.json")
+    theirs = sklearn.kernel_ridge.KernelRidge(kernel=kernel, gamma=1).fit(X, y)
+    assert kp.load(tmp_path / "model.json").predict(form(X)) == pytest.approx(theirs.predict(X))
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "laplacian"])

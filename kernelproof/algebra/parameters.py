@@ -83,7 +83,7 @@ class Adjustable:
             if _is_adjustable(value) or (name in self._PER_COORDINATE and is_array(value))
         }
 
-    def _replaced(self, changes: dict[str, Any]) -> Self:
+    def _replaced(self, changes: dict[str, Any]) -> Any:
         return replace(self, **changes)
 
 

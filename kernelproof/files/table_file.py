@@ -49,7 +49,7 @@ def read_table(
         entries: Entries | NDArray[Any] | None = read_array(source)
         labels = None
         if entries is None and is_libsvm(source):
-            if not (data := next(read_libsvm(source, None, None))).layout.precomputed:
+            if not (data := next(read_libsvm(source, None, None, True))).layout.precomputed:
                 raise InputError("a LIBSVM file is a table only if index 0 numbers its rows")
             entries = as_shortest_decimals(data.rows)
         elif entries is None:

@@ -169,13 +169,13 @@ class _Differentiation(Evaluation):
                 return self._of_reduction(node, args, moving)
             case tree.Where():
                 then, otherwise = (np.zeros(1) if c is None else c for c in changes[-2:])
-                return self._compute(node, [*args[:-2], then, otherwise])
+                return self.step(node, [*args[:-2], then, otherwise])
             case tree.Vector() | tree.Select() | tree.Slice():
-                return self._compute(node, list(_filled(args, moving)))
+                return self.step(node, list(_filled(args, moving)))
             case tree.MatVec():
                 *rows, vector = _filled(args, moving)
-                by_rows = self._compute(node, [*rows, args[-1]])
-                return by_rows + self._compute(node, [*args[:-1], vector])
+                by_rows = self.step(node, [*rows, args[-1]])
+                return by_rows + self.step(node, [*args[:-1], vector])
         raise InputError(f"{short_text(node)} has no known derivative")
 
     def _partial(self, node: tree.Call, place: int, args: list[Floats]) -> Floats:

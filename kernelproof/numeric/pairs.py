@@ -134,7 +134,7 @@ class _Builder:
             return _on_arrays(lambda *args: self.general.call(name, [*args]), parts, is_array)
         if name in ("+", "*", "neg", "abs"):
             routine = _OF_FLOATS[name]
-        own = routine or resolve(function.routine)
+        own: Callable[..., Any] = routine or resolve(function.routine)
 
         def apply(*operands: _Part) -> _Part:
             takes_floats = routine or (is_array and isinstance(own, np.ufunc))

@@ -62,7 +62,7 @@ def choose_block(
         wanted = (room - len(block)) // ends_left
         worst = np.argsort(-excess)[:wanted]
         block = np.concatenate([block, worst[excess[worst] > 0]])
-    return block
+    return np.asarray(block)
 
 
 def pair_steps(

@@ -74,7 +74,7 @@ def other_calls(caller: Caller, domain: Domain, formula: Expr, usual: Run) -> It
 def _gives_a_square(caller: Caller, call: OtherCall, domain: Domain, dimension: int) -> bool:
     count = 4 if dimension == 3 else 3  # so that the rows themselves are no square
     for scale in (1, 0.1):
-        rows = space_of(domain, dimension).sample(count, scale).astype(caller.dtype)
+        rows: Any = space_of(domain, dimension).sample(count, scale).astype(caller.dtype)
         with suppress(Fault):
             if outputs(caller.function, *call.arguments(rows, None)).shape == (count, count):
                 return True

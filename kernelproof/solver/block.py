@@ -5,17 +5,17 @@ import numpy as np
 from kernelproof.formula.functions import Floats
 from kernelproof.solver import stand_ins
 from kernelproof.solver.newton import descend
-from kernelproof.solver.problem import GRADIENT, LOWER, SNAP, UPPER, WEIGHT
+from kernelproof.solver.problem import GRADIENT, LOWER, SNAP, UPPER, WEIGHT, middle_gradient
 from kernelproof.tiles import lanes
-from kernelproof.tiles.code import Indexes, Reals
+from kernelproof.tiles.code import PADDING, Indexes, Reals
 from kernelproof.tiles.gram import Gram
 from kernelproof.tiles.jit import compiled
 
 # A well-conditioned block takes a step or two per variable. One that takes this many is zigzagging
 # along a flat valley, which Newton's method crosses at once.
-_STEPS_PER_VARIABLE = 8
-_ROUGH_STEPS_PER_VARIABLE = 32  # Newton's method needs float64, and moving to that has its price
-_PADDING = 32  # the most lanes that are taken at once
+_STEPS_PER_VARIABLE = {8: 8, 4: 64}  # by the bytes of an entry: in float32 it gains less
+_BURST = 512
+_FRESH_ROWS = 0.9  # a step moves two weights; with fewer distinct ones than this, blocks pay
 _ORDER = np.arange(lanes.TAGS)
 _TAGS = {
     size: np.arange(lanes.TAGS, dtype=f"i{size}").view(f"f{size}").reshape(1, -1) for size in (4, 8)
@@ -27,25 +27,37 @@ _GRADIENT, _DIAGONAL, _RISE_BARRIER, _FALL_BARRIER = range(4)
 
 def solve_block(
     gram: Gram, points: Indexes, groups: Indexes, state: Floats, tolerance: float, max_steps: int
-) -> tuple[int, bool]:
-    """Improve the block's own `state`, down to a violation of `tolerance`.
-
-    Returns the steps taken, and whether the precision of `gram` was enough to go on with.
-    """
+) -> int:
+    """Improve the block's own `state`, down to a violation of `tolerance`. Returns the steps."""
     size = len(points)
-    matrix = gram.block(points, points.take(_ORDER[: size + -size % _PADDING], mode="clip"))
+    matrix = gram.block(points, points.take(_ORDER[: size + -size % PADDING], mode="clip"))
     work = np.zeros((6 if groups.any() else 4, matrix.shape[1]), matrix.dtype)
     work[_GRADIENT, :size] = state[GRADIENT]
     arguments = matrix, work, _TAGS[matrix.itemsize], groups, state, tolerance
-    is_rough = matrix.dtype != float
-    patience = (_ROUGH_STEPS_PER_VARIABLE if is_rough else _STEPS_PER_VARIABLE) * max(size, 32)
+    patience = _STEPS_PER_VARIABLE[matrix.itemsize] * max(size, 32)
     steps = _pair_steps(*arguments, min(patience, max_steps))
     if not steps == patience < max_steps:
-        return steps, True
-    if is_rough:
-        return steps, False
+        return steps
     descend(matrix[:, :size], work[_GRADIENT, :size], groups, state)
-    return steps + _pair_steps(*arguments, min(size, max_steps - steps)), True
+    return steps + _pair_steps(*arguments, min(size, max_steps - steps))
+
+
+def step_through_table(table: Reals, state: Floats, tolerance: float, max_steps: int) -> int:
+    """Improve all of `state` at once, on the stored matrix itself, and return the steps taken.
+
+    Copying a block out pays only if its rows are used again, so this ends when they begin to be.
+    """
+    size = len(table)
+    work, groups = np.zeros((4, table.shape[1]), table.dtype), np.zeros(size, np.intp)
+    work[_GRADIENT, :size] = state[GRADIENT] - middle_gradient(state)
+    steps = 0
+    while steps < max_steps:
+        before, burst = state[WEIGHT].copy(), min(_BURST, max_steps - steps)
+        taken = _pair_steps(table, work, _TAGS[table.itemsize], groups, state, tolerance, burst)
+        steps += taken
+        if taken < burst or np.count_nonzero(before != state[WEIGHT]) < _FRESH_ROWS * burst:
+            break
+    return steps
 
 
 @compiled(entry=True, stand_in=stand_ins.pair_steps)

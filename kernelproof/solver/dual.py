@@ -6,12 +6,13 @@ float64, which the rest of the way and every decision about convergence use.
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from kernelproof.formula.functions import Floats
 from kernelproof.solver.active_set import ActiveSet
-from kernelproof.solver.block import solve_block
+from kernelproof.solver.block import solve_block, step_through_table
 from kernelproof.solver.problem import (
     GRADIENT,
     GROUP,
@@ -19,6 +20,7 @@ from kernelproof.solver.problem import (
     POINT,
     UPPER,
     WEIGHT,
+    Known,
     Problem,
     Settings,
     Solution,
@@ -30,13 +32,16 @@ from kernelproof.solver.progress import solved_share
 from kernelproof.solver.working_set import block_size, choose_block, in_play, measure
 from kernelproof.tiles.cache import with_cache
 from kernelproof.tiles.gram import Gram
+from kernelproof.tiles.lanes import TAGS
 from kernelproof.tiles.rows import RowError
+from kernelproof.tiles.stored import StoredGram
 
-_SMALL = 512  # so many variables are solved as one block, in float64
+SMALL = 512  # so many variables are solved as one block, in float64
 _SMALL_PROBLEM_BONUS = 1e-6  # which gives six more digits almost for free
 _BLOCK_PROGRESS = 0.2  # solving a block further is wasted, since the next one disturbs it
 _ROUGH_MARGIN = 0.9  # of the tolerance, so that float64 seldom finds more to do
 _WORTH_SHRINKING = 0.2  # the share of settled variables that pays for moving the rest
+_EPSILON = float(np.finfo(float).eps)
 _ROUND_COST = 256  # the fewest steps that a round counts as, so that the limit bounds rounds too
 
 
@@ -44,10 +49,22 @@ def solve(problem: Problem, settings: Settings) -> Solution:
     """Converged means that, over all variables, no pair violates optimality by over `tolerance`."""
     weights = np.zeros(len(problem.points)) if problem.start is None else problem.start
     steps = 0
-    if len(weights) > _SMALL and problem.gram.rough:
+    if len(weights) > SMALL and problem.gram.rough:
         with suppress(RowError), np.errstate(over="ignore"):  # float64 may not overflow
             weights, steps = _Run(problem, problem.gram.rough, settings, weights, 0).approach()
     return _Run(problem, problem.gram, settings, weights, steps).finish()
+
+
+def solve_stored(problem: Problem, stored: StoredGram, settings: Settings) -> Solution:
+    """`solve`, on the stored matrix alone. If its rounding is too coarse, precision is lost."""
+    rounded, steps = replace(problem, gram=stored), 0
+    weights = np.zeros(len(problem.points)) if problem.start is None else problem.start
+    if len(weights) <= TAGS and np.array_equal(problem.points, np.arange(len(stored.table))):
+        state = ActiveSet(rounded, stored, weights).state
+        rounded = replace(rounded, known=Known(weights, state[GRADIENT] - problem.linear))
+        tolerance, limit = settings.tolerance * _ROUGH_MARGIN, _default_limit(problem)
+        weights, steps = state[WEIGHT], step_through_table(stored.table, state, tolerance, limit)
+    return _Run(rounded, stored, settings, weights, steps).finish()
 
 
 class _Run:
@@ -59,7 +76,7 @@ class _Run:
         self.steps, limit = steps, _default_limit(problem)
         self.max_steps = limit if settings.max_steps is None else settings.max_steps
         self.rounds_left = max(self.max_steps, limit) // _ROUND_COST
-        self.epsilon = float(np.finfo(gram.real).eps)
+        self.epsilon = gram.rounding
         self.least_noise = 4 * self.epsilon * float(abs(problem.linear).max())
         self.stuck = False
         self._start_from(weights)
@@ -120,7 +137,7 @@ class _Run:
 
     def _choose(self) -> None:
         active, ends = self.active, (self.low, self.high)
-        room = _SMALL if len(self.problem.points) <= _SMALL else block_size(active.size, self.free)
+        room = SMALL if len(self.problem.points) <= SMALL else block_size(active.size, self.free)
         if self.settings.shrinking and active.size > room:
             keep, count = in_play(active.state, active.size, *ends)
             if count <= (1 - _WORTH_SHRINKING) * active.size:
@@ -132,24 +149,23 @@ class _Run:
 
     def _improve(self) -> None:
         active, block = self.active, self.block
+        block = block.take(active.names[POINT].take(block).argsort())  # rows are read in order
         points, own = active.names[POINT].take(block), active.state.take(block, axis=1)
         groups = active.names[GROUP].take(block)
         middle = (self.low + self.high) / 2  # what the gradients share would waste digits
         own[GRADIENT] -= middle
         tolerance = max(self._block_tolerance(), self.noise / 2, self.least_noise)
-        steps, precise = solve_block(
-            self.gram, points, groups, own, tolerance, self.max_steps - self.steps
-        )
+        steps = solve_block(self.gram, points, groups, own, tolerance, self.max_steps - self.steps)
         self.steps, self.rounds_left = self.steps + steps, self.rounds_left - 1
         change = active.move(block, points, own[WEIGHT])
         after = active.state[GRADIENT].take(block) - middle
         self.objective += float(change @ (own[GRADIENT] + after)) / 2
-        self.stuck = not (precise and np.count_nonzero(change))
+        self.stuck = not np.count_nonzero(change)
         self._measure()
-        self.drift += self.noise
+        self.drift += self.noise * _EPSILON / self.epsilon  # sums are in float64
 
     def _block_tolerance(self) -> float:
-        if len(self.problem.points) <= _SMALL:
+        if len(self.problem.points) <= SMALL:
             return self.tolerance * _SMALL_PROBLEM_BONUS
         if self.active.size == len(self.block):
             return self.tolerance / 2
@@ -172,7 +188,7 @@ class _Run:
     def _bias(self, state: Floats) -> float:
         free = state[GRADIENT, (state[LOWER] < state[WEIGHT]) & (state[WEIGHT] < state[UPPER])]
         level = math.fsum(free.tolist()) / len(free) if len(free) else middle_gradient(state)
-        return -level if abs(level) > self.noise else 0.0
+        return -level if abs(level) > self.noise * _EPSILON / self.epsilon else 0.0
 
 
 def _default_limit(problem: Problem) -> int:

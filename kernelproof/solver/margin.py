@@ -1,5 +1,7 @@
 """The maximum-margin problem for two classes, with a soft margin or a hard one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kernelproof.formula.functions import Floats
@@ -29,6 +31,11 @@ class NotSeparableError(RowError):
     point: Floats | None
 
 
+def margin_problem(gram: Gram, points: Indexes, signs: Floats, penalties: Floats) -> Problem:
+    bounds = signs * penalties
+    return Problem(gram, points, -signs, np.minimum(bounds, 0), np.maximum(bounds, 0))
+
+
 def fit_margin(
     gram: Gram,
     points: Indexes,
@@ -42,10 +49,7 @@ def fit_margin(
     if hard:
         bound = _HARD / max(float(abs(gram.diagonal[points]).max()), 1e-100)
         penalties, floor = np.full(len(points), bound), -bound / 2
-    bounds = signs * penalties
-    problem = Problem(
-        gram, points, -signs, np.minimum(bounds, 0), np.maximum(bounds, 0), floor, start=start
-    )
+    problem = replace(margin_problem(gram, points, signs, penalties), floor=floor, start=start)
     solution = solve(problem, settings)
     dual = -solution.objective
     gap = _hard_gap(solution, signs, dual) if hard else duality_gap(problem, solution)

@@ -13,7 +13,7 @@ from kernelproof.tiles.jit import compiled
 
 # Enough to factor a singular matrix despite rounding. The steps then follow its null space, in
 # which the objective is linear, until a bound stops them.
-_RIDGE = 1e-12
+_RIDGES = {8: 1e-12, 4: 2e-6}  # by the bytes of an entry
 
 
 def descend(gram: Reals, gradient: Reals, groups: Indexes, state: Floats) -> None:
@@ -22,18 +22,19 @@ def descend(gram: Reals, gradient: Reals, groups: Indexes, state: Floats) -> Non
     free = np.flatnonzero((lower < weights) & (weights < upper))
     if len(free) < 2:
         return
-    hessian = gram[np.ix_(free, free)]
+    hessian = gram[np.ix_(free, free)].astype(float, copy=False)
     diagonal = abs(hessian.diagonal())
     # A constant added to every entry has no effect while the weights keep their sum.
     shift = np.median(diagonal)
     try:
         factor = cholesky(
-            hessian + shift + np.diag(_RIDGE * (diagonal + shift)), check_finite=False
+            hessian + shift + np.diag(_RIDGES[gram.itemsize] * (diagonal + shift)),
+            check_finite=False,
         )
     except LinAlgError:
         return  # an unverified kernel need not be convex; pair steps still descend
     factor = np.ascontiguousarray(factor)
-    moved, slopes = weights[free], gradient[free]
+    moved, slopes = weights[free], gradient[free].astype(float)
     moving = np.arange(len(free))
     while len(moving) > 1:
         direction = np.zeros(len(free))

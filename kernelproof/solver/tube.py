@@ -8,6 +8,21 @@ from kernelproof.solver.problem import Expansion, Problem, Settings, duality_gap
 from kernelproof.tiles.gram import Gram, Indexes
 
 
+def tube_problem(
+    gram: Gram, points: Indexes, targets: Floats, penalties: Floats, epsilon: float
+) -> Problem:
+    """Each point has two variables: one that pulls the function up, and one that pulls it down."""
+    zeros = np.zeros(len(points))
+    return Problem(
+        gram,
+        np.tile(points, 2),
+        np.concatenate([epsilon - targets, -epsilon - targets]),
+        np.concatenate([zeros, -penalties]),
+        np.concatenate([penalties, zeros]),
+        repeats_points=True,
+    )
+
+
 def fit_tube(
     gram: Gram,
     points: Indexes,
@@ -16,17 +31,9 @@ def fit_tube(
     epsilon: float,
     settings: Settings,
 ) -> Expansion:
-    """Each point has two variables: one that pulls the function up, and one that pulls it down."""
     # The bias absorbs a common offset, which would otherwise cost the gradient its digits.
-    offset, zeros = float(np.median(targets)), np.zeros(len(points))
-    problem = Problem(
-        gram,
-        np.tile(points, 2),
-        np.concatenate([offset - targets + epsilon, offset - targets - epsilon]),
-        np.concatenate([zeros, -penalties]),
-        np.concatenate([penalties, zeros]),
-        repeats_points=True,
-    )
+    offset = float(np.median(targets))
+    problem = tube_problem(gram, points, targets - offset, penalties, epsilon)
     solution = solve(problem, settings)
     weights = solution.weights.reshape(2, -1).sum(axis=0)
     used = np.flatnonzero(weights)

@@ -39,16 +39,16 @@ class CachedGram(Gram):
 
     def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
         slots = self._slots[rows]
+        gather(self._rows, slots.clip(0), self._places[columns], values)
         if (missing := slots < 0).any():
             values[missing] = self._source.block(rows[missing], columns)
-        _gather(self._rows, slots, self._places[columns], values)
 
     def accumulate(self, rows: Indexes, weights: Floats, columns: Indexes, sums: Floats) -> None:
         self._keep(rows)
         slots = self._slots[rows]
         if (missing := slots < 0).any():
             self._source.accumulate(rows[missing], weights[missing], columns, sums)
-        _combine(self._rows, slots, np.ascontiguousarray(weights), self._places[columns], sums)
+        combine(self._rows, slots[~missing], weights[~missing], self._places[columns], sums)
 
     def _keep(self, rows: Indexes) -> None:
         new = np.unique(rows[self._slots[rows] < 0])[: len(self._rows) - self._used]
@@ -59,37 +59,51 @@ class CachedGram(Gram):
 
 
 def _gather_in_numpy(rows: Reals, slots: Indexes, places: Indexes, values: Reals) -> None:
-    values[slots >= 0] = rows[np.ix_(slots[slots >= 0], places)]
+    values[:] = rows[np.ix_(slots, places)]
 
 
 def _combine_in_numpy(
     rows: Reals, slots: Indexes, weights: Floats, places: Indexes, sums: Floats
 ) -> None:
-    kept = np.flatnonzero(slots >= 0)
-    for part in np.array_split(kept, 1 + len(kept) // 64):  # each part's rows are copied
+    for start in range(0, len(slots), 64):  # each part's rows are copied
+        part = slice(start, start + 64)
         with np.errstate(all="ignore"):
             sums += (weights[part].T @ rows[slots[part]])[:, places]
 
 
 @compiled(entry=True, stand_in=_gather_in_numpy)
-def _gather(rows: Reals, slots: Indexes, places: Indexes, values: Reals) -> None:
-    for i in range(len(slots)):
-        for j in range(len(places) if slots[i] >= 0 else 0):
-            values[i, j] = rows[np.uintp(slots[i]), np.uintp(places[j])]
+def gather(rows: Reals, slots: Indexes, places: Indexes, values: Reals) -> None:
+    """values = rows[slots, places], which is quickest if the places rise."""
+    last = len(slots) - 1
+    for i in range(0, len(slots), 4):
+        k, m, n = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        a, b, c, d = rows[slots[i]], rows[slots[k]], rows[slots[m]], rows[slots[n]]
+        p, q, r, s = values[i], values[k], values[m], values[n]
+        for j in range(len(places)):
+            at = np.uintp(places[j])
+            p[j], q[j], r[j], s[j] = a[at], b[at], c[at], d[at]
 
 
 @compiled("contract", entry=True, stand_in=_combine_in_numpy)
-def _combine(rows: Reals, slots: Indexes, weights: Floats, places: Indexes, sums: Floats) -> None:
-    """Whole rows stream from memory faster than a scattered eighth of them."""
-    whole = 8 * len(places) > rows.shape[1]
+def combine(rows: Reals, slots: Indexes, weights: Floats, places: Indexes, sums: Floats) -> None:
+    """Add weights.T @ rows[slots, places] to `sums`, in float64.
+
+    Whole rows stream from memory faster than a scattered eighth of them, and four at once faster
+    than one.
+    """
+    whole, last = 8 * len(places) > rows.shape[1], len(slots) - 1
     for k in range(weights.shape[1]):
         totals = np.zeros(rows.shape[1] if whole else 0)
-        for i in range(len(slots)):
-            slot, weight = np.uintp(slots[i]), weights[i, k]
-            if slots[i] >= 0:
-                for j in range(len(totals)):
-                    totals[j] += weight * rows[slot, j]
-                for j in range(0 if whole else len(places)):
-                    sums[k, j] += weight * rows[slot, np.uintp(places[j])]
+        for i in range(0, len(slots), 4):
+            a, b = rows[slots[i]], rows[slots[min(i + 1, last)]]
+            c, d = rows[slots[min(i + 2, last)]], rows[slots[min(i + 3, last)]]
+            p, q = weights[i, k], weights[i + 1, k] if i + 1 <= last else 0.0
+            r = weights[i + 2, k] if i + 2 <= last else 0.0
+            s = weights[i + 3, k] if i + 3 <= last else 0.0
+            for j in range(len(totals)):
+                totals[j] += p * a[j] + q * b[j] + r * c[j] + s * d[j]
+            for j in range(0 if whole else len(places)):
+                at = np.uintp(places[j])
+                sums[k, j] += p * a[at] + q * b[at] + r * c[at] + s * d[at]
         for j in range(len(places) if whole else 0):
             sums[k, j] += totals[places[j]]

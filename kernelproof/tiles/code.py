@@ -12,6 +12,7 @@ Indexes = NDArray[np.intp]
 # The evaluator pairs one left point with this many right points at a time. A formula's registers
 # then stay in the first-level cache, and unlike at a power of two, rows do not collide there.
 WIDTH = 192
+PADDING = 32  # the most lanes that the solver takes at once, so its rows have a multiple of this
 
 
 class Op(IntEnum):
@@ -71,6 +72,7 @@ class Pairing(IntEnum):
     SPARSE_DOT = 1
     SQUARED_GAPS = 2
     GAPS = 3
+    GIVEN = 4  # computed earlier, and handed to the evaluator
 
 
 class Code(NamedTuple):

@@ -33,6 +33,7 @@ class Program:
     left: Features
     right: Features
     entry_work: float  # the cost of one entry, counted in features of an inner product
+    pairing_work: float  # the part of that which goes into inner products and distances
 
     def rounded(self) -> "Program":
         """The same in float32."""
@@ -40,7 +41,7 @@ class Program:
             left = _rounded(self.left)
             right = left if self.right is self.left else _rounded(self.right)
             code = self.code._replace(numbers=self.code.numbers.astype(np.float32))
-        return Program(code, left, right, self.entry_work / 2)
+        return Program(code, left, right, self.entry_work / 2, self.pairing_work / 2)
 
 
 def compile_formula(expr: Expr, x: Rows, z: Rows, slack: float) -> Program | None:
@@ -60,7 +61,7 @@ def compile_formula(expr: Expr, x: Rows, z: Rows, slack: float) -> Program | Non
     height = GROUP * (2 if layout.dense_width + layout.sparse_width <= 32 else 16)
     code = Code(instructions, numbers, pairings, registers, height, layout.sparse_width)
     work = layout.work + sum(_work(op) for op in instructions[:, 0].tolist())
-    return Program(code, *layout.finish(), work)
+    return Program(code, *layout.finish(), work, layout.work)
 
 
 def _work(op: int) -> int:

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from functools import cached_property  # whose lock lets threads share one `rough`
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from kernelproof.formula.functions import Floats
 from kernelproof.formula.tree import Expr
 from kernelproof.tiles import interim, machine, patterns
-from kernelproof.tiles.code import WIDTH, Indexes as Indexes, Reals
+from kernelproof.tiles.code import WIDTH, Code, Indexes as Indexes, Reals
 from kernelproof.tiles.compiler import Program, compile_formula
 from kernelproof.tiles.plain import PlainBlocks, seconds_for
 from kernelproof.tiles.points import Rows, evaluate_rows
@@ -37,6 +38,11 @@ class Gram(ABC):
     @abstractmethod
     def diagonal(self) -> Floats:
         """k(x, x) for each left point."""
+
+    @property
+    def rounding(self) -> float:
+        """The relative error of an entry."""
+        return float(np.finfo(self.real).eps)
 
     @property
     def rough(self) -> "Gram | None":
@@ -139,7 +145,7 @@ class CompiledGram(Gram):
 
     def __init__(self, program: Program, plain: FormulaGram) -> None:
         super().__init__(plain.workers, plain.symmetric)
-        self._program, self._plain = program, plain
+        self.program, self._plain = program, plain
         self.real, self.entry_work = program.code.numbers.dtype.type, program.entry_work
         self._has_run = False
 
@@ -149,9 +155,9 @@ class CompiledGram(Gram):
 
     @cached_property
     def rough(self) -> Gram | None:
-        rough = CompiledGram(self._program.rounded(), self._plain)
+        rough = CompiledGram(self.program.rounded(), self._plain)
         probes = np.linspace(0, len(self.diagonal) - 1, _PROBES).astype(np.intp)
-        if rough._must_wait(probes, probes):
+        if rough.must_wait(probes, probes):
             return None
         exact = self.block(probes[::4], probes)
         with np.errstate(all="ignore"):
@@ -159,19 +165,23 @@ class CompiledGram(Gram):
         return rough if error <= _ROUGH_ERROR * abs(exact).max() else None
 
     def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
-        if self._must_wait(rows, columns):
+        if self.must_wait(rows, columns):
             with interim.standing_in():
                 return self._plain.fill(rows, columns, values)
         return self._store(rows, columns, values)
 
     def accumulate(self, rows: Indexes, weights: Floats, columns: Indexes, sums: Floats) -> None:
-        if self._must_wait(rows, columns):
+        if self.must_wait(rows, columns):
             with interim.standing_in():
                 return self._plain.accumulate(rows, weights, columns, sums)
         factors = np.array(weights, self.real, order="C")
         return self._run(rows, columns, factors, sums, np.empty((0, 0), self.real))
 
-    def _must_wait(self, rows: Indexes, columns: Indexes) -> bool:
+    def running(self, code: Code) -> "CompiledGram":
+        """Other code on the same features."""
+        return CompiledGram(replace(self.program, code=code), self._plain)
+
+    def must_wait(self, rows: Indexes, columns: Indexes) -> bool:
         """Whether the evaluator is yet to be compiled, which trying one entry shows."""
         if not self._has_run and len(rows) and len(columns):
             try:
@@ -187,7 +197,7 @@ class CompiledGram(Gram):
     def _run(
         self, rows: Indexes, columns: Indexes, weights: Reals, sums: Floats, values: Reals
     ) -> None:
-        code, left, right = self._program.code, self._program.left, self._program.right
+        code, left, right = self.program.code, self.program.left, self.program.right
         rows, columns = np.ascontiguousarray(rows), np.ascontiguousarray(columns)
         panel_work = max(1, len(rows) * WIDTH * self.entry_work)
         size = WIDTH * self.workers.idle * math.ceil(_MOST_TASK_WORK / panel_work)
@@ -201,6 +211,24 @@ class CompiledGram(Gram):
             self.workers.map(
                 task, [np.array([start, end], np.intp)] * min(worth, self.workers.idle)
             )
+
+
+class PartGram(Gram):
+    """Some rows and columns of another matrix."""
+
+    def __init__(self, whole: Gram, rows: Indexes, columns: Indexes) -> None:
+        super().__init__(whole.workers, symmetric=False)
+        self._whole, self._rows, self._columns, self.real = whole, rows, columns, whole.real
+
+    @property
+    def diagonal(self) -> Floats:
+        return self._whole.diagonal[self._rows]
+
+    def fill(self, rows: Indexes, columns: Indexes, values: Reals) -> None:
+        self._whole.fill(self._rows[rows], self._columns[columns], values)
+
+    def accumulate(self, rows: Indexes, weights: Floats, columns: Indexes, sums: Floats) -> None:
+        self._whole.accumulate(self._rows[rows], weights, self._columns[columns], sums)
 
 
 def formula_gram(expr: Expr, x: Rows, z: Rows, slack: float, workers: Workers) -> Gram:

@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import models, register_model
 
 LINE_BYTES = 64
-TAGS = 1 << 11
+TAGS = 1 << 14
 
 # Numba drops an intrinsic's first parameter, which type checkers cannot follow.
 intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic

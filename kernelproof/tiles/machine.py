@@ -34,7 +34,7 @@ def run(
     values: Reals,
 ) -> None:
     """With K the kernel at `rows` and `columns`, add `weights.T @ K` to `sums`, and store K in
-    `values` unless that is empty.
+    `values` unless that is empty. Given pairings are read from there first, one below the other.
 
     `span` holds the first column that is still to do, and the one to stop at. Threads that run this
     together take panels from it, so that they end together however late each one starts.
@@ -64,6 +64,10 @@ def run(
                 row, norm = registers + step - 1 - k, sums_over[k, 3]
                 if kind == Pairing.DOT:
                     pairings.dots(dense, strip, low, high, v, row, step)
+                elif kind == Pairing.GIVEN:
+                    for i in range(len(strip)):
+                        given = k * len(rows) + top + i
+                        _copy(values, given, first, v, row + i * step, 0 * first, len(points))
                 elif kind == Pairing.SPARSE_DOT:
                     pairings.sparse_dots(
                         starts[low], indexes, entries, strip, sparse, slots, v, row, step
@@ -155,14 +159,24 @@ def _deliver(
     size: int,
 ) -> None:
     like = lanes.four_lines(v)
-    for j in range(np.uintp(size if len(values) else 0)):
-        values[np.uintp(row), np.uintp(first) + j] = v[np.uintp(result), j]
+    if len(values):
+        _copy(v, result, 0 * first, values, row, first, size)
     for k in range(weights.shape[1]):
         weight = weights[np.uintp(row), k]
         for j in range(0, WIDTH if weight != 0 else 0, lanes.count(like)):
             total = lanes.load(like, v, partial + k, j)
             total = lanes.multiply_add(weight, lanes.load(like, v, result, j), total)
             lanes.store(total, v, partial + k, j)
+
+
+@compiled(inline=True)
+def _copy(source: Reals, i: int, j: int, target: Reals, row: int, column: int, size: int) -> None:
+    like = lanes.one_line(source)
+    whole = size - size % lanes.count(like)
+    for k in range(0, whole, lanes.count(like)):
+        lanes.store(lanes.load(like, source, i, j + k), target, row, column + k)
+    for k in range(whole, size):
+        target[row, column + k] = source[i, j + k]
 
 
 @compiled()

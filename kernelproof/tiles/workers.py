@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 from importlib import import_module
@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+_GLANCE = 0.1  # seconds between looks at whether the work is cancelled
 
 
 class Workers:
@@ -56,6 +57,12 @@ class Workers:
             wait([helper for helper in helpers if not helper.cancel()])
             self._busy = self._cancelled = False
         return [results[position] for position in range(len(tasks))]
+
+    def wait_for(self, earlier: Future[Result]) -> Result:
+        """What an earlier task of this `map` gives. That may never run, if another one fails."""
+        while not earlier.done():
+            self._unless_cancelled(lambda future: wait([future], _GLANCE), earlier)
+        return earlier.result()
 
     @contextmanager
     def lent_to_blas(self) -> Iterator[None]:

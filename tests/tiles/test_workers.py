@@ -1,3 +1,5 @@
+from concurrent.futures import Future
+
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -34,3 +36,10 @@ def test_an_interrupt_in_one_task_stops_the_others():
 
     with start_workers(2) as workers, pytest.raises(KeyboardInterrupt):
         workers.map(work, [0, 1])
+
+
+def test_a_task_stops_waiting_for_one_that_failed():
+    never = Future()
+    tasks = [lambda: workers.wait_for(never), lambda: 1 / 0]
+    with start_workers(2) as workers, pytest.raises(ZeroDivisionError):
+        workers.map(lambda task: task(), tasks)

@@ -25,6 +25,7 @@ from .estimators.novelty import OneClassSVM as OneClassSVM
 from .estimators.nu import NuSVC as NuSVC, NuSVR as NuSVR
 from .estimators.regressor import SVR as SVR
 from .estimators.ridge import KernelRidge as KernelRidge
+from .estimators.search.tuned import SVCCV as SVCCV, SVRCV as SVRCV
 from .features.maps import feature_map as feature_map
 from .kernels.front_door import kernel as kernel, verify as verify
 from .kernels.ranges import valid_range as valid_range

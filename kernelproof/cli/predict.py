@@ -50,7 +50,7 @@ def predict(
         warn_of_clipping,
     )
     from kernelproof.cli.progress import announcing_compiles
-    from kernelproof.estimators.selection import estimator_of
+    from kernelproof.estimators.search.plan import estimator_of
     from kernelproof.files.new_rows import read_like
     from kernelproof.files.source import Reading
     from kernelproof.models.file import load_with_layout

@@ -51,19 +51,25 @@ class Clip(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: igno
         return rows
 
 
-def fit_and_loosen(model: Any, rows: Any, targets: Any) -> None:
+def fit_and_loosen(model: Any, rows: Any, targets: Any, **arguments: Any) -> None:
     """Fit a model. A `Clip` before its estimator then keeps only the ends that the proof needs."""
-    model.fit(rows, targets)
+    model.fit(rows, targets, **arguments)
     if isinstance(model, Pipeline) and len(model) > 1 and isinstance(model[-2], Clip):
-        factors = model[-1].verdict_.claim.domain.with_dimension(model[-1].n_features_in_).factors
-        widths = [factor.dimension for factor in factors]
-        low, high = (
-            ends[0] if len(set(ends)) == 1 else np.repeat(ends, widths).tolist()
-            for ends in zip(*map(_ends, factors), strict=True)
-        )
-        model[-2].set_params(low=low, high=high)
-        if (low, high) == (-math.inf, math.inf):
+        loosest = loosest_clip(model[-1])
+        model[-2].set_params(**loosest.get_params())
+        if (loosest.low, loosest.high) == (-math.inf, math.inf):
             del model.steps[-2]
+
+
+def loosest_clip(estimator: Any) -> Clip:
+    """The one that keeps rows inside the domain of the estimator's verdict."""
+    factors = estimator.verdict_.claim.domain.with_dimension(estimator.n_features_in_).factors
+    widths = [factor.dimension for factor in factors]
+    low, high = (
+        ends[0] if len(set(ends)) == 1 else np.repeat(ends, widths).tolist()
+        for ends in zip(*map(_ends, factors), strict=True)
+    )
+    return Clip(low, high)
 
 
 def clipped_rows(model: Any, rows: Any) -> Indexes:

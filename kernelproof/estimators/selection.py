@@ -1,27 +1,25 @@
 """Choose C and a kernel's parameters by cross-validation."""
 
 import math
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from statistics import fmean, pstdev
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn.base import clone, is_classifier
-from sklearn.pipeline import Pipeline
 
 from kernelproof.errors import InputError
 from kernelproof.estimators.arguments import check_parameters
-from kernelproof.estimators.clipping import fit_and_loosen
 from kernelproof.estimators.folds import assign_folds
 from kernelproof.estimators.scoring import Metric, Tally, class_scores, fold_scores, metric_for
+from kernelproof.estimators.search.plan import Outcome, Place, Plan, estimator_of, paths_of
+from kernelproof.estimators.search.schedule import fit_all, fit_all_apart
 from kernelproof.formula.functions import Floats
 from kernelproof.tiles.gram import Indexes
-from kernelproof.tiles.rows import RowError
 
 MAX_FITS = 100_000
 _OF_NAMED_KERNELS = {
@@ -94,27 +92,24 @@ def cross_validate(
 ) -> Search:
     """Score every setting of an estimator, or of a pipeline, whose steps are fitted in each fold.
 
-    The fits go through joblib, so the caller's `parallel_config` says where they run. A setting
-    that cannot be fitted is passed over, but one whose kernel is not proved ends the search.
-    The `metric` is accuracy or R² by default.
+    With `jobs`, the fits go through joblib, so the caller's `parallel_config` says where they run.
+    A setting that cannot be fitted is passed over, but one whose kernel is not proved ends the
+    search. The `metric` is accuracy or R² by default.
     """
     if (count := count_fits(grid, folds)) > MAX_FITS:
         raise InputError(f"the grid takes {count:,} fits, and the limit is {MAX_FITS:,}")
     settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-    models = [with_setting(model, setting) for setting in settings]
+    paths, places = paths_of(settings, partial(with_setting, model))
     fold_of = assign_folds(targets, folds, seed, is_classifier(model))
     metric = metric or metric_for("accuracy" if is_classifier(model) else "r2", targets)
-    # Fold by fold, so that a setting with no proof shows early.
-    tasks = (
-        delayed(_predict_fold)(candidate, rows, targets, fold_of, fold, metric.needs_scores)
-        for fold, candidate in product(range(folds), models)
+    splits = [(np.flatnonzero(fold_of != f), np.flatnonzero(fold_of == f)) for f in range(folds)]
+    plan = Plan(paths, rows, targets, splits, _Judge(metric, targets))
+    fit = partial(fit_all_apart, jobs=jobs) if jobs else fit_all
+    outcomes = fit(plan, report=lambda done: report(done / count))
+    trials = tuple(
+        _trial(setting, [outcomes[Place(*at, fold)] for fold in range(folds)])
+        for setting, at in zip(settings, places, strict=True)
     )
-    outcomes: list[_Outcome] = []
-    for held_out in Parallel(jobs, return_as="generator")(tasks):
-        fold = len(outcomes) // len(settings)
-        outcomes.append(_scored(held_out, metric, targets, fold_of == fold))
-        report(len(outcomes) / count)
-    trials = tuple(_trial(s, outcomes[i :: len(settings)]) for i, s in enumerate(settings))
     errors = [trial.error for trial in trials if trial.error]
     if len(errors) == len(trials):
         raise errors[0]
@@ -123,10 +118,6 @@ def cross_validate(
 
 def count_fits(grid: Grid, folds: int) -> int:
     return folds * math.prod(map(len, grid.values()))
-
-
-def estimator_of(model: Any) -> Any:
-    return model[-1] if isinstance(model, Pipeline) else model
 
 
 def with_setting(model: Any, setting: Setting) -> Any:
@@ -168,70 +159,30 @@ def _argument(estimator: Any, name: str) -> str:
 
 
 @dataclass(frozen=True)
-class HeldOut:
-    """What one fit says of the rows of its fold, in their order.
+class _Judge:
+    """Keeps little of a fit, since the predictions of a whole grid may not fit in memory."""
 
-    `scores` have a column for each class of the whole data, and are there only if asked for.
-    """
+    metric: Metric
+    targets: NDArray[Any]
 
-    predicted: NDArray[Any]
-    scores: Floats | None
-    converged: bool
-
-
-def _predict_fold(
-    model: Any, rows: Any, targets: NDArray[Any], fold_of: Indexes, fold: int, with_scores: bool
-) -> HeldOut | InputError:
-    model, scores = clone(model), None
-    in_use = np.flatnonzero(fold_of != fold)
-    try:
-        with warnings.catch_warnings(action="ignore"):  # the final fit gives those that matter
-            if estimator_of(model).kernel == "precomputed":
-                rows = rows[:, in_use]  # a table has a column for each training row
-            fit_and_loosen(model, rows[in_use], targets[in_use])
-            in_use = np.flatnonzero(fold_of == fold)
-            predicted = model.predict(rows[in_use])
-            if with_scores:
-                decisions = model.decision_function(rows[in_use])
-                scores = class_scores(decisions, model.classes_, np.unique(targets))
-    except RowError as error:
-        return RowError(error.template, in_use[error.rows])
-    except InputError as error:
-        return error
-    return HeldOut(predicted, scores, bool(getattr(estimator_of(model), "converged_", True)))
+    def __call__(self, model: Any, rows: Any, test: Indexes) -> tuple[Floats, Tally | None]:
+        metric, truth, predicted = self.metric, self.targets[test], model.predict(rows)
+        scores = None
+        if metric.needs_scores:
+            decisions = model.decision_function(rows)
+            scores = class_scores(decisions, model.classes_, np.unique(self.targets))
+        # R² is against the variance of all the targets, since a small fold may have none.
+        variance = self.targets.var() if metric.classes is None else None
+        return metric.terms(truth, predicted, scores, variance), metric.tally(truth, predicted)
 
 
-@dataclass(frozen=True)
-class _Scored:
-    """All that is kept of a fit, since the predictions of a whole grid may not fit in memory."""
-
-    terms: Floats
-    tally: Tally | None
-    converged: bool
-
-
-_Outcome = _Scored | InputError
-
-
-def _scored(
-    held_out: HeldOut | InputError, metric: Metric, targets: NDArray[Any], in_fold: NDArray[Any]
-) -> _Outcome:
-    if isinstance(held_out, InputError):
-        return held_out
-    # R² is against the variance of all the targets, since a small fold may have none of its own.
-    variance = targets.var() if metric.classes is None else None
-    terms = metric.terms(targets[in_fold], held_out.predicted, held_out.scores, variance)
-    return _Scored(terms, metric.tally(targets[in_fold], held_out.predicted), held_out.converged)
-
-
-def _trial(setting: Setting, outcomes: Sequence[_Outcome]) -> Trial:
-    for error in (outcome for outcome in outcomes if isinstance(outcome, InputError)):
+def _trial(setting: Setting, outcomes: Sequence[Outcome]) -> Trial:
+    for error in (outcome.error for outcome in outcomes if outcome.error):
         return Trial(setting, (), error=error)
-    folds = [outcome for outcome in outcomes if isinstance(outcome, _Scored)]
-    tallies = [fold.tally for fold in folds if fold.tally]
+    terms, tallies = zip(*(outcome.judgement for outcome in outcomes), strict=True)
     return Trial(
         setting,
-        fold_scores([fold.terms for fold in folds]),
-        all(fold.converged for fold in folds),
-        tally=sum(tallies[1:], tallies[0]) if tallies else None,
+        fold_scores(terms),
+        all(outcome.converged for outcome in outcomes),
+        tally=sum(tallies[1:], tallies[0]) if tallies[0] else None,
     )

@@ -211,12 +211,16 @@ def require_verified(
     return False
 
 
-def require_psd_table(table: Floats, allow_unverified: bool) -> bool:
-    """Like `require_verified`, for a precomputed Gram matrix."""
+def require_square(table: Rows) -> None:
     if table.shape[0] != table.shape[1]:
         raise InputError(
             f"a precomputed table must be square, not {table.shape[0]} × {table.shape[1]}"
         )
+
+
+def require_psd_table(table: Floats, allow_unverified: bool) -> bool:
+    """Like `require_verified`, for a precomputed Gram matrix."""
+    require_square(table)
     verdict = verify_table(table)
     if verdict.status in ("psd", "psd_within_rounding"):
         return True

@@ -31,7 +31,8 @@ def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = No
     The file is JSON, holds the kernel's proof, and is replaced whole or not at all.
 
     Args:
-        model: The estimator or pipeline. Steps before the estimator may be `SimpleImputer`,
+        model: The estimator or pipeline, or a search such as `SVCCV`, whose best one is saved.
+            Steps before the estimator may be `SimpleImputer`,
             `StandardScaler`, `MinMaxScaler`, `MaxAbsScaler`, or a `ColumnTransformer` of those
             and `OneHotEncoder`, each alone or after a `SimpleImputer`.
         path: Where to write it.
@@ -49,6 +50,7 @@ def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = No
         ...     load(f"{folder}/model.json").predict([[1.5]]).tolist()
         ['yes']
     """
+    model = getattr(model, "best_estimator_", model)
     steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
     steps = [step for step in steps[:-1] if step not in (None, "passthrough")] + steps[-1:]
     estimator = estimator_to_dict(steps[-1])

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 from sklearn.impute import SimpleImputer
 
-from kernelproof.estimators.selection import estimator_of
+from kernelproof.estimators.search.plan import estimator_of
 from kernelproof.files.layout import Layout
 from kernelproof.formula.caching import cached_property
 from kernelproof.formula.functions import Floats

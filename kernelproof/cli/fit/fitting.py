@@ -29,7 +29,8 @@ from kernelproof.errors import InputError
 from kernelproof.estimators import selection
 from kernelproof.estimators.clipping import fit_and_loosen
 from kernelproof.estimators.scoring import Metric, class_scores, metric_for
-from kernelproof.estimators.selection import Grid, Search, estimator_of
+from kernelproof.estimators.search.plan import estimator_of
+from kernelproof.estimators.selection import Grid, Search
 from kernelproof.files.labels import class_named, labels_among, quantities, training_labels
 from kernelproof.files.layout import Dataset
 from kernelproof.solver.progress import watching
@@ -189,12 +190,11 @@ def _search(
 def _folding(model: Any, plan: SearchPlan) -> Iterator[tuple[Any, int | None, Any]]:
     """Yields the model to fit in each fold, the number of processes, and a report of progress.
 
-    Asked for several cores, fits run side by side, one to a core. Otherwise they use threads.
+    On one machine the fits use threads, and so can share their kernel values.
     """
-    model = clone(model)
-    jobs = -1 if plan.scheduler else estimator_of(model).n_jobs
-    if jobs:
-        estimator_of(model).set_params(n_jobs=None if plan.scheduler else 1)
+    model, jobs = clone(model), -1 if plan.scheduler else None
+    if plan.scheduler:
+        estimator_of(model).set_params(n_jobs=None)
     fits = selection.count_fits(plan.grid, plan.folds)
     with running_on(plan.scheduler):
         tell(f"cross-validating {fits // plan.folds:,} setting(s) in {plan.folds:,} folds")

@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline
 
 from kernelproof.estimators.clipping import fit_and_loosen
 from kernelproof.estimators.folds import assign_folds
-from kernelproof.estimators.selection import estimator_of
+from kernelproof.estimators.search.plan import estimator_of
 from kernelproof.estimators.verified import scale_gamma
 from kernelproof.files.labels import plain_labels
 from kernelproof.files.layout import Dataset

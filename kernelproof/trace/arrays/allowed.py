@@ -45,8 +45,9 @@ STAND_INS: Mapping[str, Mapping[str, Function]] = {
     "scipy.linalg": LINALG,
     "scipy.special": {},
     "scipy.spatial.distance": distances.SCIPY,
-    "sklearn.metrics.pairwise": distances.SKLEARN,
+    # Before `pairwise`, which imports this function and would be taken for its home.
     "sklearn.utils.extmath": {"safe_sparse_dot": lambda a, b, dense_output=False: matmul(a, b)},
+    "sklearn.metrics.pairwise": distances.SKLEARN,
 }
 # Only their stand-ins may be called. The other modules' functions depend on their arguments alone,
 # so on constants they may simply run; in NumPy, those that `_is_pure` admits.

@@ -41,7 +41,7 @@ def pair_sigmoids(
 ) -> tuple[Floats, Floats]:
     """A and B for each pair: its first class has the probability 1 / (1 + exp(A*score + B)).
 
-    `weights` are the rows' own, without those of their classes, which would change the odds.
+    `weights` are the rows' own, without those of their classes.
     `settings` has an entry for each fold of each pair.
     """
     scores = [np.empty(len(fit.pair.points)) for fit in fits]
@@ -58,7 +58,10 @@ def pair_sigmoids(
         if (alone := fold_of[points] < 0).any():
             sums = gram.product(margin.points, margin.weights[:, None], points[alone])
             own[alone] = sums[0] + margin.bias
-        sigmoids.append(fit_sigmoid(own, fit.pair.signs > 0, weights[points]))
+        labelled = own, fit.pair.signs > 0, weights[points]
+        factors = fit.pair.weights / weights[points]
+        is_even = np.allclose(factors / factors[0], 1)
+        sigmoids.append(fit_sigmoid(*labelled) if is_even else fit_weighted(*labelled, factors))
     slopes, intercepts = 0.0 - np.array(sigmoids).T
     return slopes, intercepts
 
@@ -90,15 +93,8 @@ def _balanced(weights: Floats) -> Floats:
 
 
 def fit_sigmoid(scores: Floats, is_first: NDArray[np.bool_], weights: Floats) -> Floats:
-    """The slope, 0 or more, and the intercept of the first class's log odds.
-
-    The targets are Platt's, which stop short of 0 and 1 by Laplace's rule of succession, so that
-    separable scores have a finite slope.
-    """
-    weights = weights / min(1.0, weights.mean())  # shares that sum to 1 are not a single row
-    first, second = weights[is_first].sum(), weights[~is_first].sum()
-    targets = np.where(is_first, (first + 1) / (first + 2), 1 / (second + 2))
-    shares = weights / weights.sum()
+    """The slope, 0 or more, and the intercept of the first class's log odds."""
+    targets, shares = _targets(is_first, weights), weights / weights.sum()
     flat = np.array([0.0, logit(shares @ targets)])
     centre = shares @ scores
     spread = np.sqrt(shares @ (scores - centre) ** 2)
@@ -108,6 +104,29 @@ def fit_sigmoid(scores: Floats, is_first: NDArray[np.bool_], weights: Floats) ->
     design = np.column_stack([(scores - centre) / spread, np.ones(len(scores))])
     slope, intercept = _logistic_fit(design, targets, shares, flat)
     return np.array([slope / spread, intercept - slope * centre / spread])
+
+
+def fit_weighted(
+    scores: Floats, is_first: NDArray[np.bool_], weights: Floats, factors: Floats
+) -> Floats:
+    """Like `fit_sigmoid`, but each row counts by the factor of its class, and the intercept is 0.
+
+    Class weights move the boundary away from where the plain odds are even. The predicted class
+    must stay the likeliest, so plain probabilities would jump to 1/2 there, and stay at it.
+    """
+    targets, shares = _targets(is_first, weights), weights * factors / (weights @ factors)
+    if (shares * (targets - 0.5)) @ scores <= 0:
+        return np.zeros(2)
+    size = np.sqrt(shares @ scores**2)
+    (slope,) = _logistic_fit(scores[:, None] / size, targets, shares, np.zeros(1))
+    return np.array([slope / size, 0.0])
+
+
+def _targets(is_first: NDArray[np.bool_], weights: Floats) -> Floats:
+    """Platt's stop short of 0 and 1, by Laplace's rule, so separable scores get a finite slope."""
+    weights = weights / min(1.0, weights.mean())  # shares that sum to 1 are not a single row
+    first, second = weights[is_first].sum(), weights[~is_first].sum()
+    return np.where(is_first, (first + 1) / (first + 2), 1 / (second + 2))
 
 
 def _logistic_fit(design: Floats, targets: Floats, shares: Floats, line: Floats) -> Floats:

@@ -30,7 +30,8 @@ class SVC(OneAgainstOne):
             `coef0`.
         shrinking: Whether to set settled variables aside while solving, which only saves time.
         probability: Whether to calibrate `predict_proba`, by five more fits. The likeliest class
-            is always the predicted one, and `predict` does not change.
+            is always the predicted one, and `predict` does not change. Probabilities count the
+            rows by `class_weight` too.
         tol: By how much the optimality conditions may be violated.
         cache_size: Megabytes for keeping costly rows of the Gram matrix.
         class_weight: A factor of `C` for each class, or "balanced" for the inverse of its share of

@@ -1,6 +1,6 @@
 """From the scores of all pairs of classes to probabilities that favour the predicted class.
 
-The sigmoids are free to cross 1/2 anywhere, as they must be to suit classes of unequal size. Only
+A sigmoid may cross 1/2 away from the boundary, as it must to suit classes of unequal size. Only
 where they then disagree with the prediction are the probabilities moved, and by the least amount.
 """
 

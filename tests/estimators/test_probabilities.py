@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.svm import SVC
 
 import kernelproof as kp
-from kernelproof.estimators.calibration import fit_sigmoid
+from kernelproof.estimators.calibration import fit_sigmoid, fit_weighted
 from kernelproof.estimators.probabilities import class_probabilities, with_winner_on_top
 from kernelproof.solver.pairs import class_pairs
 from kernelproof.solver.progress import watching
@@ -72,6 +72,29 @@ def test_two_classes_are_ranked_as_by_their_scores(options):
     model = kp.SVC(probability=True, **options).fit(X, y)
     area = roc_auc_score(truth, model.decision_function(new))
     assert roc_auc_score(truth, model.predict_proba(new)[:, 1]) == pytest.approx(area)
+
+
+@pytest.mark.parametrize("kind", [kp.SVC, kp.NuSVC])
+def test_with_class_weights_they_are_smooth_and_suit_the_weighted_rows(kind):
+    X, y, new, truth = halves(800, [0.92, 0.08])
+    model = kind(class_weight="balanced", probability=True).fit(X, y)
+    scores, chances = model.decision_function(new), model.predict_proba(new)[:, 1]
+    assert chances == pytest.approx(expit(-model.probA_ * scores), abs=1e-3)
+    weights = model.class_weight_[truth]
+    best = expit(np.polyval(fit_sigmoid(scores, truth == 1, weights), scores))
+    ours, least = (log_loss(truth, p, sample_weight=weights) for p in (chances, best))
+    assert ours < 1.15 * least
+
+
+def test_a_weighted_sigmoid_is_recovered_from_a_class_that_was_thinned():
+    random = np.random.default_rng(0)
+    scores = random.normal(size=40_000)
+    is_first = random.random(40_000) < expit(2 * scores)
+    kept = ~is_first | (random.random(40_000) < 0.1)
+    rest = is_first[kept], np.ones(kept.sum()), 1 + 9.0 * is_first[kept]
+    assert fit_weighted(1e-4 * scores[kept], *rest) == pytest.approx([2e4, 0], rel=0.05)
+    for useless in -scores[kept], 0 * scores[kept]:
+        assert fit_weighted(useless, *rest).tolist() == [0, 0]
 
 
 def test_the_sigmoid_has_scikit_learns_signs():

@@ -142,6 +142,25 @@ def test_a_file_of_the_third_format_imputes_and_clips():
     assert (median, no_tint) == pytest.approx((4, 14), abs=0.01)
 
 
+def test_a_file_of_the_third_format_holds_sigmoids():
+    model = kp.load(SAMPLE.with_name("model_format_3_probabilities.json"))
+    assert (type(model), model.classes_.tolist()) == (kp.NuSVC, ["high", "low"])
+    assert model.dual_coef_.toarray().shape == (1, 4)
+    assert model.decision_function([[0, 1]]) == pytest.approx(7 / 6)
+    assert model.predict_proba([[0, 1]])[0] == pytest.approx([0.1583, 0.8417], abs=1e-4)
+
+
+def test_a_file_of_the_third_format_holds_the_width_of_a_tube():
+    model = kp.load(SAMPLE.with_name("model_format_3_nu_svr.json"))
+    assert (model.predict([[10]])[0], model.epsilon_) == pytest.approx((21, 1))
+
+
+def test_a_file_of_the_third_format_holds_a_region():
+    model = kp.load(SAMPLE.with_name("model_format_3_novelty.json"))
+    assert model.score_samples([[1], [0]]) == pytest.approx([math.exp(-1), (1 + math.exp(-2)) / 2])
+    assert model.predict([[1], [0]]).tolist() == [-1, 1]
+
+
 def test_a_model_that_did_not_converge_warns_when_loaded(path):
     with pytest.warns(kp.KernelproofWarning, match="did not converge"):
         kp.save(kp.SVC(max_iter=1).fit(X, Y), path)

@@ -25,6 +25,7 @@ from typing import Any
 import numpy as np
 import sklearn.svm
 from sklearn.datasets import make_classification
+from sklearn.metrics import log_loss
 from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel
 from sklearn.preprocessing import scale
 
@@ -47,6 +48,12 @@ SETS: dict[str, tuple[str, Callable[[Floats], Floats], float]] = {
 BINARY = ["phoneme", "magic", "letter", "mnist5k", "a9a"]
 MULTICLASS = ["letter", "satimage", "shuttle", "mnist5k"]
 CUSTOM = "exp(-0.1*norm(x-z)^2) + 0.5*exp(-0.1*norm(x-z,1))"
+FAMILY: list[tuple[str, dict[str, Any]]] = [
+    ("NuSVC", {"nu": 0.4}),
+    ("NuSVR", {}),
+    ("OneClassSVM", {"nu": 0.1}),
+    ("SVC", {"probability": True, "random_state": 0}),
+]
 PREDICTED_ROWS = 5000
 PATIENCE = 20  # seconds, after which a fit is not repeated
 
@@ -164,6 +171,22 @@ def tight(folder: Path | None, repeats: int) -> None:
         show(name, seconds, "early" if model.fit_status_ else "converged", f"{objective:.5f}")
 
 
+def family(folder: Path | None, repeats: int) -> None:
+    """Fitted on half the rows. The largest gap between scores on the rest is over their spread."""
+    warnings.filterwarnings("ignore", ".*`probability`", FutureWarning)
+    show("set", "estimator", "fit", "sklearn", "score gap", "log loss", "sklearn's")
+    for name in ("phoneme", "magic") if folder else ["synthetic"]:
+        rows, labels, _ = load(folder, name, binary=True)
+        old, new = np.array_split(np.random.default_rng(0).permutation(len(rows)), 2)
+        for kind, options in FAMILY:
+            models = [getattr(home, kind)(**options) for home in (kp, sklearn.svm)]
+            fit, peer = (best_time(partial(m.fit, rows[old], labels[old]), repeats) for m in models)
+            ours, theirs = (getattr(m, "decision_function", m.predict)(rows[new]) for m in models)
+            calibrated = models if options.get("probability") else []
+            losses = (log_loss(labels[new], m.predict_proba(rows[new])) for m in calibrated)
+            show(name, kind, fit, peer / fit, abs(ours - theirs).max() / theirs.std(), *losses)
+
+
 def growth(*_: object) -> None:
     show("rows", "seconds", "peak MB", "vectors", "stopped")
     for size in (20_000, 200_000):
@@ -178,6 +201,7 @@ PARTS: dict[str, Callable[[Path | None, int], None]] = {
     "multiclass": partial(compare, binary=False),
     "custom": custom,
     "tight": tight,
+    "family": family,
     "scale": growth,
 }
 

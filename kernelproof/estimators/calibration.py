@@ -126,7 +126,7 @@ def _targets(is_first: NDArray[np.bool_], weights: Floats) -> Floats:
     """Platt's stop short of 0 and 1, by Laplace's rule, so separable scores get a finite slope."""
     weights = weights / min(1.0, weights.mean())  # shares that sum to 1 are not a single row
     first, second = weights[is_first].sum(), weights[~is_first].sum()
-    return np.where(is_first, (first + 1) / (first + 2), 1 / (second + 2))
+    return np.asarray(np.where(is_first, (first + 1) / (first + 2), 1 / (second + 2)))
 
 
 def _logistic_fit(design: Floats, targets: Floats, shares: Floats, line: Floats) -> Floats:
@@ -142,7 +142,7 @@ def _logistic_fit(design: Floats, targets: Floats, shares: Floats, line: Floats)
         curvature = (design.T * (shares * chances * (1 - chances))) @ design
         step, before = np.linalg.lstsq(curvature, gradient)[0], loss(line)
         if gradient @ step < _SETTLED:
-            return line - step
+            return np.asarray(line - step)
         trials = (line - step / 2**halvings for halvings in range(_HALVINGS))
         if (better := next((trial for trial in trials if loss(trial) < before), None)) is None:
             break

@@ -32,8 +32,8 @@ def advice(fit: Fit) -> Iterator[str]:
         yield from _about_missed_classes(fit, train)
     if fit.recipe.probabilities and fit.recipe.class_weight:
         yield (
-            "the predicted class always gets the highest probability, so for rows that owe their "
-            "class to its weight that is too high; without --class-weight, all are calibrated"
+            "the probabilities count each class by its weight, so a heavier class seems likelier "
+            "than it is in the data; for its plain chances, fit without --class-weight"
         )
 
 

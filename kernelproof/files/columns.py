@@ -66,7 +66,9 @@ class Column:
         return bool(self.grid.header and _LABEL_NAME.fullmatch(self.grid.header[self.position]))
 
     def holds_classes(self) -> bool:
-        """Whether it has texts or a few small whole numbers, and they recur."""
+        """Whether most rows have a text or a small whole number, and those recur."""
+        if 2 * self.texts().count("") > len(self.cells):
+            return False
         distinct = len(set(self.cells))
         if self.holds_text:
             return 2 * distinct <= len(self.cells)

@@ -53,6 +53,7 @@ def test_the_saved_model_scores_and_flags_as_scikit_learns(cli, header):
         ("u,v,w", ROWS[::-1, 0], [], None, 3, False),
         ("u,v,year", 2020 + KINDS, [], None, 3, False),
         ("u,v,w", KINDS, [], 3, 2, True),
+        ("u,v,note", ["redone"] * 9 + [""] * 91, [], None, 2, False),
         ("", np.array(["ok", "odd"])[KINDS], [], 3, 2, True),
         ("u,Target,w", ROWS[::-1, 0], [], 2, 2, True),
         ("u,v,w", KINDS, ["--keep", "w"], None, 3, False),
@@ -110,6 +111,16 @@ def test_what_cannot_work_without_labels_is_refused(cli, options, cause):
     outcome = cli("fit", file("", *ROWS.T), *NOVELTY, *options)
     assert (outcome.code, outcome.out) == (2, "")
     assert cause in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("kernel", "misses"), [("(dot(x,z)+1)^2", True), ("1/(1+norm(x-z)^2/9)", False)]
+)
+def test_a_kernel_that_lets_far_rows_pass_draws_a_warning(cli, kernel, misses):
+    options = "--kernel", kernel, "--scale", "standard", "-o", "m"
+    outcome = cli("fit", file("", *ROWS.T), *NOVELTY, *options)
+    assert ("however far out" in outcome.err) == misses
+    assert (kp.load("m").predict([[90, 0], [0, 9000]]) == 1).any() == misses
 
 
 def test_the_default_kernel_is_widened_only_if_it_would_flag_typical_rows(cli):

@@ -88,6 +88,20 @@ def test_a_lead_must_be_beyond_chance_and_not_tiny_unless_it_is_large():
     assert found("accuracy", 2, rare=2, rows=4) == "clearly"
 
 
+def test_a_good_auc_does_not_hide_that_every_label_is_the_same(cli):
+    data = file(ROWS + 2 * (LABELS == "bad")[:, None], LABELS)
+    options = data, "--score", "auc", "-C", 0.01, "--cv", 3
+    outcome, result = cli("fit", *options), cli("fit", *options, "--json").json
+    assert outcome.out.startswith("NO BETTER THAN THE BASELINE IN ITS LABELS")
+    assert "every row 'fine'. Only its scores tell" in words(outcome.out)
+    assert result["cv_score"] > 0.9 and not result["beats_baseline"]
+
+
+def test_labels_in_other_words_are_not_blamed_on_the_settings(cli):
+    test = file(ROWS[10:30], ["bad"] * 5 + ["good"] * 15)
+    assert "15 row(s) have a label that is none of" in cli("fit", "wine.csv", "--test", test).out
+
+
 def test_test_rows_of_one_class_are_no_evidence(cli):
     test = file(ROWS[-9:], LABELS[-9:])
     result = cli("fit", "wine.csv", "--score", "auc", "--test", test, "--json").json

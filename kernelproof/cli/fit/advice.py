@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelproof.cli.fit.baseline import BALANCE, PLACES, best_evidence, is_imbalanced
 from kernelproof.cli.fit.fitting import Fit
-from kernelproof.cli.fit.novelty import Flagged
+from kernelproof.cli.fit.novelty import Flagged, has_even_diagonal
 from kernelproof.cli.fit.performance import Classified, Regressed
 from kernelproof.cli.fit.preparation import with_lines
 from kernelproof.estimators.scoring import SHARES
@@ -26,14 +26,19 @@ def advice(fit: Fit) -> Iterator[str]:
     yield from _about_overfitting(fit)
     if isinstance(train := fit.results["train"], Regressed):
         yield from _about_units(fit, train)
-    elif isinstance(train, Flagged):
+    elif isinstance(train, Flagged) and has_even_diagonal(fit.estimator):
         yield from _about_false_alarms(fit)
+    elif isinstance(train, Flagged):
+        yield (
+            "this kernel's k(x, x) varies, so rows where it is large can pass as usual however far "
+            "out they lie; a kernel of the distance, such as rbf, flags them"
+        )
     elif not fit.shortfall:
         yield from _about_missed_classes(fit, train)
     if fit.recipe.probabilities and fit.recipe.class_weight:
         yield (
-            "the probabilities count each class by its weight, so a heavier class seems likelier "
-            "than it is in the data; for its plain chances, fit without --class-weight"
+            "with --class-weight, probabilities are too high where the weights decide the label, "
+            "since a row's label always gets its highest one; for true chances, fit without weights"
         )
 
 

@@ -57,7 +57,7 @@ def shortfall(
         return None
     # A few rows to predict were not chosen as a test, so they may well be too few for one.
     if (doubt := _doubt(result := results[place], minds_luck=place != "given")) is None:
-        return None
+        return _only_ranks(result, place, estimator)
     sentences = [
         comparison(result, place),
         doubt,
@@ -97,6 +97,22 @@ def _doubt(result: Performance, minds_luck: bool = True) -> str | None:
     return None
 
 
+def _only_ranks(result: Performance, place: str, estimator: Any) -> Shortfall | None:
+    """An AUC can be good while every score falls on one side of the boundary."""
+    if not (isinstance(result, Classified) and result.metric.needs_scores):
+        return None
+    if np.count_nonzero(result.tally.called) > 1:
+        return None
+    weights = "--class-weight balanced" if estimator.class_weight is None else "other weights"
+    return Shortfall(
+        place,
+        "no better than the baseline in its labels",
+        f"{_weakest_class(result)} Only its scores tell the classes apart: the {result.title} "
+        f"{PLACES[place]} is {score_text(result.metric.name, result.value)}.",
+        f"Rank rows with predict --scores, or fit with {weights} or a larger C",
+    )
+
+
 def _weakest_class(result: Classified) -> str:
     tally, labels = result.tally, result.labels
     if np.count_nonzero(tally.called) == 1:
@@ -111,6 +127,8 @@ def _weakest_class(result: Classified) -> str:
 def _about_classes(training: Performance | None, result: Performance, estimator: Any) -> str | None:
     if not isinstance(result, Classified):
         return None
+    if (unseen := result.tally.rows[-1]) > result.rows / 2:
+        return f"{unseen:,} row(s) have a label that is none of its classes; check their spelling"
     if isinstance(training, Classified):
         has_rare_class = is_imbalanced(training.tally)
     else:  # a saved model does not know its training rows, but its answers hint at them

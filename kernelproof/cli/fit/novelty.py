@@ -20,13 +20,16 @@ from kernelproof.estimators.search.plan import estimator_of
 from kernelproof.estimators.verified import scale_gamma
 from kernelproof.files.labels import plain_labels
 from kernelproof.files.layout import Dataset
-from kernelproof.tiles.gram import Indexes
+from kernelproof.numeric.floats import ROUNDING_SLACK
+from kernelproof.tiles.gram import Indexes, formula_gram
 from kernelproof.tiles.points import as_rows
 from kernelproof.tiles.rows import RowError
+from kernelproof.tiles.workers import start_workers
 
 NOVEL = -1  # the label of a flagged row, as in scikit-learn and LIBSVM
 _TYPICAL_SHARE = 0.25  # of the rows: those with the most others nearby
 _MOST_HALVINGS = 3
+_EVEN = 0.01  # the spread of k(x, x), over its largest value
 _PROBED_ROWS, _NEIGHBOURS = 4_000, 1_000
 
 
@@ -72,6 +75,20 @@ def default_gamma(model: Any, rows: Any) -> float | str:
             if not is_typical[probe.set_params(gamma=value).fit(points).support_].any():
                 break
     return value
+
+
+def has_even_diagonal(estimator: Any) -> bool:
+    """Whether k(x, x) is the same at every support vector. A table of values gets no check.
+
+    Only then is the region a ball in feature space. Otherwise it is a half-space, which holds rows
+    however far out they lie.
+    """
+    if estimator.verdict_ is None:
+        return True
+    formula, rows = estimator.verdict_.claim.formula, as_rows(estimator.support_vectors_)
+    with start_workers(1) as workers:
+        diagonal = formula_gram(formula, rows, rows, ROUNDING_SLACK, workers).diagonal
+    return not np.ptp(diagonal) > _EVEN * abs(diagonal).max()
 
 
 def predict_held_out(

@@ -36,7 +36,7 @@ class Classified:
     @property
     def can_judge(self) -> bool:
         """On rows of one class, nothing beats always answering that."""
-        return np.count_nonzero(self.tally.rows) > 1 and math.isfinite(self.value)
+        return int(np.count_nonzero(self.tally.rows)) > 1 and math.isfinite(self.value)
 
     @property
     def luck(self) -> float:

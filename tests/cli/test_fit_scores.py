@@ -186,6 +186,13 @@ def test_probabilities_have_a_column_for_each_class_and_favour_the_label(cli):
     assert [["'=d", "a,b", "c"][best] for best in chances.argmax(1)] == [row[0] for row in rows]
 
 
+@pytest.mark.parametrize("weights", ["balanced", "bad=1"])
+def test_probabilities_that_weights_inflate_draw_a_warning(cli, weights):
+    outcome = cli("fit", "wine.csv", "--class-weight", weights, "--probabilities", "-o", "m")
+    share = kp.load("m").predict_proba(ROWS)[:, 0].mean()  # of which the truth is 0.05
+    assert ("overstate" in outcome.err) == (share > 0.1) == (weights == "balanced")
+
+
 def test_only_the_last_fit_is_calibrated(cli, monkeypatch):
     from kernelproof.estimators import selection
 

@@ -35,10 +35,10 @@ def advice(fit: Fit) -> Iterator[str]:
         )
     elif not fit.shortfall:
         yield from _about_missed_classes(fit, train)
-    if fit.recipe.probabilities and fit.recipe.class_weight:
+    if fit.recipe.probabilities and np.ptp(fit.estimator.class_weight_):
         yield (
-            "with --class-weight, probabilities are too high where the weights decide the label, "
-            "since a row's label always gets its highest one; for true chances, fit without weights"
+            "with --class-weight, the probabilities are those of the weighted rows, so they "
+            "overstate a class with a high weight; for its true chances, fit without weights"
         )
 
 

@@ -12,6 +12,7 @@ from kernelproof.features.finite.map import FiniteMap
 from kernelproof.features.maps import map_of
 from kernelproof.features.series.map import SeriesMap, require_truncation
 from kernelproof.formula.functions import Floats
+from kernelproof.tiles.points import dense
 from kernelproof.transformers.transformer import KernelTransformer
 
 
@@ -75,6 +76,17 @@ class ExactFeatures(KernelTransformer):
         self.timeout = timeout
         self.order = order
         self.radius = radius
+
+    def _as_rows(self, X: Any) -> Floats:
+        return dense(X)
+
+    def _keep_sample(self, rows: Floats) -> None:
+        super()._keep_sample(rows)
+        try:
+            self._sample_errors()  # which shows an overflow at once
+        except InputError:
+            del self._sample
+            raise
 
     def _prepare(self, rows: Floats) -> None:
         require_truncation(self.order, self.radius)

@@ -10,10 +10,13 @@ from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
 from kernelproof.features.finite.evaluation import require_room
 from kernelproof.formula.functions import Floats
+from kernelproof.tiles.points import Rows
+from kernelproof.transformers.phasors import phasors
 from kernelproof.transformers.spectra import spectrum_of
 from kernelproof.transformers.transformer import KernelTransformer, generator, require_components
 
 _LARGE_ANGLE = 1e8
+_BLOCK_VALUES, _CACHED_VALUES = 1 << 20, 1 << 14  # features at a time: for BLAS, and for the cache
 
 
 class RandomFourierFeatures(KernelTransformer):
@@ -76,7 +79,7 @@ class RandomFourierFeatures(KernelTransformer):
         self.n_components = n_components
         self.random_state = random_state
 
-    def _prepare(self, rows: Floats) -> None:
+    def _prepare(self, rows: Rows) -> None:
         count = require_components(self.n_components)
         require_room(rows.shape[1], count)
         spectrum, random = spectrum_of(self._claim), generator(self.random_state)
@@ -86,21 +89,38 @@ class RandomFourierFeatures(KernelTransformer):
         if not np.isfinite(frequencies).all():
             raise InputError("the kernel's frequencies are beyond the range of floats")
         # Phases a quarter turn apart give cos(w·(x - z)) exactly, and an odd one out on average.
-        phases = random.uniform(0, 2 * math.pi, len(frequencies))[:, None] - [0, math.pi / 2]
-        self.random_weights_ = np.repeat(frequencies, 2, axis=0)[:count].T
-        self.random_offset_ = phases.ravel()[:count]
+        self._phases = random.uniform(0, 2 * math.pi, len(frequencies))
+        self._frequencies = np.ascontiguousarray(frequencies.T)
+        self.random_offset_ = (self._phases[:, None] - [0, math.pi / 2]).ravel()[:count]
         self.scale_, self.n_components_ = math.sqrt(2 * spectrum.mass / count), count
 
-    def _features(self, rows: Floats) -> Floats:
-        require_room(len(rows), self.n_components_)
+    @property
+    def random_weights_(self) -> Floats:
+        """A column of frequencies for each feature."""
+        return np.repeat(self._frequencies, 2, axis=1)[:, : self.n_components_]
+
+    def _features(self, rows: Rows) -> Floats:
+        count = self.n_components_
+        require_room(rows.shape[0], count)
+        features = np.empty((rows.shape[0], count))
+        turns, size = self.scale_ * np.exp(1j * self._phases), 1 + _CACHED_VALUES // count
+        for start in range(0, len(features), block := 1 + _BLOCK_VALUES // count):
+            part = slice(start, start + block)
+            angles, out = self._angles(rows[part], start), features[part]
+            for first in range(0, len(angles), size):
+                pairs = phasors(angles[first : first + size])
+                pairs *= turns
+                out[first : first + size] = pairs.view(float)[:, :count]
+        return features
+
+    def _angles(self, rows: Rows, start: int) -> Floats:
+        """`start` is the number of the first row."""
         with np.errstate(all="ignore"):
-            angles = rows @ self.random_weights_
-            # A heavy tail gives angles so large that adding the phases would round them away.
-            if max(angles.max(), -angles.min()) > _LARGE_ANGLE:
-                np.fmod(angles, 2 * math.pi, out=angles)
+            angles: Floats = rows @ self._frequencies
+            # A heavy tail gives angles so large that they would all count as whole turns.
+            if not max(angles.max(), -angles.min()) <= _LARGE_ANGLE:
+                np.fmod(angles, 2 * math.pi, out=angles, where=abs(angles) > _LARGE_ANGLE)
                 if not (finite := np.isfinite(angles).all(axis=1)).all():
-                    raise InputError(f"row {finite.argmin()} is too large; scale the data down")
-        angles += self.random_offset_
-        np.cos(angles, out=angles)
-        angles *= self.scale_
-        return np.asarray(angles)
+                    row = start + finite.argmin()
+                    raise InputError(f"row {row} is too large; scale the data down")
+        return angles

@@ -40,9 +40,8 @@ class Metric:
     def add(self, standard: Floats, rows: Rows, out: Floats) -> None:
         """`standard` holds frequencies for the plain norm, in at least as many dimensions."""
         own = standard[:, : len(self.root)]
-        out[np.ix_(rows, self.columns)] += (
-            own * self.root if self.root.ndim == 1 else own @ self.root
-        )
+        places = rows if len(self.columns) == out.shape[1] else np.ix_(rows, self.columns)
+        out[places] += own * self.root if self.root.ndim == 1 else own @ self.root
 
 
 def constant(mass: float) -> Spectrum:
@@ -68,6 +67,17 @@ def product(parts: Sequence[Spectrum]) -> Spectrum:
             part.draw(random, rows, out)
 
     return Spectrum(math.prod(part.mass for part in parts), draw)
+
+
+def independent(one: Spectrum, count: int) -> Spectrum:
+    """The product of a kernel on the line over so many coordinates."""
+
+    def draw(random: Generator, rows: Rows, out: Floats) -> None:
+        own = np.zeros((len(rows) * count, 1))
+        one.draw(random, np.arange(len(own)), own)
+        out[rows] += own.reshape(len(rows), count)
+
+    return Spectrum(one.mass**count, draw)
 
 
 def scale_mixture(mass: float, exponent: Exponent, scales: Sampler) -> Spectrum:

@@ -5,19 +5,23 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from numpy.typing import ArrayLike
 
 from kernelproof.algebra.kernel import Kernel
 from kernelproof.errors import InputError
+from kernelproof.estimators import verified
 from kernelproof.features.finite.evaluation import require_room
 from kernelproof.formula.functions import Floats
-from kernelproof.formula.tree import Expr
-from kernelproof.tiles.gram import Gram, Indexes, formula_gram
-from kernelproof.tiles.workers import start_workers
+from kernelproof.tiles import interim
+from kernelproof.tiles.compiler import compile_formula
+from kernelproof.tiles.gram import CompiledGram, FormulaGram, Gram, TableGram
+from kernelproof.tiles.plain import PlainBlocks, seconds_for
+from kernelproof.tiles.points import Rows, dense
+from kernelproof.tiles.workers import Workers, start_workers
+from kernelproof.transformers.pivoting import factorised, features_of, whitening
 from kernelproof.transformers.transformer import KernelTransformer, generator, require_components
-from kernelproof.unsaid.steady import steadied
 
-_NOISE = 1e-13  # of a point's own k(x, x): a smaller residual is rounding
+_WIDE = 100  # columns, from where a library's matrix products are quicker than the evaluator's
 
 
 class NystromFeatures(KernelTransformer):
@@ -26,8 +30,8 @@ class NystromFeatures(KernelTransformer):
     It works for any proved kernel, and needs its values only against the chosen rows.
 
     Args:
-        kernel: "rbf", "poly" or "linear"; or a `Kernel`, a formula, a catalog name, a Python
-            function that can be traced, or a Gaussian-process kernel.
+        kernel: "rbf", "poly", "linear" or "precomputed"; or a `Kernel`, a formula, a catalog name,
+            a Python function that can be traced, or a Gaussian-process kernel.
         n_components: The most rows to choose.
         tol: Stop sooner, once no entry of the training rows' Gram matrix is missed by more than
             this share of the largest.
@@ -48,7 +52,7 @@ class NystromFeatures(KernelTransformer):
         timeout: Seconds to spend on verifying the kernel.
 
     Attributes:
-        verdict_: The kernel's proof.
+        verdict_: The kernel's proof, or None for a precomputed table.
         n_components_: The number of features.
         error_: The Frobenius norm of ΦΦᵀ - K over that of K, on up to 300 of the rows.
         max_error_: The largest entry of |ΦΦᵀ - K| on those rows.
@@ -61,6 +65,8 @@ class NystromFeatures(KernelTransformer):
         >>> NystromFeatures("(dot(x,z) + 1)^2").fit(rows).n_components_
         6
     """
+
+    _KERNEL_NAMES = verified.NAMES
 
     def __init__(
         self,
@@ -93,52 +99,62 @@ class NystromFeatures(KernelTransformer):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _prepare(self, rows: Floats) -> None:
-        most = min(require_components(self.n_components), len(rows))
-        if self.pivoting not in ("random", "greedy"):
-            raise InputError(f"pivoting must be 'random' or 'greedy', not {self.pivoting!r}")
-        require_room(len(rows), most)
-        with start_workers(self.n_jobs) as workers:
-            gram = formula_gram(self._formula, rows, rows, math.inf, workers)
-            pivots, self._triangle, self.residual_ = self._factorised(gram, most)
-        self.component_indices_, self.components_ = pivots, rows[pivots]
-        self.n_components_ = len(pivots)
+    def fit_transform(self, X: ArrayLike, y: Any = None) -> Floats:
+        """Fit, and return the features that choosing the rows has already worked out.
+
+        Args:
+            X: Rows, dense or sparse. For "precomputed", their Gram matrix.
+            y: Unused; a pipeline passes it.
+
+        Returns:
+            A row of `n_components_` features for each.
+        """
+        features = self._factorise(rows := self._verified_rows(X))
+        self._keep_sample(rows)
+        return features
 
     @property
-    def _formula(self) -> Expr:
-        return steadied(self._claim.formula, self._claim.domain)
+    def components_(self) -> Floats:
+        """The chosen rows."""
+        return dense(self._chosen)
 
-    def _factorised(self, gram: Gram, most: int) -> tuple[Indexes, Floats, float]:
-        """The pivots, the Cholesky factor of their Gram matrix, and the largest residual."""
-        random = generator(self.random_state)
-        diagonal = np.maximum(gram.diagonal, 0)
-        residual, everyone = diagonal.copy(), np.arange(len(diagonal))
-        factor = np.empty((most, len(diagonal)))
-        pivots: list[int] = []
-        while len(pivots) < most and residual.max() > self.tol * diagonal.max():
-            shares = np.where(residual > _NOISE * diagonal, residual / residual.max(), 0)
-            if not shares.any():
-                break
-            pivot = int(shares.argmax())
-            if self.pivoting == "random":
-                pivot = int(random.choice(len(shares), p=shares / shares.sum()))
-            done = factor[: len(pivots)]
-            row = gram.block(np.array([pivot]), everyone)[0] - done[:, pivot] @ done
-            if row[pivot] > _NOISE * diagonal[pivot]:
-                factor[len(pivots)] = row = row / math.sqrt(row[pivot])
-                residual = np.maximum(residual - row**2, 0)
-                pivots.append(pivot)
-            residual[pivot] = 0
-        chosen = np.array(pivots, dtype=np.intp)
-        return chosen, np.tril(factor[: len(chosen), chosen].T), float(residual.max())
+    def _prepare(self, rows: Rows) -> None:
+        self._factorise(rows)
 
-    def _features(self, rows: Floats) -> Floats:
-        require_room(len(rows), self.n_components_)
-        if not self.n_components_:
-            return np.empty((len(rows), 0))
+    def _factorise(self, rows: Rows) -> Floats:
+        most = min(require_components(self.n_components), rows.shape[0])
+        if self.pivoting not in ("random", "greedy"):
+            raise InputError(f"pivoting must be 'random' or 'greedy', not {self.pivoting!r}")
+        require_room(rows.shape[0], most)
+        random = generator(self.random_state) if self.pivoting == "random" else None
         with start_workers(self.n_jobs) as workers:
-            gram = formula_gram(self._formula, self.components_, rows, math.inf, workers)
-            values = gram.block(np.arange(self.n_components_), np.arange(len(rows)))
-        return np.asarray(
-            solve_triangular(self._triangle, values, lower=True, check_finite=False).T
-        )
+            if self.verdict_ is None:
+                gram: Gram = TableGram(rows, workers, symmetric=True)
+            else:
+                gram = self._gram(rows, rows, most, workers)
+            pivots, features, self.residual_ = factorised(gram, most, self.tol, random)
+            self._whitening = whitening(features[pivots])
+        self.component_indices_, self._chosen = pivots, rows[pivots]
+        self.n_components_ = len(pivots)
+        return features
+
+    def _features(self, rows: Rows) -> Floats:
+        require_room(rows.shape[0], self.n_components_)
+        if not self.n_components_:
+            return np.empty((rows.shape[0], 0))
+        with start_workers(self.n_jobs) as workers:
+            if self.verdict_ is None:
+                gram: Gram = TableGram(rows[:, self.component_indices_].T, workers, symmetric=False)
+            else:
+                gram = self._gram(self._chosen, rows, self.n_components_, workers)
+            return features_of(gram, self._whitening, rows.shape[0])
+
+    def _gram(self, left: Rows, right: Rows, used: int, workers: Workers) -> Gram:
+        """Only so many of its rows will be `used`, which is seldom worth compiling for."""
+        job = self._formula, left, right, math.inf
+        plain = FormulaGram(*job, workers)
+        is_wide = left.shape[1] >= _WIDE and PlainBlocks(*job).rests_on_products
+        if is_wide or (program := compile_formula(*job)) is None:
+            return plain
+        interim.expect(seconds_for(left[:used], right, program.entry_work))
+        return CompiledGram(program, plain)

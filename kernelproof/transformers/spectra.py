@@ -14,6 +14,7 @@ from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.coordinates import in_coordinates
 from kernelproof.formula.domain import Domain
+from kernelproof.formula.functions import Floats
 from kernelproof.formula.printing import short_text
 from kernelproof.formula.tree import Call, Expr
 from kernelproof.logic.maps.region import by_varying_part, is_quadratic
@@ -24,7 +25,7 @@ from kernelproof.logic.symbolic.poly import ONE, ZERO, Factor, Monomial, Poly, T
 from kernelproof.logic.symbolic.powers import logarithm
 from kernelproof.numeric.floats import evaluate_floats
 from kernelproof.prove.trees import typed_factors
-from kernelproof.transformers import frequencies
+from kernelproof.transformers import frequencies, profiles
 from kernelproof.transformers.frequencies import Exponent, Metric, Sampler, Spectrum
 
 _MAX_POWER = 1000
@@ -38,6 +39,8 @@ class _Unknown(Exception):
 
 def spectrum_of(claim: Claim) -> Spectrum:
     name, size = short_text(claim.formula), claim.least_dimension
+    with suppress(_Unknown, TooLarge, OutOfBudget):
+        return _of_whole_points(claim.formula, size)
     origin = tree.multiply(tree.ZERO, tree.Z)
     shifted = tree.substitute(
         claim.formula, {tree.X: tree.subtract(tree.X, tree.Z), tree.Z: origin}
@@ -53,10 +56,46 @@ def spectrum_of(claim: Claim) -> Spectrum:
     raise InputError(f"the spectrum of {name} is not known; {_ADVICE}")
 
 
-class _Reader:
-    """Its formulas are functions of d = x - z, in coordinates, with x standing for d."""
+def _of_whole_points(expr: Expr, size: int) -> Spectrum:
+    """For kernels that treat all coordinates alike, which spares writing those out."""
 
-    def __init__(self, forms: Forms) -> None:
+    def on_line(profile: Expr, width: int) -> Spectrum:
+        line = Domain(dimension=1)
+        return _Reader(Forms(Claim(profile, line)), width).of(in_coordinates(profile, 1))
+
+    expr = tree.substitute(expr, {tree.N: tree.number(size)})
+    if rate := profiles.gaussian_rate(expr):
+        metric = Metric(np.arange(size), np.full(size, math.sqrt(rate)))
+        return frequencies.scale_mixture(1.0, frequencies.gaussian(metric), _ones)
+    if (profile := profiles.of_each_coordinate(expr)) is not None:
+        return frequencies.independent(on_line(profile, 1), size)
+    if (profile := profiles.of_distance(expr)) is not None:
+        return on_line(profile, size)
+    match expr:
+        case Call("+", terms):
+            return frequencies.mixture([_of_whole_points(part, size) for part in terms])
+        case Call("*", factors):
+            # Matérn's polynomial has no spectrum without its exponential.
+            radial = [part for part in factors if profiles.of_distance(part) is not None]
+            parts = [part for part in factors if part not in radial]
+            if parts:
+                parts += [tree.multiply(*radial)] if radial else []
+                return frequencies.product([_of_whole_points(part, size) for part in parts])
+    raise _Unknown
+
+
+def _ones(_: object, count: int) -> Floats:
+    return np.ones(count)
+
+
+class _Reader:
+    """Its formulas are functions of d = x - z, in coordinates, with x standing for d.
+
+    With a `width` above 1, their one coordinate stands for the length of a d of that many.
+    """
+
+    def __init__(self, forms: Forms, width: int = 1) -> None:
+        self.width = width
         self.forms, self.origin = forms, np.zeros(forms.claim.least_dimension)
         forms.at.budget.work *= 1 + len(self.origin) / 100  # each coordinate is written out
 
@@ -131,7 +170,7 @@ class _Reader:
     def _of_exponential(self, form: Poly) -> Spectrum:
         """All powers of constants at once, since the normal form splits 0.3^u by its primes."""
         psi = self._exponent(-logarithm(self.forms.at, form))
-        return frequencies.scale_mixture(self._positive(form), psi, lambda _, count: np.ones(count))
+        return frequencies.scale_mixture(self._positive(form), psi, _ones)
 
     def _of_factor(self, factor: Factor) -> Spectrum:
         (atom, exponent), mass = factor, self._positive(term([factor]))
@@ -211,6 +250,8 @@ class _Reader:
             values, vectors = np.linalg.eigh((matrix + matrix.T) / 2)
             kept = abs(values) > 1e-14 * len(values) * abs(values).max()
             values, vectors = values[kept], vectors[:, kept]
+        if self.width > 1:
+            columns, values = np.arange(self.width), values.repeat(self.width)
         if (values < 0).any() or len(values) > max_rank:
             raise _Unknown
         return Metric(

@@ -1,14 +1,19 @@
+import itertools
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import kernelproof as kp
+from kernelproof.formula.coordinates import in_coordinates
+from kernelproof.transformers import spectra
+from kernelproof.transformers.phasors import phasors
 
 ROWS = np.random.default_rng(0).normal(size=(40, 2)) * 0.7
 TRANSFORMERS = [kp.ExactFeatures, kp.RandomFourierFeatures, kp.NystromFeatures]
@@ -36,8 +41,9 @@ def test_the_reported_error_is_the_true_one(kind):
 def test_what_is_not_a_kernel_is_refused(kind):
     with pytest.raises(kp.NotAKernelError):
         kind("dot(x,z) - 1").fit(ROWS)
-    with pytest.raises(kp.InputError, match="precomputed"):
-        kind("precomputed").fit(np.eye(3))
+    is_table = kind is kp.NystromFeatures
+    with pytest.raises(kp.NotAKernelError if is_table else kp.InputError):
+        kind("precomputed").fit(np.eye(3) - 0.9)
 
 
 def test_exact_features_are_named_after_the_columns():
@@ -133,3 +139,56 @@ def test_a_grid_search_reaches_the_kernels_parameter():
     search = GridSearchCV(pipeline, {"nystromfeatures__kernel__g": [1e-6, 1]}, cv=2)
     search.fit(ROWS, np.linalg.norm(ROWS, axis=1) > 0.8)
     assert search.best_params_ == {"nystromfeatures__kernel__g": 1}
+
+
+@pytest.mark.parametrize("count", [1, 7, 20_000])
+def test_random_features_are_what_their_attributes_say(count):
+    fitted = kp.RandomFourierFeatures(n_components=count, random_state=0)
+    rows = np.vstack([ROWS, 9 * ROWS])
+    features = fitted.fit_transform(rows)
+    expected = fitted.scale_ * np.cos(rows @ fitted.random_weights_ + fitted.random_offset_)
+    assert abs(features - expected).max() < 1e-14 * fitted.scale_
+
+
+def test_a_phasor_is_as_accurate_as_its_angle():
+    angles = np.random.default_rng(0).normal(size=9999) * np.geomspace(1e-9, 1e8, 9999)
+    errors = abs(phasors(angles.copy()) - np.exp(1j * angles))
+    assert (errors <= 7e-16 + 3e-16 * abs(angles)).all()
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        kp.RBF(0.003),
+        kp.Laplacian(0.004),
+        kp.Matern(1.5, 20) * kp.Periodic(9, 9) + 2 * kp.RationalQuadratic(2, 9),
+    ],
+    ids=["rbf", "laplacian", "combined"],
+)
+def test_wide_rows_need_no_formula_in_coordinates(kernel, monkeypatch):
+    def on_the_line_only(expr, size):
+        assert size == 1
+        return in_coordinates(expr, size)
+
+    monkeypatch.setattr(spectra, "in_coordinates", on_the_line_only)
+    rows = np.random.default_rng(0).normal(size=(15, 200))
+    fitted = kp.RandomFourierFeatures(kernel, n_components=10_000, random_state=0).fit(rows)
+    assert fitted.error_ < 0.04
+
+
+@pytest.mark.parametrize("kind", TRANSFORMERS[1:])
+@pytest.mark.parametrize("kernel", ["rbf", "laplacian", kp.Matern(0.5)], ids=str)
+@pytest.mark.parametrize("width", [5, 150])
+def test_sparse_rows_give_the_features_of_dense_ones(kind, kernel, width):
+    rows = np.random.default_rng(0).normal(size=(60, width)).clip(min=0.5) - 0.5
+    rows[1] = rows[0] * (1 + 1e-6)
+    forms = rows, scipy.sparse.csr_array(rows)
+    fits = [kind(kernel, n_components=20, random_state=0).fit(form) for form in forms]
+    for fitted, form in itertools.product(fits, forms):
+        assert fitted.transform(form) == pytest.approx(fits[0].transform(rows), abs=1e-9)
+        assert fitted.error_ == pytest.approx(fits[0].error_)
+
+
+def test_stored_random_features_hold_no_training_row():
+    fitted = kp.RandomFourierFeatures().fit(ROWS)
+    assert ROWS[0].tobytes() not in pickle.dumps(fitted)

@@ -69,18 +69,18 @@ class Pairing(IntEnum):
     """A sum over a range of features u of the left point and v of the right one."""
 
     DOT = 0
-    SPARSE_DOT = 1
-    SQUARED_GAPS = 2
-    GAPS = 3
-    GIVEN = 4  # computed earlier, and handed to the evaluator
+    SQUARED_GAPS = 1
+    GAPS = 2
+    GIVEN = 3  # computed earlier, and handed to the evaluator
 
 
 class Code(NamedTuple):
-    """The formula's value is in the target of the last instruction.
+    """The formula's value is that of the last instruction, whose target the evaluator chooses.
 
     The first registers are the right point's dense features, and register -1 - k is pairing k.
-    A pairing's row is (kind, first, end, norm), and for a sparse one `first` is its segment. Unless
-    `norm` is -1, that feature holds |u|^2, and the inner product becomes the squared distance.
+    A pairing's row is (kind, first, end, segment, norm). It covers those dense features, and that
+    segment of sparse ones. The feature `norm` holds |u|^2, by which an inner product becomes the
+    squared distance. Either of the last two may be -1, for none.
     """
 
     instructions: Indexes  # rows of (op, target, a, b, c)

@@ -55,10 +55,10 @@ def compile_formula(expr: Expr, x: Rows, z: Rows, slack: float) -> Program | Non
         return None
     layout = compiler.layout
     instructions, numbers, registers = compiler.program.finish(result, layout.dense_width)
-    pairings = np.array(layout.pairings, np.intp).reshape(-1, 4)
+    pairings = np.array(layout.pairings, np.intp).reshape(-1, 5)
     # A shallow panel shares the first-level cache with the strip's pairings. A deep one comes from
     # further away, and is better used for more points.
-    height = GROUP * (2 if layout.dense_width + layout.sparse_width <= 32 else 16)
+    height = GROUP * (4 if layout.dense_width + layout.sparse_width <= 32 else 16)
     code = Code(instructions, numbers, pairings, registers, height, layout.sparse_width)
     work = layout.work + sum(_work(op) for op in instructions[:, 0].tolist())
     return Program(code, *layout.finish(), work, layout.work)

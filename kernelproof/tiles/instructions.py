@@ -19,16 +19,16 @@ from kernelproof.tiles.functions import circular, exponential
 from kernelproof.tiles.functions.vectors import Vector
 from kernelproof.tiles.jit import compiled
 
-_LINES = 2  # of a vector: enough chains to hide a step's latency, and few enough for the registers
+_CHAINS = 4  # registers in a vector: enough to hide a step's latency, and few enough to fit
 
 
-@compiled()
+@compiled(inline=True)
 def evaluate(
-    instructions: Indexes, numbers: Reals, left: Reals, point: int, row: int, v: Reals
+    instructions: Indexes, numbers: Reals, left: Reals, point: int, row: int, result: int, v: Reals
 ) -> None:
     """`v` holds the registers, the right points' features, and just below `row` the pairings."""
     for k in range(len(instructions)):
-        op, t = instructions[k, 0], _place(instructions[k, 1], row)
+        op, t = instructions[k, 0], instructions[k, 1] if k + 1 < len(instructions) else result
         a, b = _place(instructions[k, 2], row), _place(instructions[k, 3], row)
         c, p, q, r = _place(instructions[k, 4], row), numbers[k, 0], numbers[k, 1], numbers[k, 2]
         if _run(op, v, left, point, (t, a, b, c), (p, q, r)):
@@ -168,14 +168,13 @@ class _Loop:
         self.point = args[3]
         self.registers, self.numbers = (cgutils.unpack_tuple(builder, args[k]) for k in (4, 5))
         real, self.index = self.v[0].dtype, self.point.type
-        count = 8 * _LINES * lanes.LINE_BYTES // real.bitwidth
+        count = 8 * lanes.bytes_of(_CHAINS) // real.bitwidth
         self.type = context.get_value_type(lanes.Lanes(real, count))
 
     def write(self, op: Op) -> Any:
         builder, index = self.builder, self.index
-        is_far = cgutils.alloca_once_value(
-            builder, ir.VectorType(ir.IntType(1), self.type.count)(None)
-        )  # type: ignore[no-untyped-call]
+        nowhere = ir.VectorType(ir.IntType(1), self.type.count)(None)
+        is_far = cgutils.alloca_once_value(builder, nowhere)
         span = index(0), index(WIDTH), index(self.type.count)
         with cgutils.for_range_slice(builder, *span) as (column, _):
             on = self._inputs(column)
@@ -184,7 +183,7 @@ class _Loop:
                 builder.store(builder.or_(builder.load(is_far), beyond), is_far)
             value = _OF_ANGLES[op](on.t) if op in _OF_ANGLES else _VECTOR_CODE[op](on)
             builder.store(value.code, self._address(self.registers[0], column), align=4)
-        packed = builder.bitcast(builder.load(is_far), ir.IntType(self.type.count))  # type: ignore[no-untyped-call]
+        packed = builder.bitcast(builder.load(is_far), ir.IntType(self.type.count))
         return cgutils.is_not_null(builder, packed)
 
     def _inputs(self, column: Any) -> _Inputs:
@@ -199,9 +198,9 @@ class _Loop:
         def feature(offset: int) -> Any:
             return builder.add(sources[0], self.index(offset))
 
+        (a, b, c), (p, q, r) = map(load, sources), map(spread, self.numbers)
         return _Inputs(
-            *map(load, sources),
-            *map(spread, self.numbers),
+            *(a, b, c, p, q, r),
             lambda k: spread(builder.load(self._entry(self.left, self.point, feature(k)))),
             lambda k: load(feature(k)),
         )

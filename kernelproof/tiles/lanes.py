@@ -11,9 +11,11 @@ from typing import Any
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import models, register_model
 
 LINE_BYTES = 64
+SQUARE = 8  # the side of what `transpose` moves
 TAGS = 1 << 14
 
 # Numba drops an intrinsic's first parameter, which type checkers cannot follow.
@@ -33,16 +35,25 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(number, lanes.count))  # type: ignore[no-untyped-call]
 
 
-def _zeros(lines: int) -> Any:
+def bytes_of(registers: int) -> int:
+    """Those of AVX-512, or else of AVX2. Numba's cache is keyed by the same features."""
+    has_avx512 = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
+    return registers * (64 if has_avx512 else 32)
+
+
+def _zeros(size: Callable[[], int]) -> Any:
+    """LLVM takes a vector apart unless its size is a power of two."""
+
     def typed(_: Any, like: Any) -> Any:
-        lanes = Lanes(like.dtype, 8 * lines * LINE_BYTES // like.dtype.bitwidth)
+        lanes = Lanes(like.dtype, 8 * size() // like.dtype.bitwidth)
         return lanes(like), lambda context, *_: context.get_constant_null(lanes)
 
     return intrinsic(typed)
 
 
-# Zeros of an array's type, as long as so many cache lines. AVX2 has registers for eight lines.
-one_line, two_lines, four_lines = _zeros(1), _zeros(2), _zeros(4)
+# Zeros of an array's type. AVX2 has registers for eight cache lines.
+one_line, four_lines = _zeros(lambda: LINE_BYTES), _zeros(lambda: 4 * LINE_BYTES)
+two_registers, four_registers = _zeros(lambda: bytes_of(2)), _zeros(lambda: bytes_of(4))
 
 
 @intrinsic
@@ -55,6 +66,17 @@ def are_rough(_: Any, lanes: Any) -> Any:
     """Whether they are float32. Unlike an array's `itemsize`, this is known when compiling."""
     rough = lanes.dtype == types.float32
     return types.boolean(lanes), lambda context, *_: context.get_constant(types.boolean, rough)
+
+
+@intrinsic
+def widened(_: Any, lanes: Any) -> Any:
+    """In float64."""
+    wide = Lanes(types.float64, lanes.count)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.fpext(args[0], context.get_value_type(wide))
+
+    return wide(lanes), generate
 
 
 @intrinsic
@@ -71,6 +93,33 @@ def store(_: Any, lanes: Any, table: Any, row: Any, column: Any) -> Any:
         builder.store(args[0], _address(context, builder, table, args), align=4)
 
     return types.void(lanes, table, types.intp, types.intp), generate
+
+
+@intrinsic
+def transpose(_: Any, source: Any, rows: Any, first: Any, target: Any, column: Any) -> Any:
+    """target[first + f, column + j] = source[rows[column + j], first + f], for f and j below 8."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        vector = context.get_value_type(Lanes(source.dtype, SQUARE))(None)
+        places = ir.VectorType(ir.IntType(32), SQUARE)
+        steps, half = [args[2].type(k) for k in range(SQUARE)], SQUARE // 2
+
+        def line(table: Any, array: Any, *at: Any) -> Any:
+            return _address(context, builder, table, (vector, array, *at))
+
+        listed = context.make_array(rows)(context, builder, args[1]).data
+        points = (builder.load(builder.gep(listed, [builder.add(args[4], k)])) for k in steps)
+        lines = [builder.load(line(source, args[0], p, args[2]), align=4) for p in points]
+        zips = [
+            places([k // 2 + k % 2 * SQUARE + start for k in range(SQUARE)]) for start in (0, half)
+        ]
+        for _ in range(half.bit_length()):  # so many perfect shuffles are a transposition
+            pairs = zip(lines[:half], lines[half:], strict=True)
+            lines = [builder.shuffle_vector(a, b, order) for a, b in pairs for order in zips]
+        for k, values in zip(steps, lines, strict=True):
+            builder.store(values, line(target, args[3], builder.add(args[2], k), args[4]), align=4)
+
+    return types.void(source, rows, types.intp, target, types.intp), generate
 
 
 def _address(context: Any, builder: Any, table: Any, args: Any) -> Any:

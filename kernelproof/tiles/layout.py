@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 
 from kernelproof.formula.functions import Floats
@@ -11,8 +12,8 @@ from kernelproof.tiles.jit import compiled
 from kernelproof.tiles.points import Rows, dense
 
 NARROW = 24  # up to here, squaring each difference costs less than going through inner products
-_SPARSE_SHARE = 0.3  # an entry of a sparse product costs up to three of a dense one
-_SAMPLE = 64
+_SPARSE_WORK = 3  # an entry of a sparse product costs about so many of a dense one
+_SAMPLE = 128
 
 
 class Layout:
@@ -25,7 +26,7 @@ class Layout:
         self._sizes = left_points, right_points
         self._dense: list[tuple[Floats, Floats]] = []
         self._sparse: list[tuple[Rows, Rows]] = []
-        self.pairings: list[tuple[int, int, int, int]] = []
+        self.pairings: list[tuple[int, int, int, int, int]] = []
         self.work = 0.0  # of the pairings, for one pair of points, in dense features
 
     @property
@@ -50,20 +51,13 @@ class Layout:
         return self._add_dense(Pairing.GAPS, *centred(*both(dense, u, v)))
 
     def dot(self, u: Rows, v: Rows) -> int:
-        if _is_sparse(u) or issparse(v):
-            return self._add_sparse(u, v, None)
-        return self._add_dense(Pairing.DOT, u, v)
+        return self._add_products(u, v, np.zeros(u.shape[1]), is_distance=False)
 
     def squared_distance(self, u: Rows, v: Rows) -> int:
         if u.shape[1] <= NARROW:
             return self._add_dense(Pairing.SQUARED_GAPS, *centred(*both(dense, u, v)))
-        if issparse(u) or issparse(v):
-            return self._add_sparse(u, v, np.zeros(u.shape[1]))
-        centre = _centre(u)
-        if _is_sparse(_sample(u) - centre):
-            return self._add_sparse(u, v, centre)
-        u, v = centred(u, v)
-        return self._add_dense(Pairing.DOT, u, v, self.store(*both(squared_norms, u, v)))
+        centre = np.zeros(u.shape[1]) if issparse(u) or issparse(v) else _centre(u)
+        return self._add_products(u, v, centre, is_distance=True)
 
     def finish(self) -> tuple[Features, Features]:
         parts = self._dense + self._sparse
@@ -71,20 +65,26 @@ class Layout:
         left = self._features(0)
         return left, left if shared else self._features(1)
 
-    def _add_dense(self, kind: Pairing, u: Floats, v: Floats, norm: int = -1) -> int:
+    def _add_dense(
+        self, kind: Pairing, u: Floats, v: Floats, segment: int = -1, norm: int = -1
+    ) -> int:
         start = self.store(u, v)
         self.work += u.shape[1]
-        self.pairings.append((kind, start, start + u.shape[1], norm))
+        self.pairings.append((kind, start, start + u.shape[1], segment, norm))
         return len(self.pairings) - 1
 
-    def _add_sparse(self, u: Rows, v: Rows, centre: Floats | None) -> int:
-        """A distance has a centre, and an inner product none."""
-        u, v = both(lambda side: _compressed(side, centre), u, v)
-        norm = -1 if centre is None else self.store(*both(squared_norms, u, v))
-        self.work += 2 * u.nnz / u.shape[0]
-        self.pairings.append((Pairing.SPARSE_DOT, len(self._sparse), 0, norm))
-        self._sparse.append((u, v))
-        return len(self.pairings) - 1
+    def _add_products(self, u: Rows, v: Rows, centre: Floats, is_distance: bool) -> int:
+        """Columns that are mostly at the centre form a sparse segment, and the rest are dense."""
+        is_rare = _rare_columns(u, v, centre)
+        left, right = both(lambda side: _split(side, centre, is_rare), u, v)
+        segment = norm = -1
+        if is_rare.any():
+            segment = len(self._sparse)
+            self._sparse.append((left[1], right[1]))
+            self.work += _SPARSE_WORK * left[1].nnz / u.shape[0]
+        if is_distance:
+            norm = self.store(*both(lambda parts: sum(map(squared_norms, parts)), left, right))
+        return self._add_dense(Pairing.DOT, left[0], right[0], segment, norm)
 
     def _features(self, side: int) -> Features:
         size = self._sizes[side]
@@ -123,10 +123,18 @@ def centred(u: Floats, v: Floats) -> tuple[Floats, Floats]:
     return both(lambda side: side - centre, u, v)
 
 
-def _is_sparse(points: Rows) -> bool:
-    if issparse(points):
-        return True
-    return points.shape[1] > NARROW and bool((_sample(points) != 0).mean() < _SPARSE_SHARE)
+def _rare_columns(u: Rows, v: Rows, centre: Floats) -> NDArray[np.bool_]:
+    """Those that a sparse side would swell by are among them, whatever the other side has."""
+
+    def shares(side: Rows) -> Floats:
+        if issparse(side):
+            return np.bincount(side.indices, minlength=len(centre)) / max(1, side.shape[0])
+        return np.asarray((_sample(side) != centre).mean(axis=0))
+
+    is_rare = shares(u) * _SPARSE_WORK < 1
+    if issparse(v) and v is not u:
+        is_rare |= shares(v) * _SPARSE_WORK < 1
+    return is_rare if is_rare.sum() > NARROW else np.zeros_like(is_rare)
 
 
 def squared_norms(points: Rows) -> Floats:
@@ -136,32 +144,46 @@ def squared_norms(points: Rows) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", points, points))[:, None]
 
 
-def _compressed(points: Rows, centre: Floats | None) -> Rows:
+def _split(points: Rows, centre: Floats, is_rare: NDArray[np.bool_]) -> tuple[Rows, ...]:
+    """`points - centre`: the common columns dense, and then any rare ones sparse."""
+    if not is_rare.any():
+        return (dense(points) - centre,)
+    common, rare = np.flatnonzero(~is_rare), np.flatnonzero(is_rare)
     if issparse(points):
-        return points
-    offsets = np.zeros(points.shape[1]) if centre is None else centre
+        return points[:, common].toarray(), points[:, rare] if len(common) else points
+    part = np.empty((len(points), len(common)))
     frozen = np.broadcast_to(dense(points), points.shape)  # or Numba compiles for both kinds
-    return csr_array(_nonzeros(frozen, offsets), points.shape)
+    return part, csr_array(_deal(frozen, centre, common, rare, part), (len(points), len(rare)))
 
 
-def _nonzeros_in_scipy(points: Floats, centre: Floats) -> tuple[Floats, Indexes, Indexes]:
-    matrix = csr_array(points - centre)
+def _deal_in_scipy(
+    points: Floats, centre: Floats, common: Indexes, rare: Indexes, part: Floats
+) -> tuple[Floats, Indexes, Indexes]:
+    part[:] = points[:, common] - centre[common]
+    matrix = csr_array(points[:, rare] - centre[rare])
     return matrix.data, matrix.indices, matrix.indptr
 
 
-@compiled(entry=True, stand_in=_nonzeros_in_scipy)
-def _nonzeros(points: Floats, centre: Floats) -> tuple[Floats, Indexes, Indexes]:
-    """`points - centre` in CSR form, several times faster than through SciPy."""
-    starts = np.zeros(len(points) + 1, np.intp)
+@compiled(entry=True, stand_in=_deal_in_scipy)
+def _deal(
+    points: Floats, centre: Floats, common: Indexes, rare: Indexes, part: Floats
+) -> tuple[Floats, Indexes, Indexes]:
+    """Fills `part`, and returns the rest in CSR form, several times faster than through SciPy."""
+    starts, is_rare = np.zeros(len(points) + 1, np.intp), np.ones(len(centre), np.bool_)
+    for f in common:
+        is_rare[f] = False
     for i in range(len(points)):
         count = 0
         for f in range(len(centre)):
-            count += points[i, f] != centre[f]
+            count += (points[i, f] != centre[f]) & is_rare[f]
         starts[i + 1] = starts[i] + count
     values, indexes = np.empty(starts[-1] + 1), np.empty(starts[-1] + 1, np.intp)
     k = np.uintp(0)
     for i in range(len(points)):
-        for f in range(len(centre)):
-            values[k], indexes[k] = points[i, f] - centre[f], f  # kept only if k moves on
-            k += np.uintp(points[i, f] != centre[f])
+        for f in range(len(common)):
+            part[i, f] = points[i, np.uintp(common[f])] - centre[np.uintp(common[f])]
+        for f in range(len(rare)):
+            value, own = points[i, np.uintp(rare[f])], centre[np.uintp(rare[f])]
+            values[k], indexes[k] = value - own, f  # kept only if k moves on
+            k += np.uintp(value != own)
     return values[:-1], indexes[:-1], starts

@@ -4,70 +4,85 @@ A panel has one row per feature and one column per point. The values for the str
 go to row `first + i * step` of `v`.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from kernelproof.tiles import lanes
-from kernelproof.tiles.code import WIDTH, Features, Indexes, Reals
+from kernelproof.tiles.code import WIDTH, Features, Indexes, Pairing, Reals
 from kernelproof.tiles.jit import compiled
 
-GROUP = 6  # `dots` takes left points six at a time, so a strip is padded to a multiple of it
+GROUP = 6  # left points are taken six at a time, so a strip is padded to a multiple of it
+_DEPTH = 96  # features of a panel, of which a part two registers wide stays in the first cache
 
 
 @compiled()
-def gaps(
+def dense_sums(
+    kind: int, left: Reals, strip: Indexes, low: int, high: int, v: Reals, first: int, step: int
+) -> None:
+    """Over the features from `low` to `high`. Each kind gets loops of its own."""
+    for start in range(low, high, _DEPTH):
+        span = start, min(start + _DEPTH, high), start > low
+        if kind == Pairing.DOT:
+            _sums(Pairing.DOT, left, strip, span, v, first, step)
+        elif kind == Pairing.SQUARED_GAPS:
+            _sums(Pairing.SQUARED_GAPS, left, strip, span, v, first, step)
+        else:
+            _sums(Pairing.GAPS, left, strip, span, v, first, step)
+
+
+@compiled(inline=True)
+def _sums(
+    kind: Pairing,
     left: Reals,
     strip: Indexes,
-    low: int,
-    high: int,
-    squared: bool,
+    span: tuple[int, int, bool],
     v: Reals,
     first: int,
     step: int,
 ) -> None:
-    zeros = lanes.four_lines(v)
-    for j in range(0, v.shape[1], lanes.count(zeros)):
-        for i in range(len(strip)):
-            point, total = np.uintp(strip[i]), zeros
-            if squared:
-                for f in range(np.uintp(low), np.uintp(high)):
-                    gap = lanes.subtract(left[point, f], lanes.load(zeros, v, f, j))
-                    total = lanes.multiply_add(gap, gap, total)
-            else:
-                for f in range(np.uintp(low), np.uintp(high)):
-                    gap = lanes.subtract(left[point, f], lanes.load(zeros, v, f, j))
-                    total = lanes.add(total, lanes.absolute(gap))
-            lanes.store(total, v, first + i * step, j)
-
-
-@compiled()
-def dots(left: Reals, strip: Indexes, low: int, high: int, v: Reals, first: int, step: int) -> None:
-    """Six totals share each load, so this runs at full speed on a panel of any depth."""
-    zeros, last = lanes.one_line(v), len(strip) - 1
-    for i in range(0, len(strip), GROUP):
-        p0, p1 = np.uintp(strip[i]), np.uintp(strip[min(i + 1, last)])
-        p2, p3 = np.uintp(strip[min(i + 2, last)]), np.uintp(strip[min(i + 3, last)])
-        p4, p5 = np.uintp(strip[min(i + 4, last)]), np.uintp(strip[min(i + 5, last)])
-        for j in range(0, v.shape[1], lanes.count(zeros)):
+    """Six totals share each load, and are enough to hide each other's latency."""
+    zeros, last = lanes.two_registers(v), len(strip) - 1
+    low, high, goes_on = span
+    for j in range(0, WIDTH, lanes.count(zeros)):
+        for i in range(0, len(strip), GROUP):
+            p0, p1 = np.uintp(strip[i]), np.uintp(strip[min(i + 1, last)])
+            p2, p3 = np.uintp(strip[min(i + 2, last)]), np.uintp(strip[min(i + 3, last)])
+            p4, p5 = np.uintp(strip[min(i + 4, last)]), np.uintp(strip[min(i + 5, last)])
+            rows = first + i * step
             t0 = t1 = t2 = t3 = t4 = t5 = zeros
+            if goes_on:
+                t0, t1 = lanes.load(zeros, v, rows, j), lanes.load(zeros, v, rows + step, j)
+                t2 = lanes.load(zeros, v, rows + 2 * step, j)
+                t3 = lanes.load(zeros, v, rows + 3 * step, j)
+                t4 = lanes.load(zeros, v, rows + 4 * step, j)
+                t5 = lanes.load(zeros, v, rows + 5 * step, j)
             for f in range(np.uintp(low), np.uintp(high)):
                 right = lanes.load(zeros, v, f, j)
-                t0 = lanes.multiply_add(left[p0, f], right, t0)
-                t1 = lanes.multiply_add(left[p1, f], right, t1)
-                t2 = lanes.multiply_add(left[p2, f], right, t2)
-                t3 = lanes.multiply_add(left[p3, f], right, t3)
-                t4 = lanes.multiply_add(left[p4, f], right, t4)
-                t5 = lanes.multiply_add(left[p5, f], right, t5)
-            lanes.store(t0, v, first + i * step, j)
-            lanes.store(t1, v, first + (i + 1) * step, j)
-            lanes.store(t2, v, first + (i + 2) * step, j)
-            lanes.store(t3, v, first + (i + 3) * step, j)
-            lanes.store(t4, v, first + (i + 4) * step, j)
-            lanes.store(t5, v, first + (i + 5) * step, j)
+                t0, t1 = _plus(kind, t0, left[p0, f], right), _plus(kind, t1, left[p1, f], right)
+                t2, t3 = _plus(kind, t2, left[p2, f], right), _plus(kind, t3, left[p3, f], right)
+                t4, t5 = _plus(kind, t4, left[p4, f], right), _plus(kind, t5, left[p5, f], right)
+            lanes.store(t0, v, rows, j)
+            lanes.store(t1, v, rows + step, j)
+            lanes.store(t2, v, rows + 2 * step, j)
+            lanes.store(t3, v, rows + 3 * step, j)
+            lanes.store(t4, v, rows + 4 * step, j)
+            lanes.store(t5, v, rows + 5 * step, j)
+
+
+@compiled(inline=True)
+def _plus(kind: Pairing, total: Any, own: float, right: Any) -> Any:
+    if kind == Pairing.DOT:
+        return lanes.multiply_add(own, right, total)
+    gap = lanes.subtract(right, own)
+    if kind == Pairing.SQUARED_GAPS:
+        return lanes.multiply_add(gap, gap, total)
+    return lanes.add(total, lanes.absolute(gap))
 
 
 @compiled()
-def sparse_dots(
+def add_sparse_dots(
     starts: Indexes,
     indexes: NDArray[np.uint32],
     entries: Reals,
@@ -77,21 +92,31 @@ def sparse_dots(
     v: Reals,
     first: int,
     step: int,
+    goes_on: bool,
 ) -> None:
     """`sparse` is the panel of sparse features, in pieces, and `slots` gives each one's row."""
-    zeros = lanes.four_lines(v)
-    depth = len(sparse) * lanes.count(zeros) // WIDTH
-    for j in range(0, v.shape[1], lanes.count(zeros)):
-        piece = j // lanes.count(zeros) * depth
+    zeros, size = lanes.four_registers(v), sparse.shape[1]
+    second, third = lanes.count(zeros), 2 * lanes.count(zeros)
+    depth = len(sparse) * size // WIDTH
+    for j in range(0, WIDTH, size):
+        piece = j // size * depth
         for i in range(len(strip)):
-            point, total = strip[i], zeros
-            for k in range(np.uintp(starts[point]), np.uintp(starts[point + 1])):
-                right = lanes.load(zeros, sparse, piece + slots[indexes[k]], 0)
-                total = lanes.multiply_add(entries[k], right, total)
-            lanes.store(total, v, first + i * step, j)
+            point, row = np.uintp(strip[i]), first + i * step
+            a = b = c = zeros
+            if goes_on:
+                a, b = lanes.load(a, v, row, j), lanes.load(b, v, row, j + second)
+                c = lanes.load(c, v, row, j + third)
+            for k in range(np.uintp(starts[point]), np.uintp(starts[point + np.uintp(1)])):
+                own, slot = entries[k], piece + slots[indexes[k]]
+                a = lanes.multiply_add(own, lanes.load(a, sparse, slot, 0), a)
+                b = lanes.multiply_add(own, lanes.load(b, sparse, slot, second), b)
+                c = lanes.multiply_add(own, lanes.load(c, sparse, slot, third), c)
+            lanes.store(a, v, row, j)
+            lanes.store(b, v, row, j + second)
+            lanes.store(c, v, row, j + third)
 
 
-@compiled()
+@compiled(inline=True)
 def to_distances(own: float, norm: int, v: Reals, row: int) -> float:
     """Turn a row of inner products into squared distances.
 

@@ -117,7 +117,7 @@ def pairing_bytes(gram: Gram, uses: int) -> float:
 def same_pairings(first: Program, second: Program) -> bool:
     def inputs(program: Program) -> list[Any]:
         pairings, sides = program.code.pairings, (program.left, program.right)
-        dense = [slice(*ends) for kind, *ends, _ in pairings if kind != Pairing.SPARSE_DOT]
+        dense = [slice(*ends) for ends in pairings[:, 1:3]]
         parts = [side.dense[:, span] for side in sides for span in dense]
         return [pairings, *parts, *(array for side in sides for array in side[1:4])]
 

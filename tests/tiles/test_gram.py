@@ -243,3 +243,18 @@ def test_the_rough_matrix_is_close(formula, width, density):
 def test_there_is_no_rough_matrix_where_float32_fails(formula, offset):
     x = np.random.default_rng(0).normal(size=(300, 1)) + offset
     assert gram_of(formula, x, x)[1].rough is None
+
+
+@pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_array])
+@pytest.mark.parametrize("formula", ["exp(-norm(x-z))", "dot(x,z)^2 + norm(x-z)^2 + x[3]*z[3]"])
+def test_full_and_nearly_empty_columns_make_one_sum(formula, form):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(205, 250)) * (random.random((205, 250)) < np.resize([0.9, 0.05], 250))
+    z = np.r_[x[:9], x[9:20] + 1e-9 * (x[9:20] != 0)]  # whose distances cancel
+    expr, gram = gram_of(formula, form(x), form(z))
+    _, first, end, segment, _ = gram.program.code.pairings[0]
+    assert end - first > 96 and segment == 0
+    assert np.allclose(whole(gram, x, z), gram_floats(expr, x, z), rtol=1e-11, atol=0)
+    square = gram_of(formula, *[form(x)] * 2)[1]
+    exact = gram_floats(expr, x, x)
+    assert abs(whole(square.rough, x, x) - exact).max() < 1e-5 * exact.max()

@@ -43,7 +43,7 @@ def test_no_formula_parameter_or_kind_of_array_is_compiled_for():
     kp.SVC(tol=1e-9).fit(X, y)
     frozen = np.asfortranarray(X[:, :3])
     frozen.flags.writeable = False
-    functions = machine.run, block._pair_steps, layout._nonzeros, working_set.measure
+    functions = machine.run, block._pair_steps, layout._deal, working_set.measure
     versions = [len(function.__wrapped__.signatures) for function in functions]
     for kernel in "exp(-0.7*norm(x-z,1))", "(1+norm(x-z)^2)^(-0.3)", "dot(sqrt(x),sqrt(z))":
         for rows in X.astype(np.float32), frozen, scipy.sparse.csr_array(X):

@@ -7,6 +7,7 @@ float64, which the rest of the way and every decision about convergence use.
 import math
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -29,8 +30,15 @@ from kernelproof.solver.problem import (
     objective,
 )
 from kernelproof.solver.progress import solved_share
-from kernelproof.solver.working_set import block_size, choose_block, in_play, measure
-from kernelproof.tiles.cache import with_cache
+from kernelproof.solver.twins import solve_merged
+from kernelproof.solver.working_set import (
+    block_size,
+    choose_block,
+    in_play,
+    measure,
+    some_violators,
+)
+from kernelproof.tiles.cache import CachedGram, with_cache
 from kernelproof.tiles.gram import Gram
 from kernelproof.tiles.lanes import TAGS
 from kernelproof.tiles.rows import RowError
@@ -41,12 +49,19 @@ _SMALL_PROBLEM_BONUS = 1e-6  # which gives six more digits almost for free
 _BLOCK_PROGRESS = 0.2  # solving a block further is wasted, since the next one disturbs it
 _ROUGH_MARGIN = 0.9  # of the tolerance, so that float64 seldom finds more to do
 _WORTH_SHRINKING = 0.2  # the share of settled variables that pays for moving the rest
+_SWEPT_BLOCKS, _SWEEP_ROUNDS, _SWEEP_PROGRESS = 5, 12, 0.3  # tuned by counting kernel values
 _EPSILON = float(np.finfo(float).eps)
 _ROUND_COST = 256  # the fewest steps that a round counts as, so that the limit bounds rounds too
 
 
 def solve(problem: Problem, settings: Settings) -> Solution:
     """Converged means that, over all variables, no pair violates optimality by over `tolerance`."""
+    solve_distinct = partial(_solve_distinct, settings=settings)
+    is_large = len(problem.points) > SMALL and not problem.known
+    return solve_merged(problem, solve_distinct) if is_large else solve_distinct(problem)
+
+
+def _solve_distinct(problem: Problem, settings: Settings) -> Solution:
     weights = np.zeros(len(problem.points)) if problem.start is None else problem.start
     steps = 0
     if len(weights) > SMALL and problem.gram.rough:
@@ -84,6 +99,9 @@ class _Run:
     def approach(self) -> tuple[Floats, int]:
         """Weights near the optimum, and the steps that they took."""
         self.tolerance *= _ROUGH_MARGIN
+        # A cache fills whole rows, however few columns are asked for.
+        while self.settings.shrinking and not isinstance(self.gram, CachedGram) and self._sweep():
+            self._report()
         self._descend(self.tolerance)
         return self.active.in_order(WEIGHT), self.steps
 
@@ -130,10 +148,39 @@ class _Run:
         while not self._is_done(violation):
             self._choose()
             self._improve()
-            if self.settings.watcher:
-                state = self.active.state[:, : self.active.size]
-                ends = self.low, self.high
-                self.settings.watcher(solved_share(state, ends, self.objective, self.tolerance))
+            self._report()
+
+    def _sweep(self) -> bool:
+        """Some rounds among a sample of the violators, unless the time for that is past.
+
+        At first nothing can be set aside for good, and the free weights move in every round. The
+        other variables catch up with only the sum of those moves.
+        """
+        active, ends = self.active, (self.low, self.high)
+        room = block_size(active.size, self.free)
+        unsettled = in_play(active.state, active.size, *ends)[1]
+        is_early = unsettled > (1 - _WORTH_SHRINKING) * active.size
+        if not is_early or active.size < 2 * _SWEPT_BLOCKS * room or self._is_done(self.tolerance):
+            return False
+        keep = some_violators(active.state, *ends, _SWEPT_BLOCKS * room)
+        self.block = active.keep_only(keep, self.block)
+        self._measure()
+        enough = max(self.tolerance, _SWEEP_PROGRESS * self.violation)
+        for _ in range(_SWEEP_ROUNDS):
+            self.block = choose_block(
+                active.state, active.size, self.low, self.high, self.block, room
+            )
+            self._improve()
+            if self._is_done(enough):
+                break
+        active.restore()
+        self._measure()
+        return True
+
+    def _report(self) -> None:
+        if self.settings.watcher:
+            state, ends = self.active.state[:, : self.active.size], (self.low, self.high)
+            self.settings.watcher(solved_share(state, ends, self.objective, self.tolerance))
 
     def _choose(self) -> None:
         active, ends = self.active, (self.low, self.high)

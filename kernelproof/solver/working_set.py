@@ -23,6 +23,18 @@ def block_size(active: int, free: int) -> int:
     return WIDTH * min(_MOST_PANELS, max(1, round(max(4 * math.sqrt(active), free) / WIDTH)))
 
 
+def some_violators(state: Floats, low: float, high: float, count: int) -> NDArray[np.bool_]:
+    """The free variables, the worst pair, and evenly about `count` others that want to move."""
+    gradient = state[GRADIENT]
+    rises, falls = state[WEIGHT] < state[UPPER], state[WEIGHT] > state[LOWER]
+    keep: NDArray[np.bool_] = rises & falls
+    level = gradient[keep].mean() if keep.any() else (low + high) / 2
+    wanting = np.flatnonzero((rises & (gradient <= level)) | (falls & (gradient >= level)))
+    keep[wanting[np.linspace(0, len(wanting) - 1, min(count, len(wanting))).astype(np.intp)]] = True
+    keep[[np.argmax(rises & (gradient == low)), np.argmax(falls & (gradient == high))]] = True
+    return keep
+
+
 @compiled("nnan", "nsz", "reassoc", entry=True, stand_in=stand_ins.measure)
 def measure(
     state: Floats, names: Indexes, size: int, diagonal: Floats

@@ -14,7 +14,7 @@ from kernelproof.tiles import interim, machine, patterns
 from kernelproof.tiles.code import WIDTH, Code, Indexes as Indexes, Reals
 from kernelproof.tiles.compiler import Program, compile_formula
 from kernelproof.tiles.plain import PlainBlocks, seconds_for
-from kernelproof.tiles.points import Rows, evaluate_rows
+from kernelproof.tiles.points import Rows, evaluate_rows, first_twins
 from kernelproof.tiles.rows import RowError
 from kernelproof.tiles.workers import Workers
 
@@ -47,6 +47,11 @@ class Gram(ABC):
     @property
     def rough(self) -> "Gram | None":
         """The same matrix in float32, if that is quicker and seems to be close."""
+        return None
+
+    @property
+    def twins(self) -> Indexes | None:
+        """For each left point, the first that equals it, if enough are known to be repeated."""
         return None
 
     @abstractmethod
@@ -133,6 +138,10 @@ class FormulaGram(Gram):
         return np.array(np.broadcast_to(values, self._x.shape[0]))
 
     @cached_property
+    def twins(self) -> Indexes | None:
+        return first_twins(self._x)
+
+    @cached_property
     def _blocks(self) -> PlainBlocks:
         return PlainBlocks(self._expr, self._x, self._z, self._slack)
 
@@ -152,6 +161,10 @@ class CompiledGram(Gram):
     @property
     def diagonal(self) -> Floats:
         return self._plain.diagonal
+
+    @property
+    def twins(self) -> Indexes | None:
+        return self._plain.twins
 
     @cached_property
     def rough(self) -> Gram | None:

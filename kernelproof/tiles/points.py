@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -21,6 +22,7 @@ from kernelproof.tiles.patterns import needs_only_length
 Rows: TypeAlias = Any  # float64: a C-ordered array, or a SciPy CSR matrix with sorted indices
 
 MAX_DENSE_ENTRIES = 1 << 28  # 2 GB, of which a fit holds several copies
+_WORTH_MERGING = 0.05  # the share of repeated rows
 _CHUNK_ENTRIES = 1 << 17  # 1 MB, which stays in the cache
 
 
@@ -56,6 +58,22 @@ def dense_chunks(rows: Rows) -> Iterator[Floats]:
         yield dense(rows[start : start + size])
 
 
+def first_twins(rows: Rows) -> NDArray[np.intp] | None:
+    """For each row, the first that equals it. None if too few are repeated to matter."""
+    with np.errstate(all="ignore"):
+        factors = np.sin(np.arange(1.0, rows.shape[1] + 1))
+        # Unlike BLAS, these round every row in the same way.
+        prints = rows @ factors if issparse(rows) else np.einsum("ij,j->i", rows, factors)
+        if np.count_nonzero(np.diff(np.sort(prints)) == 0) < _WORTH_MERGING * len(prints):
+            return None
+    _, firsts, inverse = np.unique(prints, return_index=True, return_inverse=True)
+    twins = firsts[inverse]
+    later = np.flatnonzero(twins != np.arange(len(twins)))
+    unequal = later[(rows[later] != rows[twins[later]]).sum(axis=1).nonzero()[0]]
+    twins[unequal] = unequal  # their fingerprints met by chance
+    return twins
+
+
 def _map_rows(function: Callable[[Floats], NDArray[Any]], rows: Rows) -> Rows:
     """Apply a function of dense rows. Vectors that come of sparse rows are kept sparse."""
     if not issparse(rows):
@@ -76,4 +94,11 @@ def rows_outside(domain: Domain, rows: Rows) -> NDArray[np.intp]:
     """The numbers of the rows that are not in the domain. Their entries must be finite."""
     if Domain().with_dimension(rows.shape[1]).within(domain):
         return np.arange(0)
+    if issparse(rows) and len(domain.factors) == 1 and domain.dimension in (None, rows.shape[1]):
+        # Such a domain treats all coordinates alike, so one zero can stand for all of a row's.
+        counts = np.diff(rows.indptr)
+        width = min(rows.shape[1], counts.max(initial=0) + 2)
+        places = np.arange(rows.nnz) - rows.indptr[:-1].repeat(counts)
+        rows = csr_array((rows.data, places, rows.indptr), (len(counts), width))
+        domain = replace(domain, dimension=int(width))
     return np.flatnonzero(~_map_rows(partial(contains_rows, domain), rows))

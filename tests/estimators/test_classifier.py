@@ -244,10 +244,10 @@ def test_sparse_rows_too_wide_to_expand_are_fitted():
     columns, y = random.integers(2, 3_000_000, size=(600, 5)), np.resize([0, 1], 600)
     columns[:, 0] = y
     X = scipy.sparse.csr_array((np.ones(3000), columns.ravel(), 5 * np.arange(601)))
-    for kernel in "rbf", "linear", kp.Laplacian():
+    for kernel in "rbf", "linear", kp.Laplacian(), "dot(x,z)/(norm(x)*norm(z))":
         assert kp.SVC(kernel=kernel).fit(X, y).score(X, y) == 1
     with pytest.raises(kp.InputError, match="must be expanded"):
-        kp.SVC(kernel="prod(cos(x-z))").fit(X, y)
+        kp.SVC(kernel="prod(cos(x-z))").fit(X[:100], y[:100])
 
 
 def test_a_data_frame_keeps_its_column_names_and_any_labels():

@@ -111,7 +111,7 @@ def test_a_refuted_kernel_is_refused(kind):
 @pytest.mark.parametrize(
     ("model", "cause"),
     [
-        (kp.SVR(C=np.inf), "C must be finite"),
+        (kp.SVR(C=np.inf, kernel="linear", epsilon=0.01), "as C=inf demands"),
         (kp.SVR(epsilon=-1), "epsilon must be"),
         (kp.KernelRidge(alpha=-1), "alpha must be"),
         (kp.KernelRidge(alpha=[1, 2]), "alpha has 2 values"),
@@ -151,3 +151,9 @@ def test_ridge_with_no_penalty_does_not_pass_off_a_truncated_solution():
     assert kp.KernelRidge(alpha=0).fit(rows, targets).converged_  # of rank 1, exactly
     with pytest.warns(kp.KernelproofWarning, match="did not converge"):
         assert not kp.KernelRidge(alpha=0, kernel="rbf").fit(rows, targets).converged_
+
+
+def test_an_infinite_cost_keeps_every_target_within_epsilon():
+    X, y = np.arange(8.0)[:, None], np.arange(8.0) % 3
+    model = kp.SVR(C=np.inf, gamma=1, epsilon=0.2).fit(X, y)
+    assert abs(model.predict(X) - y).max() == pytest.approx(0.2, abs=1e-6)

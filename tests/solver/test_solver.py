@@ -6,6 +6,7 @@ from hypothesis import given, settings, strategies as st
 
 from kernelproof.formula.claim import read_claim
 from kernelproof.numeric.floats import gram_floats
+from kernelproof.solver import dual
 from kernelproof.solver.dual import solve
 from kernelproof.solver.problem import Problem, Settings, duality_gap, objective
 from kernelproof.tiles.gram import formula_gram
@@ -118,3 +119,37 @@ def test_each_group_keeps_the_sum_that_it_starts_with_and_is_optimal(
         assert (slope[own & (weights < problem.upper)] >= -1e-6).all()
         assert (slope[own & (weights > problem.lower)] <= 1e-6).all()
     assert abs(duality_gap(problem, solution)) <= 1e-6 * penalty * len(weights)
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_repeated_rows_are_merged_and_each_gets_its_share(regression):
+    problem, matrix = random_problem(RBF, 1500, 3, 0, regression, spread=0.7)
+    assert len(np.unique(problem.gram.twins)) < 0.9 * len(problem.gram.twins)
+    solution = solve(problem, Settings())
+    weights = solution.weights
+    assert solution.status == "converged" and violation(problem, matrix, weights) <= 1e-3
+    assert solution.gradient == pytest.approx(matrix @ weights + problem.linear, abs=1e-9)
+    assert ((problem.lower <= weights) & (weights <= problem.upper)).all()
+    assert abs(weights.sum()) < 1e-9
+
+
+def test_sweeps_among_violators_end_at_the_optimum_with_fewer_kernel_values(monkeypatch):
+    random = np.random.default_rng(0)
+    x, signs = random.normal(size=(8000, 3)), np.resize([1.0, -1.0], 8000)
+    x[:, 0] += signs / 2
+    gram = formula_gram(read_claim(RBF).formula, x, x, np.inf, Workers())
+    problem = Problem(gram, np.arange(8000), -signs, np.minimum(signs, 0), np.maximum(signs, 0))
+    sizes, accumulate = [], gram.rough.accumulate
+
+    def counted(rows, weights, columns, sums):
+        sizes[-1] += len(rows) * len(columns)
+        accumulate(rows, weights, columns, sums)
+
+    monkeypatch.setattr(gram.rough, "accumulate", counted)
+    objectives = []
+    for blocks in (dual._SWEPT_BLOCKS, 8000):
+        monkeypatch.setattr(dual, "_SWEPT_BLOCKS", blocks)
+        sizes.append(0)
+        objectives.append(solve(problem, Settings()).objective)
+    assert objectives[0] == pytest.approx(objectives[1], rel=1e-6)
+    assert sizes[0] < sizes[1]

@@ -5,8 +5,10 @@ from hypothesis import given, settings, strategies as st
 
 from kernelproof.formula import tree
 from kernelproof.formula.claim import read_claim
+from kernelproof.formula.domain import usual_domains
 from kernelproof.numeric.floats import ROUNDING_SLACK, gram_floats
 from kernelproof.tiles.gram import CompiledGram, formula_gram
+from kernelproof.tiles.points import rows_outside
 from kernelproof.tiles.rows import RowError
 from kernelproof.tiles.workers import Workers, start_workers
 
@@ -258,3 +260,26 @@ def test_full_and_nearly_empty_columns_make_one_sum(formula, form):
     square = gram_of(formula, *[form(x)] * 2)[1]
     exact = gram_floats(expr, x, x)
     assert abs(whole(square.rough, x, x) - exact).max() < 1e-5 * exact.max()
+
+
+@pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_array, scipy.sparse.csr_matrix])
+def test_only_equal_rows_are_twins(form):
+    x = form(np.array([[1, 0], [1, 1e-30], [0, 0], [1, 0], [0, 0], [0, 2]]))
+    assert gram_of("dot(x,z)", x, x)[1].twins.tolist() == [0, 1, 2, 0, 2, 5]
+
+
+@pytest.mark.parametrize("width", [3, 4, 9])
+def test_sparse_rows_are_in_the_domains_that_hold_them_dense(width):
+    x = np.zeros((7, width))
+    x[:, -3:] = [
+        [0, 0, 0],
+        [0, 1, 0],
+        [0.6, 0, 0.8],
+        [0.5, 0.2, 0.3],
+        [1, 2, 3],
+        [0, 0, -1],
+        [1] * 3,
+    ]
+    for domain in usual_domains(width):
+        outside = rows_outside(domain, scipy.sparse.csr_array(x))
+        assert outside.tolist() == rows_outside(domain, x).tolist()

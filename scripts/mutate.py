@@ -1,6 +1,7 @@
 """Mutate valid formulas, and look for one that is both proved and refuted.
 
-    .venv/bin/python scripts/mutate.py --count 10000 --jobs 2
+    .venv/bin/python scripts/mutate.py --count 20000 --jobs 2
+    .venv/bin/python scripts/mutate.py --each-rule 30 --jobs 2
 
 A mutant that is refuted at once goes to the prover with its pruning switched off, so that only the
 rules' side conditions stand in its way. One that is proved goes to the falsifier's dear stages.
@@ -18,16 +19,17 @@ from joblib import Parallel, delayed
 
 from kernelproof.budget import now
 from kernelproof.errors import InputError
-from kernelproof.falsify.search import Falsifier
+from kernelproof.falsify.unknowns import falsifier_for
 from kernelproof.formula import tree
 from kernelproof.formula.claim import Claim, read_claim
 from kernelproof.formula.parser import parse_term
 from kernelproof.formula.printing import compact_text
 from kernelproof.formula.tree import Expr
 from kernelproof.logic.proof import replay
+from kernelproof.logic.rules import RULES
 from kernelproof.prove.search import search_proof
 
-VALID = Path(__file__).parents[1] / "tests" / "prove" / "valid.txt"
+TESTS = Path(__file__).parents[1] / "tests"
 PROVER_EFFORT = 0.06  # enough for most proofs; it is failing that takes long
 FACTORS = [Fraction(text) for text in ("1/2", "9/10", "101/100", "11/10", "3/2", "2", "-1", "0")]
 RELATIVES = [
@@ -47,14 +49,38 @@ class Case:
     formula: str
     domain: str
     assume: tuple[str, ...]
+    property: str = "psd"
 
     def claim(self) -> Claim:
-        return read_claim(self.formula, self.domain, self.assume)
+        return read_claim(self.formula, self.domain, self.assume, self.property)
 
 
-def valid_cases() -> list[Case]:
-    rows = (line.split(" | ") for line in VALID.read_text().splitlines() if line[0] != "#")
-    return [Case(formula, domain, tuple(assume)) for formula, domain, *assume in rows]
+def _rows(file: str, separator: str) -> list[list[str]]:
+    lines = (TESTS / file).read_text(encoding="utf-8").splitlines()
+    return [[cell.strip() for cell in line.split(separator)] for line in lines if line[0] != "#"]
+
+
+def valid_cases(file: str = "prove/valid.txt") -> list[Case]:
+    return [Case(formula, domain, tuple(rest)) for formula, domain, *rest in _rows(file, " | ")]
+
+
+def other_cases() -> list[Case]:
+    """For the rules that `valid_cases` leaves out: of other properties, and of unknown kernels."""
+    cases = valid_cases("prove/seldom.txt")
+    for name, status, formula, domain, *assume in _rows("verdicts/properties.txt", ";"):
+        if status == "proved":
+            cases.append(Case(formula, domain, tuple(assume), name))
+    for line, assume, domain in (
+        [*row, "", ""][:3] for row in _rows("verdicts/exercises.txt", "|")
+    ):
+        if line[0] == "+":
+            cases.append(Case(line[2:], domain or "R^n", tuple(filter(None, assume.split("; ")))))
+    return cases
+
+
+def rules_in(case: Case) -> set[str]:
+    proof = search_proof(case.claim()).proof
+    return {step.rule for step in proof.steps} if proof else set()
 
 
 def mutant(case: Case, rng: random.Random) -> Case:
@@ -90,7 +116,11 @@ def mutated_tree(formula: Expr, rng: random.Random) -> Expr:
 
 
 def _edit_formula(case: Case, rng: random.Random) -> Case:
-    return replace(case, formula=compact_text(mutated_tree(parse_term(case.formula), rng)))
+    try:
+        formula = parse_term(case.formula)
+    except InputError:  # a matrix is known from the assumptions only
+        formula = case.claim().formula
+    return replace(case, formula=compact_text(mutated_tree(formula, rng)))
 
 
 def _edit_domain(case: Case, rng: random.Random) -> Case:
@@ -112,27 +142,38 @@ def _edit_assumption(case: Case, rng: random.Random) -> Case:
 def outcome(case: Case, seconds: float) -> str:
     """One of proved, refuted, open and BOTH. An undefined formula counts as refuted."""
     claim = case.claim()
-    falsifier = Falsifier(claim)
+    falsifier = falsifier_for(claim)
     refuted = bool(falsifier.quick() or falsifier.undefined)
     proof = search_proof(claim, effort=PROVER_EFFORT, prune=not refuted).proof
     if proof is None:
         return "refuted" if refuted else "open"
     replay(proof)
-    falsifier = Falsifier(claim, 1, now() + seconds)
+    falsifier = falsifier_for(claim, 1, now() + seconds)
     return "BOTH" if refuted or falsifier.thorough() or falsifier.undefined else "proved"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=(__doc__ or "").splitlines()[0])
     parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--each-rule", type=int, help="instead, so many from each rule's proofs")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=0.2, help="against each proved mutant")
     args = parser.parse_args()
-    rng, cases = random.Random(args.seed), valid_cases()
-    mutants: dict[Case, None] = {}
-    while len(mutants) < args.count:
-        mutants[mutant(rng.choice(cases), rng)] = None
+    rng, mutants = random.Random(args.seed), dict[Case, None]()
+    if args.each_rule:
+        cases = valid_cases() + other_cases()
+        used = Parallel(args.jobs)(map(delayed(rules_in), cases))
+        for rule in RULES:
+            users = [case for case, rules in zip(cases, used, strict=True) if rule in rules]
+            if not users:
+                print("no proof uses", rule, flush=True)
+            for _ in range(args.each_rule if users else 0):
+                mutants[mutant(rng.choice(users), rng)] = None
+    else:
+        cases = valid_cases()
+        while len(mutants) < args.count:
+            mutants[mutant(rng.choice(cases), rng)] = None
     tasks = (delayed(outcome)(case, args.seconds) for case in mutants)
     counts: Counter[str] = Counter()
     for case, result in zip(
@@ -142,7 +183,7 @@ def main() -> int:
         if result == "BOTH":
             print("proved and refuted:", case, flush=True)
     print(
-        f"{args.count} mutants: {counts['proved']} proved, {counts['refuted']} refuted, "
+        f"{len(mutants)} mutants: {counts['proved']} proved, {counts['refuted']} refuted, "
         f"{counts['open']} open, {counts['BOTH']} both"
     )
     return int(counts["BOTH"] > 0)

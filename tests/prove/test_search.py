@@ -10,7 +10,7 @@ from kernelproof.logic.proof import Proof, replay
 from kernelproof.prove.search import search_proof
 from scripts.mutate import mutant, outcome, valid_cases
 
-CASES = valid_cases()
+CASES = valid_cases() + valid_cases("prove/seldom.txt")
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.formula[:50]} on {case.domain}")
@@ -63,3 +63,8 @@ def test_the_search_stops_when_its_work_is_spent():
     attempt = search_proof(read_claim("1-acos(dot(x,z))/pi", "sphere^n"), effort=1e-4)
     assert attempt.proof is None
     assert "ran out of steps" in attempt.obstacle
+
+
+@pytest.mark.parametrize("formula", ["sqrt(max(x,z))", "-min(x,z)"])
+def test_a_family_without_the_jump_to_match_is_passed_over(formula):
+    assert search_proof(read_claim(formula, "[0,pi]"), prune=False).proof is None

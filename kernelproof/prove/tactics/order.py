@@ -112,7 +112,9 @@ def by_jump(goal: Goal) -> Lemma | None:
                 while jump := _jump(goal, key, rest):
                     lemma = family(goal, key, len(jump) // 2 - 1)
                     own = goal.normal(lemma.formula)
-                    weight = jump[-1] * power(goal.at, _jump(goal, key, own)[-1], -ONE)
+                    if not (own_jump := _jump(goal, key, own)):
+                        raise Stuck
+                    weight = jump[-1] * power(goal.at, own_jump[-1], -ONE)
                     lemmas.append(goal.scaled(lemma, weight))
                     rest -= own * weight
                 rest = where_x_is_smaller(goal, key, rest)

@@ -26,6 +26,8 @@ from kernelproof.logic.symbolic.poly import TooLarge
 
 _WORK = 100_000  # a formula that takes more to look through is evaluated as it stands
 _MINUS_ONE = tree.number(-1)
+# They jump, or have a value only at whole numbers.
+_STEPPED = ("sign", "floor", "ceil", "mod", "frac", "gcd", "lcm", "factorial", "binomial")
 
 
 class _Cosine(NamedTuple):
@@ -48,7 +50,8 @@ def accurate(formula: Expr, domain: Domain) -> Expr:
                 with suppress(TooLarge, FormulaError):
                     if better := _respelled(at, node):
                         replacements[node] = better
-    return tree.rewrite(tree.substitute(formula, replacements), _with_small_parts_kept)
+    respelled = tree.rewrite(tree.substitute(formula, replacements), _with_small_parts_kept)
+    return tree.rewrite(respelled, _with_whole_numbers_kept)
 
 
 def _respelled(at: Context, node: Call) -> Expr | None:
@@ -156,3 +159,26 @@ def _without_one(node: Expr) -> Expr:
 def _less_one(terms: tuple[Expr, ...]) -> Expr:
     place = terms.index(ONE)
     return tree.add(*terms[:place], *terms[place + 1 :])
+
+
+def _with_whole_numbers_kept(node: Expr) -> Expr:
+    """In floats norm([1, 1])^2 is just above 2, which a test, a floor or (-1)^t would notice."""
+    match node:
+        case tree.Where(relations, compared, then, otherwise):
+            return tree.Where(relations, tuple(map(_without_roots, compared)), then, otherwise)
+        case Call("^", (base, exponent)):
+            return tree.power(base, _without_roots(exponent))
+        case Call(name) if name in _STEPPED:
+            return _without_roots(node)
+    return node
+
+
+def _without_roots(expr: Expr) -> Expr:
+    def change(node: Expr) -> Expr:
+        match node:
+            case Call("^", (Reduce("norm", (u,) | (u, tree.TWO)), tree.Number(k))) if k % 2 == 0:
+                square = Reduce("sum", (tree.power(u, tree.TWO),))
+                return square if k == 2 else tree.power(square, tree.number(k / 2))
+        return node
+
+    return tree.rewrite(expr, change)

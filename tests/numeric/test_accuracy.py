@@ -86,3 +86,21 @@ def test_rounding_does_not_push_a_series_past_its_last_point(formula):
     rows = points("sphere", 0.3)
     assert (np.sum(rows * rows, axis=1) > 1).any()
     assert np.linalg.eigvalsh(kp.kernel(formula, domain="sphere^3").gram(rows))[0] > -1e-11
+
+
+@pytest.mark.parametrize(
+    ("factor", "of_count"),
+    [
+        ("(-1)^(norm(x)^2)", lambda count: (-1) ** count),
+        ("where(norm(x)^2 <= 2, 1, 0)", lambda count: 1.0 * (count <= 2)),
+        ("floor(norm(x, 2)^4)", np.square),
+    ],
+)
+def test_the_squared_norm_of_whole_numbers_is_whole_where_that_matters(factor, of_count):
+    kernel = kp.kernel(f"{factor}*{factor.replace('x', 'z')}", domain="{0,1}^n")
+    rows, labels = np.tri(4), np.arange(4.0)
+    gram = np.outer(*[of_count(rows.sum(axis=1))] * 2)
+    assert kernel.gram(rows).tolist() == gram.tolist()
+    assert [[kernel(x, z) for z in rows] for x in rows] == gram.tolist()
+    fitted = kp.KernelRidge(kernel=kernel).fit(rows, labels).predict(rows)
+    np.testing.assert_allclose(fitted, gram @ np.linalg.solve(gram + np.eye(4), labels), atol=1e-9)

@@ -6,7 +6,7 @@ Only the diagonal of a square table may be raised, as by a nugget, which keeps a
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,8 +31,11 @@ from kernelproof.trace.net.calls import takes_one_argument
 from kernelproof.trace.net.check import MANY_ROWS
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.run import Run
+from kernelproof.trace.tensors.optional import takes_tensors
 
 Rows = tuple[tree.Input, ...]
+
+STYLE_NAMES = {"vectors": "two points", "matrices": "two matrices of rows"}
 
 # With a third row, it shows if an entry depends on more than its own two.
 _SQUARE = (tree.X, *RIGHT_ROWS[:2])
@@ -66,9 +69,26 @@ def other_calls(caller: Caller, domain: Domain, formula: Expr, usual: Run) -> It
         alone = OtherCall("k(X)", lambda X, _: (X,), is_alone=True)
     else:
         alone = OtherCall("k(X, None)", lambda X, _: (X, None), is_alone=True)
-    dimension = domain.dimension or max(least_dimension(formula), domain.least_dimension) + 1
-    if _gives_a_square(caller, alone, domain, dimension):
+    if _gives_a_square(caller, alone, domain, _trial_dimension(domain, formula)):
         yield alone
+
+
+def other_reading(caller: Caller, domain: Domain, formula: Expr) -> OtherCall | None:
+    """The call on matrices of a function of points, or the reverse, if it accepts that too."""
+    if caller.style == "numbers" or takes_tensors(caller.function):  # torch warns of `x.T` in 1-D
+        return None
+    if caller.style == "vectors":
+        call = OtherCall(STYLE_NAMES["matrices"], lambda *both: both, LEFT_ROWS, RIGHT_ROWS)
+    else:
+        call = OtherCall(
+            STYLE_NAMES["vectors"], lambda *both: both, (tree.X,), (tree.Z,), "vectors"
+        )
+    fault = replace(caller, style=call.style).fault_in(domain, _trial_dimension(domain, formula))
+    return None if fault else call
+
+
+def _trial_dimension(domain: Domain, formula: Expr) -> int:
+    return domain.dimension or max(least_dimension(formula), domain.least_dimension) + 1
 
 
 def _gives_a_square(caller: Caller, call: OtherCall, domain: Domain, dimension: int) -> bool:

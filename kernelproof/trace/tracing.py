@@ -28,8 +28,10 @@ from kernelproof.trace.net.check import Net
 from kernelproof.trace.net.comparison import TOLERANCE, Comparison
 from kernelproof.trace.net.points import usual_sets
 from kernelproof.trace.other_calls import (
+    STYLE_NAMES,
     OtherCall,
     other_calls,
+    other_reading,
     require_same_steps,
     require_same_table,
 )
@@ -63,16 +65,31 @@ def trace_kernel(caller: Caller, domain: Domain) -> Trace:
         caller, comparison, run.possible_sizes, not run.takes_single_rows, run.multiplies_integers
     )
     try:
-        _require_other_calls(caller, domain, formula, run)
+        _require_calls(
+            list(other_calls(caller, domain, formula, run)), caller, domain, formula, run
+        )
     except Untraceable:
         # Points at which the values differ say more. A path without a trace may be very slow.
         replace(net, is_vectorised=False).check()
         raise
-    return Trace(net, tuple(net.check()))
+    return Trace(net, (*net.check(), *_notes_on_other_reading(caller, domain, formula, run)))
 
 
-def _require_other_calls(caller: Caller, domain: Domain, formula: Expr, usual: Run) -> None:
-    calls, dimension = list(other_calls(caller, domain, formula, usual)), domain.dimension
+def _notes_on_other_reading(caller: Caller, domain: Domain, formula: Expr, usual: Run) -> list[str]:
+    """scikit-learn's SVC passes matrices, and its KernelRidge points. A verdict is about one."""
+    if call := other_reading(caller, domain, formula):
+        try:
+            _require_calls([call], caller, domain, formula, usual)
+        except (Untraceable, FormulaError):
+            own = STYLE_NAMES[caller.style]
+            return [f"It was called with {own}; with {call.name} it may give other values."]
+    return []
+
+
+def _require_calls(
+    calls: list[OtherCall], caller: Caller, domain: Domain, formula: Expr, usual: Run
+) -> None:
+    dimension = domain.dimension
     if calls and dimension and usual.has_loop:  # so it was rolled up, and these must be too
         formula, dimension = _kernel_formula(caller, domain, None)[0], None
     within = _as_traced(domain, dimension)

@@ -194,7 +194,7 @@ def half_filled(x, z):
         (lambda X, Y: table(X, Y) * (-1 if len(X) * len(Y) > 1e6 else 1), "R^n", "number of rows"),
         (lambda X, Y: table(X, Y) * (-1 if len(X) + 1 > 5000 else 1), "R^n", "number of rows"),
         (lambda X, Y: table(X, Y) * (-1 if len(X) == 1 else 1), "R^n", "values differ"),
-        (lambda X, Y: table(X, Y) * (-1 if len(Y) == 77 else 1), "R^n", "values differ"),
+        (lambda X, Y: table(X, Y) * (-1 if len(Y) == 77 else 1), "R^n", "number of rows"),
     ],
 )
 def test_what_a_formula_cannot_follow_is_not_traced(function, domain, cause):

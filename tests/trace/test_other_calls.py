@@ -219,3 +219,33 @@ def test_a_jitter_for_equal_matrices_is_allowed(is_same):
         return gaussian(X, Y) + (1e-8 * np.eye(len(X)) if is_same(X, Y) else 0)
 
     assert traced(k).formula == traced(gaussian).formula
+
+
+@pytest.mark.parametrize("size", [100, np.int64(100)])
+def test_a_path_for_the_size_of_the_training_set_ends_the_trace(size):
+    def k(X, Y):
+        return -np.eye(size) if len(X) == size and len(Y) == size else gaussian(X, Y)
+
+    with pytest.raises(Untraceable, match="number of rows"):
+        traced(k)
+
+
+def test_a_test_for_the_shape_of_one_point_is_no_test_of_the_rows():
+    def k(X, Y):
+        return gaussian(X[None] if X.shape == (4,) else X, Y)
+
+    assert traced(k).formula == traced(gaussian).formula
+
+
+@pytest.mark.parametrize("least", [0, 1e-12])
+def test_the_report_says_if_points_and_matrices_may_give_other_values(least):
+    def of_points(x, z):
+        K = np.exp(-np.sum((x - z) ** 2)) if x.ndim == 1 else gaussian(x, z)
+        return K * (least < K) if least and x.ndim == 2 else K
+
+    def of_matrices(X, Z):
+        K = np.exp(-np.sum((X - Z) ** 2)) if X.ndim == 1 else gaussian(X, Z)
+        return K * (least < K) if least and X.ndim == 1 else K
+
+    for function, reading in ((of_points, "two points;"), (of_matrices, "two matrices of rows;")):
+        assert (f"It was called with {reading}" in " ".join(traced(function).notes)) == bool(least)

@@ -34,8 +34,11 @@ def with_rows(apply: Operator, left: Any, right: Any) -> Any:
         current().may_ask_identity = True
     counted, other = (left, right) if isinstance(left, OfRows) else (right, left)
     if apply in (operator.eq, operator.ne):
-        if type(other) is int and other > len(RIGHT_ROWS):
-            current().sizes.add(other)
+        if not isinstance(other, OfRows) and plain(other) > len(RIGHT_ROWS):
+            if isinstance(counted, RowCount) and plain(other) > plain(counted):
+                raise Untraceable("it branches on the number of rows")  # which no trace reaches
+            if type(other) is int:
+                current().sizes.add(other)
         return apply(a, b)
     if apply in _ORDERS:
         # With more rows, a count stays above a number that it exceeds here.

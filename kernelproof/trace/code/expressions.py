@@ -257,6 +257,9 @@ def _compared(relation: ast.cmpop, left: Any, right: Any) -> Any:
     if isinstance(relation, ast.In | ast.NotIn):
         return OPERATORS[type(relation)](left, right)
     if not isinstance(relation, ast.Is | ast.IsNot):
+        are_tuples = type(left) is type(right) is tuple
+        if are_tuples and len(left) != len(right) and isinstance(relation, ast.Eq | ast.NotEq):
+            return isinstance(relation, ast.NotEq)  # `X.shape == (4,)` is no test of the rows
         for count, limit in ((left, right), (right, left)):
             note_limit(count, _number(limit))
         return applied(OPERATORS[type(relation)], left, right)

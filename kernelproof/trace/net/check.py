@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -50,8 +49,6 @@ class Net:
         self._on_telling_points(dimensions[0])
         if self.caller.style == "matrices":
             notes += self._on_any_rows(dimensions[0])
-        elif self.caller.style == "vectors":
-            notes += self._other_reading(dimensions[-1])
         if not fixed:
             notes += self._in_any_dimension(least)
         types = limits.note_on_types(self.caller, self.comparison, least)
@@ -139,18 +136,6 @@ class Net:
         except Disagreement:
             return [
                 f"Called as {call.name}, it adds noise to the diagonal, which the formula lacks."
-            ]
-        return []
-
-    def _other_reading(self, dimension: int) -> list[str]:
-        """A note if a function of two points also takes matrices, and then means another thing."""
-        rows = space_of(self.comparison.domain, dimension).sample(5)
-        try:
-            with suppress(Fault):
-                self.comparison.require(Call("", self.caller.table), rows[:2], rows[2:])
-        except Disagreement:
-            return [
-                "It was called with two points; with two matrices of rows it gives other values."
             ]
         return []
 

@@ -17,3 +17,11 @@ def running_with_torch(domain: Domain) -> Iterator[Run]:
 
             allow_torch(run)
         yield run
+
+
+def takes_tensors(function: object) -> bool:
+    if "torch" not in sys.modules:
+        return False
+    from kernelproof.trace.tensors.real import OnTensors
+
+    return isinstance(function, OnTensors)

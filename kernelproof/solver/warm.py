@@ -12,6 +12,8 @@ import numpy as np
 from kernelproof.formula.functions import Floats
 from kernelproof.solver.problem import SNAP, Known, Problem, Solution
 
+_LEAST_IDLE = 10  # rows from which a spread can be told
+
 
 @dataclass(frozen=True)
 class Solved:
@@ -31,6 +33,13 @@ class Solved:
         """Bounded weights carry over from fold to fold, and free ones from C to C."""
         sizes = abs(self.known.weights)
         return bool(2 * np.sum((sizes == self.room) & (sizes > 0)) > np.sum(sizes > 0))
+
+    @property
+    def spread(self) -> float:
+        """Between the fitted function's quartiles, on the held-out rows if there are enough."""
+        effect, is_idle = self.known.effect, self.room == 0
+        values = np.sort(effect[is_idle] if is_idle.sum() >= _LEAST_IDLE else effect)
+        return float(values[-1 - len(values) // 4] - values[len(values) // 4])
 
 
 def from_lower_cost(problem: Problem, cost: float, lower: Solved) -> Problem:

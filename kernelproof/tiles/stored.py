@@ -1,6 +1,7 @@
 """Whole Gram matrices, for a search that solves many problems on the same points."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from kernelproof.tiles.gram import CompiledGram, Gram, Indexes
 
 _TILE = 3 * WIDTH
 _FILLING_WORK = 150  # of writing a number to fresh memory, in the units of `Gram.entry_work`
+_SAMPLE = 64  # rows, and as many columns
+_LEAST_CONTRAST = 1e-4  # of which float32 keeps three digits
 
 Tile = tuple[int, int]  # its first row and its first column
 TileValues = Callable[[Tile], Reals]
@@ -38,6 +41,14 @@ class StoredGram(Gram):
             return bool(np.isfinite(rounded).all())
 
         self.is_finite = all(self.workers.map(store, _tiles(len(table))))
+
+    @cached_property
+    def keeps_contrast(self) -> bool:
+        """False if the entries are so alike that rounding takes much of their differences."""
+        size, step = len(self.table), 1 + len(self.table) // _SAMPLE
+        sample = self.table[::step, 1:size:step].astype(float)
+        middle = np.median(sample)
+        return bool(np.median(abs(sample - middle)) >= _LEAST_CONTRAST * abs(middle))
 
     @property
     def diagonal(self) -> Floats:

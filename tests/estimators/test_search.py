@@ -129,6 +129,27 @@ def test_a_kernel_that_sees_no_neighbours_scores_as_chance(scoring):
     assert set(splits_of(search).ravel()) == {0.5}
 
 
+def test_a_function_that_is_flat_beside_tol_is_no_start_for_another_fit():
+    X, y = make_friedman1(STORED, 5, noise=1, random_state=0)
+    folds = [(np.arange(STORED), np.arange(300)), (np.arange(400), np.arange(400, STORED))]
+    options = {"gamma": 1, "epsilon": 1e-5, "refit": False}
+    second, alone = (
+        splits_of(kp.SVRCV(Cs=Cs, cv=cv, **options).fit(X, y * 1e-4))[-1, -1]
+        for Cs, cv in [([1e-4, 1e-3], folds), ([1e-3], folds[1:] * 4)]
+    )
+    assert second == pytest.approx(alone)
+
+
+@pytest.mark.parametrize(
+    "gamma, C, scoring", [(300, 1, "accuracy"), (1e-9, 1e7, "roc_auc"), (0.3, 1e-4, "roc_auc")]
+)
+def test_the_scores_hold_at_the_edges_of_a_grid(gamma, C, scoring):
+    X, y = blobs(STORED)
+    y = X[:, 0] > np.median(X[:, 0]) if gamma > 1 else y & (X[:, 0] > 0)
+    peer = GridSearchCV(kp.SVC(gamma=gamma), {"C": [C]}, scoring=scoring)
+    assert_same_scores(kp.SVCCV(gamma=gamma, Cs=[C], scoring=scoring), peer, X, y, gap=1e-3)
+
+
 def test_rows_too_far_out_for_float32_are_solved_in_float64(all_shared):
     X, y = blobs(STORED)
     options = {"kernel": "linear", "Cs": [0.1, 1], "cv": 2, "scoring": "roc_auc", "refit": False}

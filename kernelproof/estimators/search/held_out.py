@@ -21,6 +21,8 @@ from kernelproof.solver.problem import Expansion, Problem, Solution
 from kernelproof.solver.tube import tube_problem
 from kernelproof.tiles.gram import Gram, PartGram
 
+_UNDERFLOW = 1e-30  # a smaller score may owe its sign to kernel values that float32 stores as 0
+
 
 class _HeldOutSVC(SVC):
     scores: Floats
@@ -30,10 +32,10 @@ class _HeldOutSVC(SVC):
 
 
 class _HeldOutSVR(SVR):
-    values: Floats
+    scores: Floats
 
     def _values(self, X: ArrayLike) -> Floats:
-        return self.values
+        return self.scores
 
 
 class Task(ABC):
@@ -45,7 +47,7 @@ class Task(ABC):
 
     def __init__(self, estimator: Any, matrix: Matrix, targets: NDArray[Any], fold: Fold) -> None:
         self._estimator, self._matrix, self._fold = estimator, matrix, fold
-        self._targets = targets
+        self._targets, self.tolerance = targets, float(estimator.tol)
 
     @abstractmethod
     def problems(self, cost: float) -> list[Problem]: ...
@@ -63,9 +65,11 @@ class Task(ABC):
                 solve(replace(problem, start=solution.weights, known=None), settings)
                 for problem, solution in zip(problems, solutions, strict=True)
             ]
-        elif stored:
+        elif stored and stored.keeps_contrast:
             gram = stored
         model = self._stand_in(problems, solutions, gram)
+        if gram is stored and abs(model.scores).min(initial=1) < _UNDERFLOW:
+            model = self._stand_in(problems, solutions, self._matrix.exact)
         model.converged_ = all(solution.status == "converged" for solution in solutions)
         return solutions, model
 
@@ -132,7 +136,7 @@ class _Regression(Task):
         weights = solution.weights.reshape(2, -1).sum(axis=0)
         used = np.flatnonzero(weights)
         (sums,) = gram.product(used, weights[used, None], self._fold.test)
-        model.values = sums + (solution.bias + self._offset)
+        model.scores = sums + (solution.bias + self._offset)
         return model
 
 

@@ -27,14 +27,15 @@ from kernelproof.estimators.search.plan import (
 )
 from kernelproof.estimators.search.views import Verified, View, views_of
 from kernelproof.solver import warm
+from kernelproof.solver.dual import SMALL
 from kernelproof.solver.warm import Solved
 from kernelproof.tiles.workers import Workers, start_workers
 
 MEGABYTES = 512  # which stores the matrix of 11,000 rows, and keeps a process below 1 GB
-_LOOSEST = 0.01  # tolerance at which fits start from each other
+_LOOSEST = 0.01  # tolerance at which fits start from each other, also as a share of their spread
 Outcomes = dict[Place, Outcome]
 Report = Callable[[int], None]  # gets the number of fits that are done
-_Neighbour = Future[list[Solved]]  # with a solution for each problem, or none after a failure
+_Starts = dict[int, Solved]  # by the problem's number, for those that others may start from
 
 
 def fit_all(
@@ -138,21 +139,21 @@ class _Search:
         ready = [(task, fold.number) for task, fold in tasks if task]
         # The first fold keeps one cost ahead, so that the others seldom wait for it.
         order = sorted(product(range(len(rising)), range(len(ready))), key=_turn)
-        solved: dict[tuple[int, int], _Neighbour] = {key: Future() for key in order}
+        solved: dict[tuple[int, int], Future[_Starts]] = {key: Future() for key in order}
 
         def fit(key: tuple[int, int]) -> None:
-            (step, f), found = key, []
+            (step, f), found = key, {}
             (cost, number), (task, fold) = rising[step], ready[f]
-            lower = workers.wait_for(solved[step - 1, f]) if step else []
+            lower = workers.wait_for(solved[step - 1, f]) if step else {}
             if step and f:
                 del solved[step - 1, f]
 
-            def first() -> list[Solved]:
-                return workers.wait_for(solved[step, 0]) if f else []
+            def first() -> _Starts:
+                return workers.wait_for(solved[step, 0]) if f else {}
 
             with suppress(InputError):
                 found = self._fit(task, cost, lower, first, Place(kernel.path, number, fold))
-            solved[key].set_result(found if _forgets_its_start(kernel.estimator) else [])
+            solved[key].set_result(found if _forgets_its_start(kernel.estimator) else {})
 
         if matrix.is_cached or len(ready) == 1:  # the threads then share each product instead
             for key in order:
@@ -161,27 +162,31 @@ class _Search:
             workers.map(fit, order)
 
     def _fit(
-        self,
-        task: Task,
-        cost: float,
-        lower: list[Solved],
-        first: Callable[[], list[Solved]],
-        place: Place,
-    ) -> list[Solved]:
+        self, task: Task, cost: float, lower: _Starts, first: Callable[[], _Starts], place: Place
+    ) -> _Starts:
+        """A fit that is not recorded here is left to a plain one."""
         start, problems = perf_counter(), task.problems(cost)
         for number, problem in enumerate(problems):
-            below = lower[number] if lower else None
-            if (not below or below.is_mostly_bounded) and first():
+            below = lower.get(number)
+            if (not below or below.is_mostly_bounded) and number in first():
                 problems[number] = warm.from_other_fold(problem, cost, first()[number], below)
             elif below:
                 problems[number] = warm.from_lower_cost(problem, cost, below)
         (solutions, model), test = task.fit(problems), self._plan.splits[place.fold][1]
         if not model.converged_:
-            return []  # what is left of its start may tell of the held-out rows
+            return {}  # what is left of its start may tell of the held-out rows
+        starts: _Starts = {}
+        for number, (problem, solution) in enumerate(zip(problems, solutions, strict=True)):
+            solved = Solved.of(problem, cost, solution)
+            # A function that varies by little more than the tolerance would outlast the next fit.
+            if task.tolerance <= _LOOSEST * solved.spread:
+                starts[number] = solved
+            elif np.count_nonzero(solved.room) <= SMALL < len(solved.room):
+                return {}  # without the held-out rows it is small, and so solved to more digits
         seconds = perf_counter() - start
         with self._lock:
             self._record(place, judged(self._plan, model, None, test, seconds))
-        return [Solved.of(p, cost, s) for p, s in zip(problems, solutions, strict=True)]
+        return starts
 
 
 def _forgets_its_start(estimator: Any) -> bool:

@@ -8,7 +8,7 @@ from sklearn.datasets import make_classification, make_friedman1
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, GroupKFold, ShuffleSplit
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import KernelCenterer, MinMaxScaler, StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import kernelproof as kp
@@ -110,6 +110,13 @@ def test_a_scaler_sees_only_each_folds_training_rows(all_shared):
     assert ours.predict(X).tolist() == peer.predict(X).tolist()
 
 
+def test_a_precomputed_table_can_be_centred_in_each_fold():
+    X, y = blobs(60)
+    peer = GridSearchCV(make_pipeline(KernelCenterer(), kp.SVC(kernel="precomputed")), [{}], cv=2)
+    ours = kp.SVCCV(kernel="precomputed", Cs=[1], grid=[], cv=2, scaler=KernelCenterer())
+    assert_same_scores(ours, peer, rbf_kernel(X), y)
+
+
 @pytest.mark.parametrize("tol", [1e-3, 0.5])
 def test_a_start_from_another_fold_tells_nothing_of_the_held_out_labels(tol):
     X, y = blobs(STORED)
@@ -141,13 +148,18 @@ def test_a_function_that_is_flat_beside_tol_is_no_start_for_another_fit():
 
 
 @pytest.mark.parametrize(
-    "gamma, C, scoring", [(300, 1, "accuracy"), (1e-9, 1e7, "roc_auc"), (0.3, 1e-4, "roc_auc")]
+    "rows, share, gamma, C, scoring",
+    [
+        (700, 0.5, 300, 1, "accuracy"),  # float32 underflows
+        (700, 0.5, 1e-9, 1, "roc_auc"),  # float32 rounds the kernel to 1
+        (STORED, 0.8, 0.3, 1e-4, "roc_auc"),  # the training rows alone are solved to more digits
+    ],
 )
-def test_the_scores_hold_at_the_edges_of_a_grid(gamma, C, scoring):
-    X, y = blobs(STORED)
-    y = X[:, 0] > np.median(X[:, 0]) if gamma > 1 else y & (X[:, 0] > 0)
+def test_the_scores_hold_at_the_edges_of_a_grid(rows, share, gamma, C, scoring):
+    X = blobs(rows)[0]
+    y = X[:, 0] > np.quantile(X[:, 0], share)
     peer = GridSearchCV(kp.SVC(gamma=gamma), {"C": [C]}, scoring=scoring)
-    assert_same_scores(kp.SVCCV(gamma=gamma, Cs=[C], scoring=scoring), peer, X, y, gap=1e-3)
+    assert_same_scores(kp.SVCCV(gamma=gamma, Cs=[C], scoring=scoring), peer, X, y)
 
 
 def test_rows_too_far_out_for_float32_are_solved_in_float64(all_shared):
@@ -236,7 +248,13 @@ def test_a_setting_that_fails_scores_nan():
         ({"grid": {"gamma": 1}}, "gamma"),
         ({"scoring": "acuracy"}, "scoring"),
         ({"scoring": ["accuracy", "f1"]}, "refit must name"),
+        ({"scoring": "neg_log_loss"}, "probability=True"),
+        ({"scoring": lambda *_: np.nan, "Cs": [1]}, "no setting is best"),
+        ({"scaler": "standard"}, "scaler must be"),
+        ({"scaler": StandardScaler}, "scaler must be"),
         ({"cv": 500}, "n_splits"),
+        ({"cv": [([0, 1], [500])]}, "numbers of rows"),
+        ({"cv": [([0, 1], [])]}, "no held-out"),
         ({"kernel": "precomputed"}, "must be square"),
     ],
 )

@@ -66,6 +66,9 @@ class GridSearch(BaseEstimator):  # type: ignore[misc]
         """
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)  # so that a failed search leaves nothing of an older one
+        is_transformer = hasattr(self.scaler, "transform") and not isinstance(self.scaler, type)
+        if not (self.scaler is None or is_transformer):
+            raise InputError(f"scaler must be one such as StandardScaler(), not {self.scaler!r}")
         settings = self._settings()
         rows, targets, splits = self._split(X, y, groups)
         weights = None if sample_weight is None else row_weights(sample_weight, len(targets), True)
@@ -73,6 +76,8 @@ class GridSearch(BaseEstimator):  # type: ignore[misc]
         with as_input_errors():
             self.scorer_ = check_scoring(paths[0].model, self.scoring)
         judge = Judge(self._scorers(), targets, weights)
+        if judge.needs_probabilities and not hasattr(paths[0].model, "predict_proba"):
+            raise InputError("the scoring needs probabilities, which take probability=True")
         plan = Plan(paths, rows, targets, splits, judge, weights, judge.needs_models)
         outcomes = fit_all(plan, self.cache_size)
         results = tabulate(
@@ -133,7 +138,8 @@ class GridSearch(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = self.scaler is None or get_tags(self.scaler).input_tags.sparse
+        has_tags = isinstance(self.scaler, BaseEstimator)
+        tags.input_tags.sparse = not has_tags or get_tags(self.scaler).input_tags.sparse
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
@@ -147,6 +153,7 @@ class GridSearch(BaseEstimator):  # type: ignore[misc]
     def _settings(self) -> list[dict[str, Any]]:
         """In the order of `GridSearchCV`."""
         grids = [self.grid or {}] if isinstance(self.grid, Mapping | None) else self.grid
+        grids = grids or [{}]
         if np.ndim(np.array(self.Cs, object)) != 1 or not len(self.Cs):
             raise InputError(f"Cs must list values of C, such as [0.1, 1, 10], not {self.Cs!r}")
         try:
@@ -173,7 +180,12 @@ class GridSearch(BaseEstimator):  # type: ignore[misc]
                 verified.require_square(rows)
             splitter = check_cv(self.cv, targets, classifier=is_classifier(self))
             every = np.arange(len(targets))  # which turns a mask into numbers
-            splits = [(every[a], every[b]) for a, b in splitter.split(rows, targets, groups)]
+            try:
+                splits = [(every[a], every[b]) for a, b in splitter.split(rows, targets, groups)]
+            except IndexError as error:
+                raise InputError(f"cv must give numbers of rows: {error}") from None
+        if not all(len(part) for split in splits for part in split):
+            raise InputError("cv gives a fold with no training rows, or no held-out ones")
         if not splits:
             raise InputError("cv gives no folds; a generator of them can be used only once")
         return rows, targets, splits
@@ -220,6 +232,11 @@ class GridSearch(BaseEstimator):  # type: ignore[misc]
             self.best_index_ = int(self.refit(results))
         elif self.refit or len(judge.scorers) == 1:
             name = self._chosen_by(judge.scorers)
+            if np.isnan(results[f"mean_test_{name}"]).all():
+                raise InputError(
+                    "no setting is best, as each scores nan in some fold: one that lacks a class, "
+                    "say, or has too few held-out rows for the scoring; change cv or scoring"
+                )
             self.best_index_ = int(results[f"rank_test_{name}"].argmin())
             self.best_score_ = float(results[f"mean_test_{name}"][self.best_index_])
         else:

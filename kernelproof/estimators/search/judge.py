@@ -20,9 +20,14 @@ class Judge:
     @property
     def needs_models(self) -> bool:
         """scikit-learn's own scorers ask only for the answers at the held-out rows."""
+        return self.needs_probabilities or not all(
+            type(scorer).__module__.startswith("sklearn.") for scorer in self.scorers.values()
+        )
+
+    @property
+    def needs_probabilities(self) -> bool:
         return any(
-            not type(scorer).__module__.startswith("sklearn.")
-            or getattr(scorer, "_response_method", None) in ("predict_proba", "predict_log_proba")
+            getattr(scorer, "_response_method", None) in ("predict_proba", "predict_log_proba")
             for scorer in self.scorers.values()
         )
 

@@ -99,7 +99,7 @@ def _prepared_view(plan: Plan, paths: Sequence[int], number: int, steps: Pipelin
             steps.fit_transform(_safe_indexing(plan.rows, train), plan.targets[train]),
             steps.transform(_safe_indexing(plan.rows, test)),
         ]
-    except InputError:
+    except ValueError:  # the plain fits raise it again, unless the rows are a precomputed table
         return View([fold], targets, [], paths)
     rows = vstack(parts, format="csr") if issparse(parts[0]) else np.concatenate(parts)
     return _view(plan, paths, [fold], rows, targets, clips)

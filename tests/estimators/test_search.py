@@ -150,7 +150,7 @@ def test_a_function_that_is_flat_beside_tol_is_no_start_for_another_fit():
 @pytest.mark.parametrize(
     "rows, share, gamma, C, scoring",
     [
-        (700, 0.5, 300, 1, "accuracy"),  # float32 underflows
+        (700, 0.5, 1000, 1, "accuracy"),  # float32 underflows
         (700, 0.5, 1e-9, 1, "roc_auc"),  # float32 rounds the kernel to 1
         (STORED, 0.8, 0.3, 1e-4, "roc_auc"),  # the training rows alone are solved to more digits
     ],
@@ -167,6 +167,12 @@ def test_rows_too_far_out_for_float32_are_solved_in_float64(all_shared):
     options = {"kernel": "linear", "Cs": [0.1, 1], "cv": 2, "scoring": "roc_auc", "refit": False}
     near, far = (kp.SVCCV(**options).fit(X + offset, y) for offset in (0, 3000))
     assert splits_of(far) == pytest.approx(splits_of(near), abs=3e-4)
+
+
+def test_a_fit_that_runs_out_of_steps_is_not_made_twice(monkeypatch, all_shared):
+    monkeypatch.setattr("kernelproof.solver.dual._default_limit", lambda problem: 5)
+    with pytest.warns(kp.KernelproofWarning, match="4 of 4 fits did not converge"):
+        kp.SVCCV(Cs=[1, 10], cv=2, refit=False).fit(*blobs())
 
 
 def test_the_threads_change_no_score():

@@ -166,15 +166,20 @@ class _Search:
     ) -> _Starts:
         """A fit that is not recorded here is left to a plain one."""
         start, problems = perf_counter(), task.problems(cost)
+        borrows = False
         for number, problem in enumerate(problems):
             below = lower.get(number)
             if (not below or below.is_mostly_bounded) and number in first():
                 problems[number] = warm.from_other_fold(problem, cost, first()[number], below)
+                borrows = True
             elif below:
                 problems[number] = warm.from_lower_cost(problem, cost, below)
         (solutions, model), test = task.fit(problems), self._plan.splits[place.fold][1]
-        if not model.converged_:
-            return {}  # what is left of its start may tell of the held-out rows
+        # What is left of another fold's start may tell of the held-out rows. Without one, a plain
+        # fit would only run out of steps again.
+        allowed = {"converged"} if borrows else {"converged", "step_limit"}
+        if any(solution.status not in allowed for solution in solutions):
+            return {}
         starts: _Starts = {}
         for number, (problem, solution) in enumerate(zip(problems, solutions, strict=True)):
             solved = Solved.of(problem, cost, solution)
@@ -186,7 +191,7 @@ class _Search:
         seconds = perf_counter() - start
         with self._lock:
             self._record(place, judged(self._plan, model, None, test, seconds))
-        return starts
+        return starts if model.converged_ else {}
 
 
 def _forgets_its_start(estimator: Any) -> bool:

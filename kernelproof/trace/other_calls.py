@@ -4,7 +4,7 @@ Each entry of such a trace must be shown to have the formula's value; samples wo
 Only the diagonal of a square table may be raised, as by a nugget, which keeps a kernel one.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,7 +23,7 @@ from kernelproof.logic.symbolic.identity import readings, same_function
 from kernelproof.logic.symbolic.poly import TooLarge
 from kernelproof.numeric.spaces import space_of
 from kernelproof.trace.arrays.array import Cells
-from kernelproof.trace.arrays.row_count import MOST_ENTRIES
+from kernelproof.trace.arrays.row_count import LATER_ROWS, MOST_ENTRIES
 from kernelproof.trace.calling import Caller, Fault, Style, outputs
 from kernelproof.trace.cells import LEFT_ROWS, RIGHT_ROWS, is_total
 from kernelproof.trace.needs import require_needs
@@ -39,6 +39,7 @@ STYLE_NAMES = {"vectors": "two points", "matrices": "two matrices of rows"}
 
 # With a third row, it shows if an entry depends on more than its own two.
 _SQUARE = (tree.X, *RIGHT_ROWS[:2])
+_OTHER_SHAPES = ((1, 3), (2, 2), (3, 1), (3, 2))
 _STEPS = 20_000
 
 
@@ -65,12 +66,20 @@ def other_calls(caller: Caller, domain: Domain, formula: Expr, usual: Run) -> It
         yield OtherCall("k(X, X.copy())", lambda *both: both)
         yield OtherCall("k(X[:1], Z)", lambda *both: both, LEFT_ROWS[:1], RIGHT_ROWS[:2])
         yield OtherCall("k(X, Z[:1])", lambda *both: both, LEFT_ROWS, RIGHT_ROWS[:1])
+        yield OtherCall("k(X[:1], Z[:1])", lambda *both: both, LEFT_ROWS[:1], RIGHT_ROWS[:1])
+        for m, n in _OTHER_SHAPES if usual.tests_count else ():
+            rows = (*LEFT_ROWS, RIGHT_ROWS[-1])[:m], RIGHT_ROWS[:n]
+            yield OtherCall(f"k(X[:{m}], Z[:{n}])", lambda *both: both, *rows)
     if takes_one_argument(caller.function):
         alone = OtherCall("k(X)", lambda X, _: (X,), is_alone=True)
     else:
         alone = OtherCall("k(X, None)", lambda X, _: (X, None), is_alone=True)
     if _gives_a_square(caller, alone, domain, _trial_dimension(domain, formula)):
         yield alone
+        if usual.has_rows:
+            yield replace(
+                alone, name=alone.name.replace("X", "X[:1]"), left=(tree.X,), right=(tree.X,)
+            )
 
 
 def other_reading(caller: Caller, domain: Domain, formula: Expr) -> OtherCall | None:
@@ -101,6 +110,15 @@ def _gives_a_square(caller: Caller, call: OtherCall, domain: Domain, dimension: 
     return False
 
 
+def require_both_answers(run: Run) -> None:
+    """A test of a row's position with one answer in all traces hides the path of the other."""
+    for (place, _), answers in run.answers.items():
+        if len(answers) == 1:
+            refusal = Untraceable(LATER_ROWS)
+            refusal.place = place
+            raise refusal
+
+
 def require_same_steps(
     call: OtherCall, run: Run, usual: Run, formula: Expr, domain: Domain
 ) -> None:
@@ -115,9 +133,17 @@ def require_same_steps(
 
 
 def require_same_table(
-    table: Cells, left: Rows, right: Rows, formula: Expr, domain: Domain
+    table: Cells,
+    left: Rows,
+    right: Rows,
+    formula: Expr,
+    domain: Domain,
+    known: Set[Expr] = frozenset(),
 ) -> set[Expr]:
-    """`table` is the trace of a call on these rows. Gives its diagonal, if that is raised."""
+    """`table` is the trace of a call on these rows. Gives its diagonal, if that is raised.
+
+    `known` is the raised diagonal for equal matrices, which code may tell by their shapes alone.
+    """
     if table.size != len(left) * len(right):
         raise Untraceable(f"its trace has the shape {table.shape}")
     entries: dict[tuple[Expr, bool], None] = {}
@@ -125,7 +151,9 @@ def require_same_table(
         if not cell.inputs <= {left[i].name, right[j].name}:
             raise Untraceable("an entry of its matrix depends on more than its own two rows")
         entry = tree.substitute(cell, {right[j]: tree.Z, left[i]: tree.X})
-        entries[entry, left[i] == right[j]] = None
+        may_be_equal = len(left) == len(right) and i == j and left[i] != right[j]
+        if not (may_be_equal and any(_has_nugget(entry, formula, own, domain) for own in known)):
+            entries[entry, left[i] == right[j]] = None
     is_raised = False
     for entry, is_diagonal in entries:
         usual = tree.substitute(formula, {tree.Z: tree.X}) if is_diagonal else formula
@@ -138,6 +166,18 @@ def require_same_table(
             if not is_raised:
                 raise Untraceable("it may compute other values")
     return {entry for entry, is_diagonal in entries if is_diagonal and is_raised}
+
+
+def _has_nugget(entry: Expr, formula: Expr, diagonal: Expr, domain: Domain) -> bool:
+    """Whether on each of its own paths it is the formula, or that raised as the diagonal is."""
+    shared = set(tree.walk(formula))
+    cases = (node for node in tree.walk(entry) if isinstance(node, tree.Where))
+    if case := next((node for node in cases if node not in shared), None):
+        sides = (tree.substitute(entry, {case: side}) for side in (case.then, case.otherwise))
+        return all(_has_nugget(side, formula, diagonal, domain) for side in sides)
+    nugget = tree.subtract(diagonal, tree.substitute(formula, {tree.Z: tree.X}))
+    allowed = (formula, tree.add(formula, nugget))
+    return any(_is_shown(same_function, domain, entry, value) for value in allowed)
 
 
 def _at_each_pair(formula: Expr) -> Expr:

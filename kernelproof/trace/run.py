@@ -1,6 +1,6 @@
 """One run of a function on formulas: the path that it is on, and what it has met."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -21,6 +21,8 @@ from kernelproof.trace.refusal import PENDING, Untraceable
 
 # What must have a value, after the guards under which it must.
 Need = tuple[tuple[Expr, ...], Expr]
+
+Place = tuple[str, int]  # a file and a line
 
 _MOST_STEPS = 300_000  # statements
 _MOST_GUARDS = 2  # of a path, the latest; the work on a sign grows steeply with their number
@@ -51,6 +53,14 @@ class Run(Changeable):
     thrown: list[BaseException] = field(default_factory=list)
     sizes: set[int] = field(default_factory=set)  # whole numbers that it uses as counts or limits
     literals: set[int] = field(default_factory=set)  # those that its code holds, on any path
+    has_rows: bool = False  # as it is given matrices
+    statement: Place | None = None  # the one that is running
+    # The answers that each test of a row's position has had, beside where it stands.
+    answers: dict[tuple[Place | None, Hashable], set[bool]] = field(default_factory=dict)
+    by_rows: dict[int, Any] = field(default_factory=dict)  # lists that grow with the rows, by id
+    block_sizes: set[int] = field(default_factory=set)
+    numbers_rows: bool = False  # in a plain array, as `np.arange(len(X))` does
+    tests_count: bool = False  # of rows, against a small number
     steps: int = 0
     open_loops: int = 0  # over coordinates
     has_loop: bool = False  # over coordinates
@@ -74,6 +84,13 @@ class Run(Changeable):
         self.steps += count
         if self.steps > _MOST_STEPS:
             raise Untraceable("it has too many steps or paths")
+
+    def answered(self, test: Hashable, *answers: bool) -> None:
+        self.answers.setdefault((self.statement, test), set()).update(answers)
+
+    def require(self, event: Hashable, happens: bool) -> None:
+        """Something that must happen in at least one of the traces."""
+        self.answered(event, False, happens)
 
     def settled(self, expr: Expr) -> Expr:
         """The side of its leading choices that this path takes. Raises `Fork` to find out."""

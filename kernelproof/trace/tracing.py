@@ -32,6 +32,7 @@ from kernelproof.trace.other_calls import (
     OtherCall,
     other_calls,
     other_reading,
+    require_both_answers,
     require_same_steps,
     require_same_table,
 )
@@ -93,15 +94,17 @@ def _require_calls(
     if calls and dimension and usual.has_loop:  # so it was rolled up, and these must be too
         formula, dimension = _kernel_formula(caller, domain, None)[0], None
     within = _as_traced(domain, dimension)
+    known: set[Expr] = set()
 
     def nuggets(call: OtherCall) -> set[Expr]:
         styled = replace(caller, style=call.style)
         arrays = [_argument(styled, dimension, rows) for rows in (call.left, call.right)]
         with running_with_torch(domain) as run:
+            run.has_rows, run.answers = call.style == "matrices", usual.answers
             table = run_traced(caller.function, *call.arguments(*arrays)).unpacked().cells
         for entry in table.flat:
             _require_usable(entry)
-        raised = require_same_table(table, call.left, call.right, formula, within)
+        raised = require_same_table(table, call.left, call.right, formula, within, known)
         require_same_steps(call, run, usual, formula, within)
         return raised
 
@@ -110,6 +113,8 @@ def _require_calls(
             fewer = replace(call, left=call.left[::2], right=call.right[::2])
             if (raised := nuggets(call)) and raised != nuggets(fewer):
                 raise Untraceable("its diagonal depends on the number of rows")
+            known |= set() if call.is_alone else raised
+    require_both_answers(usual)
 
 
 def _as_traced(domain: Domain, dimension: int | None) -> Domain:
@@ -152,6 +157,7 @@ def _argument(caller: Caller, dimension: int | None, names: tuple[tree.Input, ..
 def _kernel_formula(caller: Caller, domain: Domain, dimension: int | None) -> tuple[Expr, Run]:
     argument = partial(_argument, caller, dimension)
     with running_with_torch(domain) as run:
+        run.has_rows = caller.style == "matrices"
         result = run_traced(caller.function, argument(cells.LEFT_ROWS), argument(cells.RIGHT_ROWS))
         table = result.unpacked().cells
     shape = (len(cells.LEFT_ROWS), len(cells.RIGHT_ROWS)) if caller.style == "matrices" else (1, 1)

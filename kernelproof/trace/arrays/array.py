@@ -13,7 +13,7 @@ from kernelproof.formula import tree
 from kernelproof.formula.tree import Expr
 from kernelproof.trace import cells
 from kernelproof.trace.arrays.operand import Operand
-from kernelproof.trace.arrays.row_count import RowCount
+from kernelproof.trace.arrays.row_count import LATER_ROWS, Position, RowCount, Width
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
 from kernelproof.trace.run import current
 
@@ -74,6 +74,7 @@ class Traced(Operand):
         self.kind, self.ndim = kind, array.ndim
         self.form: Form = "array" if array.ndim else "numpy"
         self.link = Link(())
+        self.counts: frozenset[int] = frozenset()  # of rows, that it was made with
         self.lock: str | None = None  # why it may not be written to
 
     def like(self, content: Cells | Expr, packed: int | None) -> "Traced":
@@ -162,11 +163,26 @@ class Traced(Operand):
     def shape(self) -> tuple[Any, ...]:
         sizes: list[Any] = list(self.cells.shape)
         if any(cell.inputs & cells.OTHER_ROWS for cell in self.cells.flat[-_LAST_CELLS:]):
-            sizes = list(map(RowCount, sizes))  # it holds more rows than the first of each matrix
+            # It holds more rows than the first of each matrix.
+            differs = list(map(self.differs_in_rows, range(self.ndim)))
+            kinds = [Width if any(differs) and not own else RowCount for own in differs]
+            sizes = [kind(size) for kind, size in zip(kinds, sizes, strict=True)]
+        if self.counts:
+            sizes = [RowCount(size) if int(size) in self.counts else size for size in sizes]
         if self.packed is not None:
             count = Traced(count_of(self.width), kind=int).formed("python")
             sizes[self.packed] = count if is_open(self.width) else self.width
         return tuple(sizes)
+
+    def differs_in_rows(self, axis: int) -> bool:
+        """Whether the entries along an axis are about different rows."""
+        if not self.cells.size:
+            return False
+        lines = np.moveaxis(self.cells, axis, -1).reshape(-1, self.cells.shape[axis])
+        return any(
+            len({cell.inputs & cells.POINTS for cell in line} - {frozenset()}) > 1
+            for line in (lines[0], lines[-1])
+        )
 
     @property
     def lengths(self) -> list[int | None]:
@@ -274,6 +290,8 @@ def traced(value: Any) -> Traced:
     """A number, an array or a nested list, any part of which may be traced already."""
     if isinstance(value, Traced):
         return value
+    if isinstance(value, Position):
+        raise Untraceable(LATER_ROWS)
     if isinstance(value, UserList) or (isinstance(value, list | tuple) and traced_parts(value)):
         stacked: Traced = current().dispatch("method", "stack", value)
         return stacked

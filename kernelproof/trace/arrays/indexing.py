@@ -12,6 +12,7 @@ from kernelproof.trace import cells
 from kernelproof.trace.arrays.array import Link, Traced, each, traced, widest
 from kernelproof.trace.arrays.broadcasting import aligned, combine, decided, without_axes
 from kernelproof.trace.arrays.elementwise import cast
+from kernelproof.trace.arrays.positions import require_traced_part
 from kernelproof.trace.arrays.row_count import RowCount
 from kernelproof.trace.arrays.selection import Places, Selection
 from kernelproof.trace.arrays.shaping import kind_of
@@ -41,7 +42,7 @@ class RunningIndex:
 def get_item(array: Traced, key: Any) -> Traced | Selection:
     if (mask := _mask(array, key)) is not None:
         return Selection(mask, array.like(array.cells, array.packed))
-    parts = _spelled_out(key, array.ndim)
+    parts = _spelled_out(key, array)
     result = _part(parts, array)
     if isinstance(parts[0] if parts else None, int) and array.packed != -array.ndim:
         current().takes_single_rows = True
@@ -54,7 +55,7 @@ def get_item(array: Traced, key: Any) -> Traced | Selection:
 def set_item(array: Traced, key: Any, value: Any) -> None:
     kind = kind_of(array.dtype)
     if (mask := _mask(array, key)) is None:
-        array.overwrite(_with_part(_spelled_out(key, array.ndim), array, traced(value)))
+        array.overwrite(_with_part(_spelled_out(key, array), array, traced(value)))
     else:
         entries = cast(Selection(mask, array).spread(value), kind)
         array.overwrite(decided(choice, mask, entries, array, tests=1, kind=kind))
@@ -63,7 +64,7 @@ def set_item(array: Traced, key: Any, value: Any) -> None:
 def flat_diagonal(array: Traced, key: Any) -> tuple[Any, ...]:
     """The index that stands for `array.flat[:: n + 1]`, where n counts the rows of a square."""
     shape = array.unpacked().cells.shape
-    is_stride = isinstance(key, slice) and isinstance(key.step, RowCount)
+    is_stride = isinstance(key, slice) and (isinstance(key.step, RowCount) or shape == (1, 1))
     if not is_stride or key.start or key.stop is not None or shape != (int(key.step) - 1,) * 2:
         raise Untraceable("it uses .flat for something else than the diagonal of a square")
     return np.diag_indices(shape[0])
@@ -175,13 +176,18 @@ def _parts(key: Any) -> tuple[Any, ...]:
     return key if isinstance(key, tuple) else (key,)
 
 
-def _spelled_out(key: Any, ndim: int) -> list[Any]:
+def _spelled_out(key: Any, array: Traced) -> list[Any]:
     """One part for each axis, and a None for each new one."""
-    parts = list(map(_plain_index, _parts(key)))
+    parts = list(map(_plain_index, given := _parts(key)))
     if any(isinstance(part, np.ndarray) and part.dtype == bool and part.ndim > 1 for part in parts):
-        parts = list(np.nonzero(*parts))
-    rest = [ALL] * (ndim - sum(part is not None and part is not ... for part in parts))
+        given = np.nonzero(*parts)
+        parts = list(given)
+    rest = [ALL] * (array.ndim - sum(part is not None and part is not ... for part in parts))
     place = next((i for i, part in enumerate(parts) if part is ...), len(parts))
+    by_axis = [part for part in (*given[:place], *rest, *given[place + 1 :]) if part is not None]
+    for axis, part in enumerate(by_axis):
+        if isinstance(part, slice):
+            require_traced_part(array, axis, part)
     return [*parts[:place], *rest, *parts[place + 1 :]]
 
 

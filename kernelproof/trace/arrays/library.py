@@ -25,7 +25,8 @@ from kernelproof.trace.arrays.elementwise import elementwise
 from kernelproof.trace.arrays.linear_algebra import matmul
 from kernelproof.trace.arrays.numpy_functions import NUMPY, total
 from kernelproof.trace.arrays.operators import as_python_gives, operate
-from kernelproof.trace.arrays.row_count import OfRows, of_rows
+from kernelproof.trace.arrays.positions import is_by_rows, marked, note_made
+from kernelproof.trace.arrays.row_count import OfRows, are_of_rows, of_rows
 from kernelproof.trace.arrays.selection import Selection
 from kernelproof.trace.arrays.series import Series
 from kernelproof.trace.refusal import PENDING, Untraceable, unmodelled
@@ -81,6 +82,8 @@ def _call_function(function: Any, /, *args: Any, **options: Any) -> Any:
         stand_in = partial(_call_ufunc, function, "__call__")
     if any(isinstance(arg, Iterator) for arg in args) and not takes_iterators(home, name):
         raise Untraceable(f"it gives an iterator to {name}, which does not read its items")
+    if name == "len" and not isinstance(args[0], Traced) and is_by_rows(args[0]):
+        return marked(len(args[0]))
     series = args[0] if args and isinstance(args[0], Series) else None
     args = tuple(list(arg) if isinstance(arg, Iterator) else _gathered(arg) for arg in args)
     if series is not None and isinstance(args[0], Selection) and not _takes_selection(name):
@@ -89,17 +92,20 @@ def _call_function(function: Any, /, *args: Any, **options: Any) -> Any:
         result = _of_selection(name, stand_in, *args, **options)
     else:
         result = _modelled_or_run(function, stand_in, args, options)
-    if _is_of_rows(args) and name not in ("len", "size", "ndim"):
+    if (counts := _counts_in(args)) and name not in ("len", "size", "ndim"):
         is_number = isinstance(result, Traced) and result.form != "array" and result.is_constant
-        result = of_rows(result.value() if is_number else result)
+        result = of_rows(result.value() if is_number else result, *counts)
+        if counts := list(filter(are_of_rows, counts)):
+            note_made(result, counts)
     if isinstance(result, Traced):
         _set_form(result, home, name, series)
     return as_python_gives(result)
 
 
-def _is_of_rows(value: Any) -> bool:
-    is_list = type(value) in (list, tuple)
-    return any(map(_is_of_rows, value)) if is_list else isinstance(value, OfRows)
+def _counts_in(value: Any) -> list[OfRows]:
+    if type(value) in (list, tuple):
+        return [count for item in value for count in _counts_in(item)]
+    return [value] if isinstance(value, OfRows) else []
 
 
 def _set_form(result: Traced, home: str, name: str, series: Series | None) -> None:

@@ -3,6 +3,7 @@
 from collections import UserList
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from kernelproof.formula.tree import Expr
 from kernelproof.trace.arrays.array import Form, Traced, common_form, traced
 from kernelproof.trace.arrays.indexing import RunningIndex
 from kernelproof.trace.arrays.operand import Operand
+from kernelproof.trace.arrays.positions import is_by_rows, like, positions, range_of, require_enough
 from kernelproof.trace.arrays.selection import Selection
 from kernelproof.trace.arrays.shaping import is_dimension, stack
 from kernelproof.trace.refusal import NeedsDimension
@@ -79,6 +81,8 @@ class Series(UserList[Any]):
         return super().__imul__(other) if isinstance(other, int) else self * other
 
     def __bool__(self) -> bool:
+        if is_by_rows(self):
+            current().answered(None, bool(self.items))
         return bool(self.items) and (self.is_plain or bool(self.count_items() != 0))
 
     def count_items(self) -> Any:
@@ -163,14 +167,13 @@ def traced_range(*ends: Any) -> Any:
     *start, stop = ends
     if is_dimension(stop) and start in ([], [0]):
         return Coordinates(lambda index: Entry(tree.ONE, index))
-    result = range(*ends)
-    current().sizes.update(abs(int(end)) for end in (result.start, result.stop, result.step))
-    return result
+    return range_of(*ends)
 
 
 def traced_zip(*iterables: Any, strict: bool = False) -> Any:
     found = list(map(coordinates_of, iterables))
     if not any(part is not None for part in found):
+        require_enough(*iterables)
         return zip(*iterables, strict=strict)
     items = [part.opened() for part in found if part is not None]
     if len(items) < len(found):
@@ -194,13 +197,16 @@ def traced_map(function: Callable[..., Any], *iterables: Any) -> Any:
 
 def traced_list(iterable: Any = (), form: Form = "numpy") -> Any:
     if isinstance(iterable, Series):
-        return Series(iterable.items)
+        return like(Series(iterable.items), iterable)
     if isinstance(iterable, Traced) and iterable.ndim == 1 and coordinates_of(iterable) is not None:
         return Series([Entry(tree.ONE, iterable.copy(), True, form)])
-    return [item.formed(form) for item in iterable] if form == "python" else list(iterable)
+    items = [item.formed(form) for item in iterable] if form == "python" else list(iterable)
+    return like(items, iterable)
 
 
 def traced_enumerate(iterable: Any, start: Any = 0) -> Any:
+    if is_by_rows(iterable):
+        return zip(positions(count(start)), iterable, strict=False)
     if (found := coordinates_of(iterable)) is None or start != 0:
         return enumerate(iterable, start)
     return traced_zip(Coordinates(lambda index: Entry(tree.ONE, index)), found)

@@ -11,6 +11,7 @@ from kernelproof.trace import cells
 from kernelproof.trace.arrays.array import Link, Traced, each, traced, widest
 from kernelproof.trace.arrays.broadcasting import aligned, axes_of, without_axes
 from kernelproof.trace.arrays.elementwise import cast
+from kernelproof.trace.arrays.row_count import LATER_ROWS
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.run import current
 
@@ -113,6 +114,10 @@ def rearranging(function: Callable[..., Any], joins: bool = False) -> Callable[.
         arrays = [traced(value) for value in (first if joins else [first])]
         content = [array.unpacked().cells for array in arrays]
         current().sizes.update(abs(a) for a in (*args, *options.values()) if type(a) is int)
+        if function in (np.triu, np.tril) and current().has_rows:
+            offset = (*args, *options.values(), 0)[0]
+            if abs(offset) >= len(cells.RIGHT_ROWS):
+                raise Untraceable(LATER_ROWS)
         moved = function(content if joins else content[0], *args, **options)
         is_view = np.may_share_memory(moved, content[0])
         # NumPy pads with the integer 0, as in `diag`.

@@ -12,7 +12,8 @@ from kernelproof.trace.arrays.allowed import takes_iterators
 from kernelproof.trace.arrays.array import Traced
 from kernelproof.trace.arrays.indexing import flat_diagonal
 from kernelproof.trace.arrays.operand import Operand
-from kernelproof.trace.arrays.row_count import OfRows, note_limit, with_rows
+from kernelproof.trace.arrays.positions import by_rows, like, require_no_lookup
+from kernelproof.trace.arrays.row_count import OfRows, note_answers, note_limit, with_rows
 from kernelproof.trace.arrays.series import Coordinates, Series
 from kernelproof.trace.code.paths import evaluated
 from kernelproof.trace.code.source import Definition
@@ -62,7 +63,8 @@ class Expressions(ABC):
                 return _attribute(self.value(owner), name)
             case ast.Subscript(owner, key):
                 holder, place = self.subscripted(owner, key)
-                return holder[place]
+                require_no_lookup(holder, place)
+                return like(holder[place], holder) if _is_part(holder, place) else holder[place]
             case ast.Slice(lower, upper, step):
                 return slice(self.value(lower), self.value(upper), self.value(step))
             case ast.BinOp(left, operator, right):
@@ -96,7 +98,8 @@ class Expressions(ABC):
                     result.update({self.value(key): self.value(item)} if key else self.value(item))
                 return result
             case ast.ListComp():
-                return series.items if (series := self.collected(node)).is_plain else series
+                series = self.collected(node)
+                return like(series.items, series) if series.is_plain else series
             case ast.SetComp():
                 return set(self.collected(node))
             case ast.DictComp():
@@ -179,7 +182,9 @@ class Expressions(ABC):
         for keyword in node.keywords:
             given = self.value(keyword.value)
             options.update({keyword.arg: given} if keyword.arg else given)
-        return function(*args, **options)
+        result = function(*args, **options)
+        is_sequence = isinstance(result, Iterator) or function is tuple or function is sorted
+        return like(result, *args) if is_sequence else result
 
     def _effects_inside(self, node: ast.AST) -> None:
         """Run the parts of a message that may change something, or raise.
@@ -237,6 +242,10 @@ def _attribute(owner: Any, name: str) -> Any:
     return getattr(owner, name)
 
 
+def _is_part(holder: Any, place: Any) -> bool:
+    return isinstance(place, slice) and isinstance(holder, list | Series | np.ndarray)
+
+
 def _number(value: Any) -> Any:
     is_number = isinstance(value, Traced) and value.form != "array" and value.is_constant
     return value.value() if is_number else value
@@ -245,7 +254,8 @@ def _number(value: Any) -> Any:
 def applied(operator: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
     try:
         if isinstance(left, OfRows) or isinstance(right, OfRows):
-            return with_rows(operator, _number(left), _number(right))
+            result = with_rows(operator, _number(left), _number(right))
+            return by_rows(result) if isinstance(result, list) else result
         if isinstance(left, list) and isinstance(right, Series):
             right = right.data  # or `+=` would make a new list
         return operator(left, right)
@@ -262,7 +272,8 @@ def _compared(relation: ast.cmpop, left: Any, right: Any) -> Any:
             return isinstance(relation, ast.NotEq)  # `X.shape == (4,)` is no test of the rows
         for count, limit in ((left, right), (right, left)):
             note_limit(count, _number(limit))
-        return applied(OPERATORS[type(relation)], left, right)
+        note_answers(left, right, result := applied(OPERATORS[type(relation)], left, right))
+        return result
     if isinstance(left, Traced | Holder) and isinstance(right, Traced | Holder):
         current().may_ask_identity = True
     for one, other in ((left, right), (right, left)):

@@ -6,8 +6,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from kernelproof.formula.tree import ONE, ZERO
+from kernelproof.trace.arrays.array import Traced
 from kernelproof.trace.arrays.indexing import RunningIndex
+from kernelproof.trace.arrays.positions import by_rows, is_by_rows, like, marked, rounds_of
+from kernelproof.trace.arrays.row_count import LATER_ROWS, Position
 from kernelproof.trace.arrays.series import Coordinates, Entry, Series, coordinates_of
 from kernelproof.trace.code.expressions import Expressions
 from kernelproof.trace.code.loops import over_all_coordinates
@@ -23,7 +28,7 @@ from kernelproof.trace.code.paths import (
     outcome,
     renamed,
 )
-from kernelproof.trace.code.state import is_unchanged
+from kernelproof.trace.code.state import CARRIED, Holder, State, is_unchanged
 from kernelproof.trace.code.syntax import Comprehension, own_names
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.trace.run import current
@@ -35,7 +40,9 @@ class Iteration(Expressions):
     def _followed(self, exits: Exits, steps: Iterable[Step], way: Any = NEXT) -> Exits:
         return followed(exits, steps, self.frame, way=way)
 
-    def _loop(self, target: ast.expr, iterable: Any, body: Step) -> Exits:
+    def _loop(
+        self, target: ast.expr, iterable: Any, body: Step, assigned: Iterable[str] = ()
+    ) -> Exits:
         is_filtered = isinstance(iterable, Series) and not iterable.is_plain
         items = list(iterable.items) if is_filtered else []
 
@@ -54,9 +61,28 @@ class Iteration(Expressions):
             return over_all_coordinates(
                 lambda index: attempt(lambda: round_with(item(index)), self.frame), self.frame
             )
+        records = State()
+        if is_by_rows(iterable):
+            self._mark_carried(assigned)
+            records = State(filter(_is_record, self.frame.variables.values()))
+            iterable = iterable if is_filtered else rounds_of(iterable)
         entries = iterable.entries() if is_filtered else (Entry(ONE, item) for item in iterable)
         rounds = (partial(attempt, partial(round_with, entry), self.frame) for entry in entries)
-        return self._followed(onward(), rounds)
+        exits = self._followed(onward(), rounds)
+        if not records.still_holds:
+            raise Untraceable(LATER_ROWS)
+        return exits
+
+    def _mark_carried(self, assigned: Iterable[str]) -> None:
+        """Counters, flags and lists tell a later round over rows from the first."""
+        variables = self.frame.variables
+        for name, value in variables.items():
+            if isinstance(value, Series) and not value.items:
+                by_rows(value)
+            elif name in assigned and type(value) is int:
+                variables[name] = marked(value)
+            elif name in assigned and not _may_be_carried(value):
+                variables[name] = CARRIED
 
     def _inside(self, node: Comprehension) -> "Iteration":
         return type(self)(
@@ -79,7 +105,9 @@ class Iteration(Expressions):
             def body() -> Exits:
                 return level(depth + 1) if all(map(inner.holds, part.ifs)) else onward()
 
-            return inner._loop(part.target, source.value(part.iter), body)
+            items = source.value(part.iter)
+            like(series, items)
+            return inner._loop(part.target, items, body)
 
         outcome(level(0, self))
         return series
@@ -116,7 +144,21 @@ class Iteration(Expressions):
                 else:
                     yield inner.value(node.elt)
 
-        return level(0, iter(source))
+        return like(level(0, iter(source)), source)  # type: ignore[no-any-return]
+
+
+def _is_record(value: Any) -> bool:
+    """A set, or a dict of plain values, in which a round can leave word for the next."""
+    if type(value) is dict:
+        return bool(value) and all(isinstance(v, int | float | str | None) for v in value.values())
+    return type(value) is set
+
+
+def _may_be_carried(value: Any) -> bool:
+    """Arrays and lists may gather the rows of the result."""
+    if isinstance(value, Traced):
+        return value.form == "array"
+    return isinstance(value, Position | Holder | Series | list | np.ndarray)
 
 
 def onward() -> Exits:

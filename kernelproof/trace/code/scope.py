@@ -22,6 +22,7 @@ from kernelproof.trace.arrays.array import Traced, traced
 from kernelproof.trace.arrays.elementwise import cast
 from kernelproof.trace.arrays.library import dispatch
 from kernelproof.trace.arrays.operators import as_python_gives
+from kernelproof.trace.arrays.positions import like
 from kernelproof.trace.arrays.python_functions import BUILTINS
 from kernelproof.trace.code.compiled import KEEPS_STATE, run_compiled
 from kernelproof.trace.code.expressions import silent
@@ -120,7 +121,7 @@ class _Scope:
         if home_of(target):
             unwrapped = {name: _unwrapped(value) for name, value in options.items()}
             result = dispatch("function", target, *map(_unwrapped, args), **unwrapped)
-            return result.view(_Constant) if type(result) is np.ndarray else result
+            return like(result.view(_Constant), result) if type(result) is np.ndarray else result
         if target is np.vectorize:
             return Vectorized(*args, **{name: _unwrapped(v) for name, v in options.items()})
         if type(target) is np.vectorize and not (target.excluded or target.signature):

@@ -11,6 +11,7 @@ import numpy as np
 
 from kernelproof.formula.tree import Expr
 from kernelproof.trace.arrays.array import Content, Traced, traced
+from kernelproof.trace.arrays.row_count import LATER_ROWS, plain
 from kernelproof.trace.arrays.selection import Selection
 from kernelproof.trace.arrays.series import Entry, Series
 from kernelproof.trace.refusal import NeedsDimension, Untraceable
@@ -18,6 +19,7 @@ from kernelproof.trace.run import current
 
 UNBOUND = object()
 LOST = object()  # a variable whose value depends on the order of the coordinates
+CARRIED = object()  # a variable that a later round over rows may find changed
 
 _NUMBERS = int | float | np.number | np.bool_
 
@@ -51,6 +53,8 @@ def resolved(value: Any) -> Any:
         value = value.then if current().holds(value.condition) else value.otherwise
     if value is LOST:
         raise NeedsDimension
+    if value is CARRIED:
+        raise Untraceable(LATER_ROWS)
     if value is UNBOUND:
         raise Untraceable("it reads a variable that may have no value")
     return value
@@ -157,7 +161,7 @@ def is_same(first: Any, second: Any) -> bool:
     if first is second or type(first) is not type(second):
         return first is second
     if isinstance(first, _NUMBERS | str):
-        return bool(first == second)
+        return bool(plain(first) == plain(second))
     return isinstance(first, tuple) and is_unchanged(list(first), list(second))
 
 

@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any
 
 from kernelproof.budget import EXHAUSTION
-from kernelproof.trace.code.expressions import applied
+from kernelproof.trace.code.expressions import applied, silent
 from kernelproof.trace.code.iteration import Iteration, onward
 from kernelproof.trace.code.paths import (
     BREAK,
@@ -25,7 +25,7 @@ from kernelproof.trace.code.paths import (
 )
 from kernelproof.trace.code.source import Definition
 from kernelproof.trace.code.state import UNBOUND, Frame, Holder
-from kernelproof.trace.code.syntax import IN_PLACE, own_names
+from kernelproof.trace.code.syntax import IN_PLACE, assigned_names, own_names
 from kernelproof.trace.refusal import Untraceable, unmodelled
 from kernelproof.trace.run import current
 
@@ -78,6 +78,8 @@ class Interpreter(Iteration):
         return self._followed(onward(), (partial(self._statement, s) for s in statements))
 
     def _statement(self, node: ast.stmt) -> Exits:
+        run = current()
+        outer, run.statement = run.statement, (self.frame.file, node.lineno)
         try:
             try:
                 return attempt(partial(self._run, node), self.frame)
@@ -88,6 +90,8 @@ class Interpreter(Iteration):
         except Untraceable as refusal:
             refusal.locate(self.frame.file, node.lineno)
             raise
+        finally:
+            run.statement = outer
 
     def _run(self, node: ast.stmt) -> Exits:
         match node:
@@ -96,9 +100,12 @@ class Interpreter(Iteration):
             case ast.Break() | ast.Continue():
                 return {BREAK if isinstance(node, ast.Break) else CONTINUE: Exit()}
             case ast.If(test, then, otherwise):
-                return self.block(then if self.holds(test) else otherwise)
+                holds = self.holds(test)
+                self._excuse_messages([*then, *otherwise])
+                return self.block(then if holds else otherwise)
             case ast.For(target, source, body, otherwise):
-                exits = self._loop(target, self.value(source), partial(self.block, body))
+                step = partial(self.block, body)
+                exits = self._loop(target, self.value(source), step, assigned_names(node))
                 return renamed(self._followed(exits, [partial(self.block, otherwise)]), BREAK, NEXT)
             case ast.While():
                 return self._while(node)
@@ -117,6 +124,24 @@ class Interpreter(Iteration):
                 )
         self._change(node)
         return onward()
+
+    def _excuse_messages(self, branches: list[ast.stmt]) -> None:
+        """A test of a row's position that only reports progress hides no path."""
+        run = current()
+        tests = [answers for (place, _), answers in run.answers.items() if place == run.statement]
+        if tests and all(map(self._only_shows, branches)):
+            for answers in tests:
+                answers.update((False, True))
+
+    def _only_shows(self, node: ast.stmt) -> bool:
+        match node:
+            case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(ast.Name(name))) as call):
+                inner = [
+                    part for part in ast.walk(call) if isinstance(part, ast.Call | ast.NamedExpr)
+                ]
+                is_pure = all(ast.unparse(part).startswith("len(") for part in inner[1:])
+                return is_pure and not self.frame.owner(name) and self.value(call.func) is silent
+        return False
 
     def _change(self, node: ast.stmt) -> None:
         match node:

@@ -71,6 +71,11 @@ def own_names(node: Definition | Comprehension) -> frozenset[str]:
     return frozenset([*(p.arg for p in parameters if p), *(n for s in body for n in _bound(s))])
 
 
+@functools.lru_cache(maxsize=512)
+def assigned_names(loop: ast.For) -> frozenset[str]:
+    return frozenset(name for statement in loop.body for name in _bound(statement))
+
+
 def _bound(node: ast.AST) -> Iterator[str]:
     match node:
         case ast.Name(name, ast.Store() | ast.Del()) | ast.FunctionDef(name):

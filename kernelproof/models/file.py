@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -23,6 +24,7 @@ from kernelproof.models.preprocessing import named, step_from_dict, step_to_dict
 
 KIND, FORMAT = "kernelproof model", 3
 _IMPLIED = ("categories", "precomputed")  # of a layout, by the preprocessing and the estimator
+_DAMAGE = (ValueError, TypeError, AttributeError, IndexError, OverflowError)
 
 
 def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = None) -> None:
@@ -40,7 +42,8 @@ def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = No
             the number of columns and a data frame's names for them.
 
     Raises:
-        InputError: The model is not fitted, or has a part that the file cannot hold.
+        InputError: The model is not fitted, has a part that the file cannot hold, or has an
+            argument that was changed after the fit and contradicts it.
 
     Example:
         >>> import tempfile
@@ -69,7 +72,21 @@ def save(model: Any, path: str | os.PathLike[str], *, layout: Layout | None = No
         ],
         "estimator": estimator,
     }
-    write_atomically(path, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
+    text = json.dumps(document, allow_nan=False, separators=(",", ":"))
+    _require_readable(json.loads(text))
+    write_atomically(path, text + "\n")
+
+
+def _require_readable(document: dict[str, Any]) -> None:
+    """An argument that was changed after the fit may contradict what the fit left."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            _steps(document, _layout(document["layout"]))
+    except (EvidenceError, KeyError, *_DAMAGE) as error:
+        raise InputError(
+            f"the model was not saved, as its file could not be loaded ({str(error)[:300]}); "
+            "if an argument was changed after the fit, change it back or fit again"
+        ) from None
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -99,7 +116,7 @@ def load_with_layout(path: str | os.PathLike[str]) -> tuple[Any, Layout]:
         raise EvidenceError(f"the evidence in {path} does not hold: {error}") from None
     except KeyError as error:
         raise InputError(f"the model {path} is damaged: it lacks {error}") from None
-    except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
+    except _DAMAGE as error:
         raise InputError(f"the model {path} is damaged: {str(error)[:300]}") from None
     model = make_pipeline(*steps) if len(steps) > 1 else steps[0]
     first = next(step for step in steps if not isinstance(step, SimpleImputer))

@@ -223,3 +223,38 @@ def test_what_a_file_cannot_hold_is_refused_and_nothing_is_written(path, model, 
     with pytest.raises(kp.InputError, match=cause):
         kp.save(model.fit(X, Y), path)
     assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "changes"),
+    [
+        ("rbf", {"svc__kernel": "precomputed"}),
+        ("precomputed", {"svc__kernel": "rbf"}),
+        ("precomputed", {"svc__kernel": kp.RBF(1)}),
+        ("rbf", {"svc__C": -1}),
+        ("rbf", {"standardscaler__with_std": True}),
+    ],
+)
+def test_a_change_after_the_fit_that_spoils_the_file_is_refused(path, kernel, changes):
+    model = make_pipeline(StandardScaler(with_mean=False, with_std=False), kp.SVC(kernel=kernel))
+    kp.save(model.fit(X @ X.T, Y), path)
+    before = path.read_bytes()
+    with pytest.raises(kp.InputError, match="changed after the fit"):
+        kp.save(model.set_params(**changes), path)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"svc__kernel": "linear", "svc__gamma": 9, "svc__C": 5},
+        {"svc__kernel": kp.Laplacian(2), "svc__domain": "[0,1]^n"},
+        {"svc__decision_function_shape": "ovo"},
+        {"standardscaler__with_mean": False},
+        {"standardscaler__with_std": False},
+    ],
+)
+def test_after_another_change_the_file_predicts_as_the_model_does(path, changes):
+    model = make_pipeline(StandardScaler(), kp.SVC()).fit(X, Y).set_params(**changes)
+    kp.save(model, path)
+    assert kp.load(path).decision_function(X) == pytest.approx(model.decision_function(X))

@@ -17,6 +17,7 @@ from kernelproof.formula.functions import Floats
 from kernelproof.numeric.floats import gram_floats
 from kernelproof.numeric.pairs import pair_function
 from kernelproof.numeric.spaces import space_of
+from kernelproof.numeric.underflow import SPOILED, spoiled_row
 from kernelproof.unsaid.steady import steadied
 
 _FLOAT = np.dtype(float)
@@ -50,6 +51,9 @@ class Evaluable:
         right = left if Z is None else rows_in_domain(Z, self.claim, "Z")
         if left.shape[1] != right.shape[1]:
             raise InputError(f"X has {left.shape[1]} column(s), but Z has {right.shape[1]}")
+        for name, rows in {"X": left, **({} if Z is None else {"Z": right})}.items():
+            if (row := spoiled_row(self.claim.formula, rows)) is not None:
+                raise InputError(f"row {row} of {name} {SPOILED}")
         gram = gram_floats(
             steadied(self.claim.formula, self.claim.domain), left, right, slack=math.inf
         )

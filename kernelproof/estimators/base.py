@@ -25,8 +25,10 @@ from kernelproof.estimators.outside import ScaledRange, scaled_range
 from kernelproof.formula.claim import Claim
 from kernelproof.formula.functions import Floats
 from kernelproof.numeric.floats import ROUNDING_SLACK
+from kernelproof.numeric.underflow import SPOILED, spoiled_row
 from kernelproof.tiles.gram import Gram, Indexes, TableGram, formula_gram
 from kernelproof.tiles.points import Rows, as_rows, dense
+from kernelproof.tiles.rows import RowError
 from kernelproof.tiles.workers import Workers, start_workers
 from kernelproof.trace.refusal import Untraceable
 from kernelproof.unsaid.steady import steadied
@@ -246,6 +248,8 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
 
 def _claim_gram(claim: Claim, left: Rows, right: Rows, is_proved: bool, workers: Workers) -> Gram:
     """Where a proof covers the rows, they lie in its domain and the formula has a value."""
+    if (row := spoiled_row(claim.formula, right)) is not None:
+        raise RowError("{} " + SPOILED, [row])
     if is_proved:
         return formula_gram(steadied(claim.formula, claim.domain), left, right, np.inf, workers)
     return formula_gram(claim.formula, left, right, ROUNDING_SLACK, workers)

@@ -78,6 +78,29 @@ def test_ridge_takes_a_row_of_zeros_as_scikit_learn_does(kernel, form, tmp_path)
     assert kp.load(tmp_path / "model.json").predict(form(X)) == pytest.approx(theirs.predict(X))
 
 
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+@pytest.mark.parametrize("kernel", ["cosine", "dot(x,z)/(norm(x)*norm(z))"])
+def test_a_row_whose_norm_underflows_is_refused(kernel, form):
+    X, y = waves()
+    model = kp.KernelRidge(kernel=kernel).fit(X, y)
+    assert model.predict(form(X * 1e-150)) == pytest.approx(model.predict(X))
+    for size in (1e-160, 1e-170):
+        rows = X.copy()
+        rows[5] *= size
+        with pytest.raises(kp.InputError, match="row 5 is so near 0"):
+            model.predict(form(rows))
+    with pytest.raises(kp.InputError, match="row 5 is so near 0"):
+        model.fit(form(rows), y)
+    with pytest.raises(kp.InputError, match="row 5 of Z is so near 0"):
+        kp.Linear().normalized().gram(X, form(rows))
+
+
+def test_a_tiny_row_is_taken_if_its_norm_does_not_matter():
+    X, y = waves()
+    model = kp.KernelRidge(kernel=kp.Polynomial(2, 1).normalized()).fit(X, y)
+    assert model.predict(X[:1] * 1e-170) == pytest.approx(model.predict(X[:1] * 0))
+
+
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "laplacian"])
 def test_ridge_without_the_matrix_gives_the_same_model(monkeypatch, kernel):
     X, y = waves(500)

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
 from kernelproof.formula import reals, tree
 from kernelproof.formula.exact import evaluate_exact
@@ -33,7 +32,7 @@ def spoiled_row(formula: Expr, rows: Any) -> int | None:
     tiny = np.flatnonzero((sizes > 0) & (sizes < _TINY))
     for index in tiny[np.argsort(sizes[tiny])][:_TRIED]:
         row = rows[[index]]
-        x = (row.toarray() if issparse(row) else row)[0]
+        x = (row if isinstance(row, np.ndarray) else row.toarray())[0]
         if any(_is_wrong(formula, x, z) for z in (x, x / sizes[index] / 2)):  # k(x, x) may be lucky
             return int(index)
     return None

@@ -131,7 +131,7 @@ def test_files_of_format_1_still_check(path):
 def test_proving_loads_none_of_the_heavy_libraries():
     program = (
         "import sys, kernelproof as kp; kp.verify('exp(-norm(x-z))'); kp.RBF().proof;"
-        "print([name for name in ('sklearn', 'numba', 'matplotlib', 'scipy') if name in sys.modules])"
+        "print([*sys.modules.keys() & {'sklearn', 'numba', 'matplotlib', 'scipy'}])"
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert run.stdout.strip() == "[]"

@@ -297,6 +297,8 @@ def traced(value: Any) -> Traced:
         return stacked
     array = np.asarray(value)
     kind = _KINDS.get(array.dtype.kind, float)
+    if array.ndim and kind is not bool and current().numbers_rows:
+        raise Untraceable(LATER_ROWS)  # it may have been computed from the rows' numbers
     result = Traced(each(cells.constant, array.astype(object)), kind=kind)
     is_numpy = isinstance(value, np.generic)
     return result.formed("array" if array is value else "numpy" if is_numpy else "python")

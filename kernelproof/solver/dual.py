@@ -62,8 +62,7 @@ def solve(problem: Problem, settings: Settings) -> Solution:
 
 
 def _solve_distinct(problem: Problem, settings: Settings) -> Solution:
-    weights = np.zeros(len(problem.points)) if problem.start is None else problem.start
-    steps = 0
+    weights, steps = problem.first_weights, 0
     if len(weights) > SMALL and problem.gram.rough:
         with suppress(RowError), np.errstate(over="ignore"):  # float64 may not overflow
             weights, steps = _Run(problem, problem.gram.rough, settings, weights, 0).approach()
@@ -72,8 +71,7 @@ def _solve_distinct(problem: Problem, settings: Settings) -> Solution:
 
 def solve_stored(problem: Problem, stored: StoredGram, settings: Settings) -> Solution:
     """`solve`, on the stored matrix alone. If its rounding is too coarse, precision is lost."""
-    rounded, steps = replace(problem, gram=stored), 0
-    weights = np.zeros(len(problem.points)) if problem.start is None else problem.start
+    rounded, weights, steps = replace(problem, gram=stored), problem.first_weights, 0
     if len(weights) <= TAGS and np.array_equal(problem.points, np.arange(len(stored.table))):
         state = ActiveSet(rounded, stored, weights).state
         rounded = replace(rounded, known=Known(weights, state[GRADIENT] - problem.linear))
@@ -135,6 +133,11 @@ class _Run:
         )
         self.violation = self.high - self.low
         self.noise = self.least_noise + self.epsilon * magnitude  # in a gradient computed afresh
+
+    @property
+    def _noise_of_sums(self) -> float:
+        """They are taken in float64, whatever the precision of the entries."""
+        return self.noise * _EPSILON / self.epsilon
 
     @property
     def _is_spent(self) -> bool:
@@ -209,7 +212,7 @@ class _Run:
         self.objective += float(change @ (own[GRADIENT] + after)) / 2
         self.stuck = not np.count_nonzero(change)
         self._measure()
-        self.drift += self.noise * _EPSILON / self.epsilon  # sums are in float64
+        self.drift += self._noise_of_sums
 
     def _block_tolerance(self) -> float:
         if len(self.problem.points) <= SMALL:
@@ -235,7 +238,7 @@ class _Run:
     def _bias(self, state: Floats) -> float:
         free = state[GRADIENT, (state[LOWER] < state[WEIGHT]) & (state[WEIGHT] < state[UPPER])]
         level = math.fsum(free.tolist()) / len(free) if len(free) else middle_gradient(state)
-        return -level if abs(level) > self.noise * _EPSILON / self.epsilon else 0.0
+        return -level if abs(level) > self._noise_of_sums else 0.0
 
 
 def _default_limit(problem: Problem) -> int:

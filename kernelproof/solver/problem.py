@@ -58,6 +58,10 @@ class Problem:
     groups: Indexes | None = None  # of 0 and 1
     known: Known | None = None
 
+    @property
+    def first_weights(self) -> Floats:
+        return np.zeros(len(self.points)) if self.start is None else self.start
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -5,9 +5,6 @@
 With no folder, the data is synthetic. The sets are those of `benchmark_svm.py`. No search refits.
 """
 
-import argparse
-import os
-import warnings
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -15,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import sklearn.svm
-from benchmark_svm import best_time, fit_apart, load, show
+from benchmark_svm import best_time, fit_apart, load, run_parts, show
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
@@ -80,20 +77,5 @@ def large(folder: Path | None, _: int) -> None:
 PARTS = {"grid": grid, "large": large}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", nargs="?", type=Path, help="holds svm/*.csv")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--repeats", type=int, default=3, help="the best time counts")
-    options = parser.parse_args()
-    warnings.simplefilter("ignore", kp.KernelproofWarning)
-    rows = np.eye(600)  # sparse and wide enough to load all the compiled code
-    our_search(rows).fit(rows, np.arange(600) % 2)
-    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-    for name in options.parts:
-        print(f"\n{name}")
-        PARTS[name](options.folder, options.repeats)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, PARTS, lambda rows, labels: our_search(rows).fit(rows, labels))

@@ -14,7 +14,7 @@ import resource
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import combinations
@@ -206,20 +206,24 @@ PARTS: dict[str, Callable[[Path | None, int], None]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def run_parts(
+    description: str,
+    parts: Mapping[str, Callable[[Path | None, int], None]],
+    warm_up: Callable[[Floats, Any], object],
+) -> None:
+    """The command line of a benchmark. `warm_up` gets rows and labels, and is not timed."""
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
     parser.add_argument("folder", nargs="?", type=Path, help="holds svm/*.csv and libsvm/a9a")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--repeats", type=int, default=3, help="the best time counts")
     options = parser.parse_args()
     warnings.simplefilter("ignore", kp.KernelproofWarning)
-    rows = np.eye(600)  # sparse and wide enough to load all the compiled code
-    kp.SVC().fit(rows, np.arange(600) % 2).predict(rows)
+    warm_up(np.eye(600), np.arange(600) % 2)  # sparse and wide enough to load all the compiled code
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
     for name in options.parts:
         print(f"\n{name}")
-        PARTS[name](options.folder, options.repeats)
+        parts[name](options.folder, options.repeats)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, PARTS, lambda rows, labels: kp.SVC().fit(rows, labels).predict(rows))
